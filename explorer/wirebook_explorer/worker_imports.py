@@ -15,6 +15,8 @@ from zipimport import zipimporter
 
 _MODULE_SUFFIX = Path(__file__).suffix
 """A site is all bytecode or all source."""
+_LIBRARY = "standard library"
+"""One of the packages when Python started from a snapshot, which holds only some of its modules."""
 
 
 def install(packages: Iterable[str], locate: Callable[[str], str]) -> None:
@@ -43,20 +45,22 @@ class _WheelFinder:
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         if name in self._packages:
-            return self._package(name)
+            folder = "/".join([self._fetched(name), *name.split(".")[:-1]])
+            return _ZipImporter(folder).find_spec(name)
         top = name.partition(".")[0]
-        if top in self._packages and top != __package__:
-            return _extension(name, self._locate(top))
+        if top in self._packages:
+            return None if top == __package__ else _extension(name, self._fetched(top))
+        if _LIBRARY in self._packages and name not in sys.builtin_module_names:
+            self._fetched(_LIBRARY)
         return None
 
-    def _package(self, name: str) -> ModuleSpec | None:
-        from wirebook_explorer.problems import InputError
-
+    def _fetched(self, name: str) -> str:
         try:
-            wheel = self._locate(name)
+            return self._locate(name)
         except Exception as error:
+            from wirebook_explorer.problems import InputError
+
             raise InputError(getattr(error, "message", error)) from error
-        return _ZipImporter("/".join([wheel, *name.split(".")[:-1]])).find_spec(name)
 
 
 def _extension(name: str, wheel: str) -> ModuleSpec | None:

@@ -1,12 +1,16 @@
 """The worker and its bridge, in real Pyodide, around a scripted session."""
 
+import re
+import time
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
 from support import scripted_session
 from support.browser import Visitor, await_service_worker, serve
-from wirebook.bundle import CONTENT_POLICY, archives, write_explorer
+from wirebook.bundle import CONTENT_POLICY, write, write_explorer
+from wirebook.bundle.bytecode import Compiler
 from wirebook.schema import load
 
 PAGE = f"""<!doctype html><title>Runtime</title><link rel="icon" href="data:,">
@@ -27,16 +31,19 @@ START = """async () => {
 }"""
 
 
+class ScriptingCompiler(Compiler):
+    def compile(self, files, label):
+        if (name := "wirebook_explorer/session.py") in files:
+            files = files | {name: Path(scripted_session.__file__).read_bytes()}
+        return super().compile(files, label)
+
+
 def write_site(folder, proto_name):
     schemas = folder / "schemas"
     schemas.mkdir()
     (schemas / proto_name).write_text('syntax = "proto3";\n// A thing.\nmessage Thing {}\n')
-    bundle = write_explorer(load(schemas), folder, print)
-    (engine,) = folder.glob("assets/wheels/wirebook_explorer-*")
-    files = archives.unpack(engine.read_bytes())
-    files.pop("wirebook_explorer/session.pyc", None)
-    files["wirebook_explorer/session.py"] = Path(scripted_session.__file__).read_bytes()
-    engine.write_bytes(archives.pack(files))
+    with patch.object(write, "Compiler", ScriptingCompiler):
+        bundle = write_explorer(load(schemas), folder, print)
     bridge = bundle.entry.replace("main.js", "runtime/bridge.js")
     main = f'<main data-bridge="../{bridge}" data-manifest="../{bundle.manifest}">'
     (folder / "explorer").mkdir()
@@ -89,6 +96,22 @@ def warm(browser, folder):
 def test_start_names_its_stages_and_runs_bytecode(warm):
     assert warm.evaluate("stages") == ["Loading Python", "Starting Python", "Loading the parser"]
     assert [Path(origin).suffix for origin in call(warm, "origins")] == [".pyc", ".pyc"]
+
+
+def test_a_restored_python_keeps_the_fast_trampoline_and_has_the_real_clock(warm):
+    trampoline, now = call(warm, "vitals")
+    assert trampoline != 0
+    assert abs(now - time.time()) < 60
+
+
+def test_a_site_built_without_a_snapshot_starts_python_afresh(new_page, host, tmp_path):
+    with patch.object(write, "memory_snapshot", return_value=None):
+        host.folder = write_site(tmp_path, "first.proto")
+    page = new_page(service_workers="block")
+    assert start(page, host) is None
+    assert [path for path in host.requests if path.endswith("python_stdlib.zip")]
+    assert len(call(page, "arrays")) == 4
+    assert "first.proto" in call(page, "schema_files")
 
 
 def test_arrays_arrive_typed_and_exact(warm):
@@ -177,7 +200,7 @@ def test_libraries_load_on_demand_and_a_failed_one_is_tried_again(new_page, host
     page = new_page(service_workers="block")
     assert start(page, host) is None
     assert call(page, "loaded") == []
-    assert not [path for path in host.requests if "numpy" in path or "protobuf" in path]
+    assert not [path for path in host.requests if re.search("numpy|protobuf|stdlib", path)]
 
     host.faults["wheels/protobuf"] = 503
     error = failure(page, 'runtime.call(0, "schema_files")')
@@ -194,14 +217,16 @@ def test_a_failed_asset_is_named_and_a_restart_recovers(new_page, host):
     page = new_page(service_workers="block")
     host.faults = {"runtime/worker.js": 404}
     assert "Could not load the parser's scripts" in start(page, host)["message"]
-    faults = {
-        "manifest": 404,
-        "pyodide.asm.wasm": b"not WebAssembly",
-        "python_stdlib.zip": 500,
-        "pyodide.asm.mjs": 404,
-        "wirebook_tables": 404,
-    }
-    for name, fault in faults.items():
+    (snapshot,) = host.folder.glob("assets/snapshot-*")
+    faults = [
+        ("manifest", 404),
+        ("pyodide.asm.wasm", b"not WebAssembly"),
+        ("snapshot-", 500),
+        ("snapshot-", snapshot.read_bytes()[:-1000]),
+        ("pyodide.asm.mjs", 404),
+        ("wirebook_tables", 404),
+    ]
+    for name, fault in faults:
         host.faults = {name: fault}
         error = failure(page, "runtime.restart()")
         assert error["expected"]
@@ -245,7 +270,7 @@ def test_a_rebuilt_site_never_meets_the_cached_parser(page, host, tmp_path):
     host.requests.clear()
     assert start(page, host) is None
     assert "second.proto" in call(page, "schema_files")
-    assert not [path for path in host.requests if "pyodide-" in path]
+    assert not [path for path in host.requests if re.search("pyodide-|snapshot-", path)]
 
     host.offline = True
     assert start(page, host) is None

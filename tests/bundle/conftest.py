@@ -22,4 +22,5 @@ def no_bytecode(built, tmp_path, monkeypatch):
     """A cache of its own that holds every download, but nothing compiled."""
     shared = store.folder()
     monkeypatch.setenv("WIREBOOK_CACHE", str(tmp_path / "cache"))
-    shutil.copytree(shared, store.folder(), ignore=shutil.ignore_patterns("bytecode", "*.lock"))
+    left_out = shutil.ignore_patterns("bytecode", "snapshots", "*.lock")
+    shutil.copytree(shared, store.folder(), ignore=left_out)

@@ -21,7 +21,7 @@ def test_a_second_build_is_the_same_and_does_no_slow_work(schema, built, tmp_pat
     reports = []
     assert write_explorer(schema, tmp_path, reports.append) == built[1]
     assert store.read_tree(tmp_path) == store.read_tree(built[0])
-    assert not [line for line in reports if line.startswith(("Fetching", "Byte-compiling"))]
+    assert not [line for line in reports if line.startswith(("Fetching", "Byte-", "Taking"))]
 
 
 def test_the_tables_wheel_holds_the_schema(schema, built):

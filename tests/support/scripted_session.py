@@ -6,6 +6,7 @@ It does on request what no file should make the real one do, such as fail or run
 import json
 import os
 import sys
+import time
 from array import array
 
 from wirebook_explorer.jobs import Progress
@@ -42,6 +43,13 @@ class Session:
 
     def origins(self):
         return [[sys.modules[name].__file__ for name in ("json", "wirebook_explorer.worker")]]
+
+    def vitals(self):
+        from pyodide_js import _module as module
+
+        runtime = getattr(module, "__PyRuntime")
+        offset = module.HEAP32[getattr(module, "__PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET") // 4]
+        return [[module.HEAP32[(runtime + offset) // 4], time.time()]]
 
     def arrays(self):
         import numpy

@@ -3,6 +3,9 @@
 import { AssetError, download, downloadBytes } from "./assets.js";
 
 /** @import { Lockfile, PyodideAPI } from "../vendor/pyodide.js" */
+/** @import { Snapshot } from "./snapshot.js" */
+
+export const STANDARD_LIBRARY = "python_stdlib.zip";
 
 /**
  * Left to itself, Pyodide logs a failed download and then waits for ever, and it refuses
@@ -10,19 +13,21 @@ import { AssetError, download, downloadBytes } from "./assets.js";
  * over through the two functions it calls for them.
  *
  * @param {string} folder absolute, with its closing slash
+ * @param {Snapshot | null} snapshot With one, the standard library's file is left empty.
  * @param {Lockfile} packageIndex
  * @param {() => void} onDownloaded
  * @returns {Promise<PyodideAPI>}
  */
-export async function startInterpreter(folder, packageIndex, onDownloaded) {
+export async function startInterpreter(folder, snapshot, packageIndex, onDownloaded) {
   const [machine, library, { loadPyodide }, factory] = await Promise.all([
     compile(`${folder}pyodide.asm.wasm`),
-    downloadBytes(`${folder}python_stdlib.zip`),
+    snapshot ? null : downloadBytes(folder + STANDARD_LIBRARY),
     importModule(`${folder}pyodide.mjs`),
     importModule(`${folder}pyodide.asm.mjs`),
   ]);
-  onDownloaded();
   const { fetch } = globalThis;
+  const load = (/** @type {object} */ options) =>
+    loadPyodide({ indexURL: folder, lockFileContents: packageIndex, ...options });
   return new Promise((resolve, reject) => {
     globalThis.fetch = async (url) => new Response(String(url).endsWith(".zip") ? library : null);
     WebAssembly.instantiateStreaming = async (_response, imports) => {
@@ -30,13 +35,11 @@ export async function startInterpreter(folder, packageIndex, onDownloaded) {
       instance.catch(reject);
       return { instance: await instance, module: machine };
     };
-    loadPyodide({
-      indexURL: folder,
-      lockFileContents: packageIndex,
-      createPyodideModule: factory.default,
-    })
-      .finally(() => Object.assign(globalThis, { fetch }))
-      .then(resolve, reject);
+    Promise.resolve(snapshot?.downloaded).then(onDownloaded, reject);
+    const started = snapshot
+      ? snapshot.restore(load, factory.default)
+      : load({ createPyodideModule: factory.default });
+    started.finally(() => Object.assign(globalThis, { fetch })).then(resolve, reject);
   });
 }
 

@@ -5,6 +5,8 @@ export interface Manifest {
   schema: string;
   /** Pyodide's folder. Like every address here, it is relative to the manifest. */
   runtime: string;
+  /** Python's memory with the parser imported, compressed with gzip, if the build could take it. */
+  snapshot: { address: string; size: number } | null;
   packageIndex: import("../vendor/pyodide.js").Lockfile;
   /** Python package to wheel, fetched at the start. */
   wheels: Record<string, string>;

@@ -4,6 +4,9 @@ import { downloadBytes, downloadBytesNow } from "./assets.js";
 
 /** @import { PyodideAPI } from "../vendor/pyodide.js" */
 
+/** Stands among the packages for the standard library, when that too is fetched on demand. */
+export const LIBRARY = "standard library";
+
 export class Wheels {
   #pyodide;
   #addresses;
@@ -25,7 +28,7 @@ export class Wheels {
    */
   place(name, content) {
     if (this.#placed.has(name)) return;
-    this.#pyodide.FS.writeFile(pathOf(name), content, { canOwn: true });
+    this.#pyodide.FS.writeFile(this.#pathOf(name), content, { canOwn: true });
     this.#placed.add(name);
   }
 
@@ -35,7 +38,7 @@ export class Wheels {
    */
   locate(name) {
     if (!this.#placed.has(name)) this.place(name, downloadBytesNow(this.#addresses[name]));
-    return pathOf(name);
+    return this.#pathOf(name);
   }
 
   /** Download the wheels not yet here, without holding up other work. */
@@ -45,9 +48,11 @@ export class Wheels {
       absent.map(async ([name, url]) => this.place(name, await downloadBytes(url))),
     );
   }
-}
 
-/** @param {string} name */
-function pathOf(name) {
-  return `/lib/${name}.whl`;
+  /** @param {string} name */
+  #pathOf(name) {
+    if (name !== LIBRARY) return `/lib/${name}.whl`;
+    const { major, minor } = this.#pyodide.pyimport("sys").version_info;
+    return `/lib/python${major}${minor}.zip`;
+  }
 }

@@ -2,9 +2,10 @@
 // Its Python half is wirebook_explorer/worker.py.
 
 import { AssetError, download, downloadBytes } from "./assets.js";
-import { startInterpreter } from "./interpreter.js";
+import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
+import { Snapshot } from "./snapshot.js";
 import { STAGES } from "./stages.js";
-import { Wheels } from "./wheels.js";
+import { LIBRARY, Wheels } from "./wheels.js";
 
 /** @import { PyodideAPI } from "../vendor/pyodide.js" */
 /** @import { Manifest, Reply, Request } from "./protocol.js" */
@@ -83,12 +84,17 @@ async function start(manifestUrl) {
       absolute(address),
     ]),
   );
+  const runtime = absolute(manifest.runtime);
+  const saved = manifest.snapshot;
+  const snapshot = saved && new Snapshot(absolute(saved.address), saved.size);
+  if (snapshot) addresses[LIBRARY] = runtime + STANDARD_LIBRARY;
   const names = Object.keys(manifest.wheels);
-  const [pyodide, ...contents] = await Promise.all([
-    startInterpreter(absolute(manifest.runtime), manifest.packageIndex, () =>
+  const [pyodide, contents] = await Promise.all([
+    startInterpreter(runtime, snapshot, manifest.packageIndex, () =>
       send({ kind: "stage", name: STAGES.starting }),
     ),
-    ...names.map((name) => downloadBytes(addresses[name])),
+    Promise.all(names.map((name) => downloadBytes(addresses[name]))),
+    snapshot?.downloaded,
   ]);
 
   send({ kind: "stage", name: STAGES.importing });

@@ -1,7 +1,8 @@
 """Everything the explorer needs in a built site: Pyodide, the parser's wheels and the front end.
 
 `lock` names the third-party assets, `fetch` gets them, `wheels` packs the parser, `bytecode`
-compiles it, and `write` puts it all into the site under content-hashed names.
+compiles it, `snapshot` saves it ready imported, and `write` puts it all into the site under
+content-hashed names.
 """
 
 from wirebook.bundle.write import CONTENT_POLICY, Bundle, write_explorer

@@ -6,29 +6,22 @@ itself under Node. Results are cached file by file, so an edit recompiles only w
 
 from __future__ import annotations
 
-import os
 import shutil
-import subprocess
 import sys
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wirebook.bundle import archives, fetch, store
+from wirebook.bundle import archives, drivers, fetch, store
 from wirebook.bundle.lock import PYTHON, locked
 from wirebook.bundle.store import Files, Report
-from wirebook.errors import BuildError
 
 _VERSION = "{}.{}".format(*PYTHON)
 _TOOLS = ("pyodide-build", "click", "packaging", "platformdirs", "pygments", "rich")
-_OLDEST_NODE = 18
-_DRIVERS = Path(__file__).with_name("drivers")
-# With SOURCE_DATE_EPOCH set, a .pyc file's header holds a hash of its source and not a time.
-_REPRODUCIBLE = {"SOURCE_DATE_EPOCH": "1000000000", "PYTHONHASHSEED": "0"}
 
 SOURCE_NOTICE = (
-    f"Neither Python {_VERSION} nor Node.js {_OLDEST_NODE} or newer was found, so the explorer "
-    "ships as source and starts more slowly. Install either and build again to get bytecode."
+    f"Neither Python {_VERSION} nor Node.js {drivers.OLDEST_NODE} or newer was found, so the "
+    "explorer ships as source and starts more slowly. Install Node.js and build again."
 )
 
 
@@ -62,11 +55,11 @@ class Compiler:
     @cached_property
     def _command(self) -> list[str] | None:
         if python := _matching_python():
-            return [python, "-s", str(_DRIVERS / "run_py_compile.py")]
-        if node := _recent_node():
+            return [python, "-s", str(drivers.FOLDER / "run_py_compile.py")]
+        if node := drivers.recent_node():
             pyodide = locked()["pyodide"]
             fetch.fetch(pyodide, self._report)
-            return [node, str(_DRIVERS / "in_pyodide.mjs"), str(fetch.location(pyodide))]
+            return [node, str(drivers.FOLDER / "py_compile.mjs"), str(fetch.location(pyodide))]
         self._report(SOURCE_NOTICE)
         return None
 
@@ -76,20 +69,12 @@ class Compiler:
         tools = self._tools()
         count = "1 file" if len(sources) == 1 else f"{len(sources)} files"
         self._report(f"Byte-compiling {label} ({count})")
-        environment = os.environ | _REPRODUCIBLE | {"PYTHONOPTIMIZE": ""}
-        environment["WIREBOOK_STANDARD_LIBRARY"] = str(self.standard_library or "")
+        library = str(self.standard_library or "")
         with TemporaryDirectory(prefix="wirebook-") as scratch:
             archive = Path(scratch, "sources.zip")
             archive.write_bytes(archives.pack(sources))
-            result = subprocess.run(
-                [*command, str(tools), str(archive)],
-                env=environment,
-                capture_output=True,
-                text=True,
-                errors="replace",
-            )
-            if result.returncode:
-                raise BuildError(f"Could not byte-compile {label}:\n{result.stderr[-2000:]}")
+            task = f"byte-compile {label}"
+            drivers.run([*command, tools, archive], task, WIREBOOK_STANDARD_LIBRARY=library)
             return archives.unpack(archive.read_bytes())
 
     def _tools(self) -> Path:
@@ -112,14 +97,4 @@ def _matching_python() -> str | None:
         return sys.executable
     python = shutil.which(f"python{_VERSION}")
     check = f"import sys; v = sys.version_info; exit(v[:2] != {PYTHON} or v[3] != 'final')"
-    return python if python and _succeeds(python, "-c", check) else None
-
-
-def _recent_node() -> str | None:
-    node = shutil.which("node")
-    check = f"process.exit(Number(parseInt(process.versions.node) < {_OLDEST_NODE}))"
-    return node if node and _succeeds(node, "-e", check) else None
-
-
-def _succeeds(*command: str) -> bool:
-    return subprocess.run(command, capture_output=True).returncode == 0
+    return python if python and drivers.succeeds(python, "-c", check) else None

@@ -11,6 +11,7 @@ from wirebook.bundle.bytecode import Compiler
 from wirebook.bundle.fetch import fetch
 from wirebook.bundle.licences import licence_files
 from wirebook.bundle.lock import locked
+from wirebook.bundle.snapshot import NO_SNAPSHOT_NOTICE, memory_snapshot
 from wirebook.bundle.store import Files, Report
 from wirebook_explorer.schema import Schema
 
@@ -80,8 +81,15 @@ def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, obje
     libraries = [wheels.library_wheel(*pair, compiler, report) for pair in _ON_DEMAND.items()]
     parser = wheels.parser_wheels(schema, compiler)
     assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
+    snapshot = None
+    if memory := memory_snapshot(runtime["python_stdlib.zip"], parser, report):
+        address = _add_file(assets, "snapshot.bin", memory.compressed)
+        snapshot = {"address": address.removeprefix("assets/"), "size": memory.size}
+    elif compiler.standard_library:
+        report(NO_SNAPSHOT_NOTICE)
     return {
         "schema": schema.digest,
+        "snapshot": snapshot,
         "runtime": _add_folder(assets, "pyodide", runtime).removeprefix("assets/"),
         "packageIndex": {"info": about, "packages": {}},
         "wheels": {wheel.module: f"wheels/{wheel.name}" for wheel in parser},
