@@ -9,6 +9,7 @@ import pytest
 
 from support.graphs import graph_bytes
 from support.wire import tag, varint
+from wirebook_explorer.containers.tfrecord import frame
 from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, MAX_TEXT_BYTES
 from wirebook_explorer.varint import encode_varint
 
@@ -32,6 +33,8 @@ CASES = {
     "nested groups": (lambda: graph_bytes() + tag(9, 3) * 1_000_000, "too-deep"),
     "declared length": (lambda: graph_bytes() + tag(1, 2) + encode_varint(2**34), "truncated"),
     "text size": (lambda: gzip.compress(b"# padding\n" * (MAX_TEXT_BYTES // 10 + 1), 1), "limit"),
+    "expansion": (lambda: gzip.compress(frame(bytes(2**24))) * 64, "limit"),
+    "false starts": (lambda: graph_bytes() + b"\x0f" + b"\n" * 2**24, "bad-tag"),
     "fields": (lambda: graph_bytes() + varint(3, 1) * MAX_FIELDS_PER_MESSAGE, "limit"),
 }
 

@@ -18,7 +18,6 @@ from wirebook_explorer.schema import Schema
 from wirebook_explorer.source import BytesSource, Source
 from wirebook_explorer.wire.node import Node
 
-_RECORDS_PER_STEP = 128
 _ROOT_CAUSES = ("line-endings", "bad-text", "bad-hex", "bad-base64", "truncated", "zero-filled")
 
 
@@ -120,11 +119,7 @@ class Document:
             # Checksummed records of no known type may be anything, so nothing in them is wrong.
             is_opaque = file.message is None and file.stream.layer == "tfrecord"
             if not is_opaque and not (self.lens.validates_records and self._is_usual(file)):
-                for index in range(file.stream.count):
-                    start, end = file.stream.payload(index)
-                    yield from file.validator.check(file.message, start, end, f"[{index}]")
-                    if index % _RECORDS_PER_STEP == _RECORDS_PER_STEP - 1:
-                        yield Progress("Checking records", index, file.stream.count)
+                yield from file.validate_records()
         elif file.format_id != UNKNOWN and file.bundle is None:
             yield from file.validator.check(file.message, 0, file.source.size)
         for layer in file.compressed:

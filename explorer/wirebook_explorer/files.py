@@ -127,9 +127,19 @@ class File:
 
     def validate_record(self, index: int) -> None:
         """Add whatever is wrong inside one record's message to this file's problems."""
+        finish(self._check_record(index))
+
+    def validate_records(self) -> Job[None]:
+        """The same for every record that is indexed."""
+        count = self.stream.count if self.stream else 0
+        for index in range(count):
+            yield from self._check_record(index)
+            if index % _RECORDS_PER_STEP == _RECORDS_PER_STEP - 1:
+                yield Progress("Checking records", index, count)
+
+    def _check_record(self, index: int) -> Job[None]:
         assert self.stream is not None, self.name
-        start, end = self.stream.payload(index)
-        finish(self.validator.check(self.message, start, end, f"[{index}]"))
+        return self.validator.check(self.message, *self.stream.payload(index), f"[{index}]")
 
 
 class Folder:

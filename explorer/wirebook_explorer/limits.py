@@ -21,5 +21,14 @@ PROBE_FIELDS = 20_000
 PROBE_STRING_BYTES = 4096
 """How much of a string recognition checks."""
 
+PROBE_SALVAGE_BYTES = 2**16
+"""How far past damage at a file's start recognition looks for whole fields."""
+
+SALVAGE_BYTES = 2**24
+"""How far past damage, and past any zeros there, a message is searched for its next field."""
+
+SALVAGE_FIELDS = 250_000
+"""False starts in all such searches of one file, counted in fields."""
+
 PROBLEMS_PER_CODE = 100
 """Problems of one kind listed for one file; the rest are counted."""

@@ -2,19 +2,10 @@
 
 from __future__ import annotations
 
-import codecs
 from pathlib import Path
 
 from wirebook.errors import BuildError, Diagnostic
-
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+from wirebook_explorer.containers.text import marked_encoding
 
 
 def read_bytes(path: Path) -> bytes:
@@ -27,11 +18,12 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     """The text of a UTF-8 or UTF-16 file, with no byte-order mark and with `\\n` line ends."""
-    data, encoding = _without_mark(read_bytes(path))
+    data = read_bytes(path)
+    encoding = _encoding(data)
     try:
         return _with_newlines(data.decode(encoding)).lstrip("\ufeff")
     except UnicodeDecodeError as error:
-        lines = _with_newlines(data[: error.start].decode(encoding)).split("\n")
+        lines = _with_newlines(data[: error.start].decode(encoding)).lstrip("\ufeff").split("\n")
         reason = (
             f"byte 0x{data[error.start]:02X} is not valid {encoding.upper()}; "
             "save the file as UTF-8"
@@ -47,15 +39,11 @@ def shown(path: Path) -> str:
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
 
 
-def _without_mark(data: bytes) -> tuple[bytes, str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data[len(mark) :], encoding
+def _encoding(data: bytes) -> str:
     # Unmarked UTF-16 gives itself away: text that starts in ASCII has a zero in every pair.
-    head = data[:2]
-    if len(head) == 2 and head.count(0) == 1:
-        return data, "utf-16-le" if head[0] else "utf-16-be"
-    return data, "utf-8"
+    if len(head := data[:2]) == 2 and head.count(0) == 1:
+        return "utf-16-le" if head[0] else "utf-16-be"
+    return marked_encoding(data) or "utf-8"
 
 
 def _with_newlines(text: str) -> str:

@@ -1,5 +1,6 @@
 """Every sample, cut and corrupted: a result or a located problem, and what came before survives."""
 
+from bisect import bisect_right
 from random import Random
 
 import pytest
@@ -8,65 +9,102 @@ from google.protobuf.message import DecodeError
 from support.documents import analysed, official
 from support.samples import builtin_samples
 from support.sessions import Page
-from wirebook_explorer.jobs import Progress
+from wirebook_explorer.containers.tfrecord import TFRecordStream
+from wirebook_explorer.jobs import Progress, finish
 from wirebook_explorer.printing import printed
+from wirebook_explorer.problems import Problems
+from wirebook_explorer.source import BytesSource
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.scan import END, START, is_cut, scan
+from wirebook_explorer.wire.validate import Validator
 
-CHANGES_PER_SAMPLE = 100
+SMALL_FILE = 1500
+"""Up to this size every cut is analysed. Above it, every cut still goes through the parser."""
+CUTS_AT_THE_START, CUTS_ELSEWHERE = 200, 200
+CHANGES_PER_FILE, HOLES_PER_FILE = 100, 30
 LOOKS_PER_FILE = 12
 """How many of the damaged copies also have every view drawn."""
 WHOLE_FILE_CODES = {"empty", "not-protobuf", "unrecognised", "missing-file"}
+FILES = [(id, name) for id, sample in builtin_samples().items() for name in sample.files]
+LARGE_FILES = [
+    (id, name)
+    for id, name in FILES
+    if len(builtin_samples()[id].files[name]) > SMALL_FILE and ".data-" not in name
+]
 
 
-def pieces(file):
-    """Its whole top-level fields or intact records, as `(end, bytes)`."""
-    if file.stream is None:
-        spans = scan(file.source, 0, file.source.size)[0]
-        ranges = [(span[START], span[END]) for span in spans if not is_cut(span)]
-    else:
-        ranges = [(p.start, p.end) for p in map(file.stream.place, range(file.stream.count))]
-    return [(end, file.source.read(start, end - start)) for start, end in ranges]
+def pieces(source, stream):
+    """Its whole top-level fields or intact records, as `(start, end)`."""
+    if stream is None:
+        return [(s[START], s[END]) for s in scan(source, 0, source.size)[0] if not is_cut(s)]
+    return [(place.start, place.end) for place in map(stream.place, range(stream.count))]
 
 
 def damaged_copies(data, random):
     """Each with the offset of its first changed byte."""
-    for length in range(len(data)):
+    lengths = range(len(data))
+    if len(data) > SMALL_FILE:
+        lengths = [*lengths[:CUTS_AT_THE_START], *random.sample(lengths, CUTS_ELSEWHERE)]
+    for length in lengths:
         yield length, data[:length]
-    for _ in range(CHANGES_PER_SAMPLE):
+    for _ in range(CHANGES_PER_FILE):
         copy, offset = bytearray(data), random.randrange(len(data))
         for position in (offset, *random.choices(range(offset, len(data)), k=random.randrange(3))):
             copy[position] ^= random.choice([1 << random.randrange(8), random.randrange(1, 256)])
         yield offset, bytes(copy)
+    for _ in range(HOLES_PER_FILE):
+        offset = random.randrange(len(data))
+        lost = data[offset : offset + random.choice([16, 100, 512])]
+        yield offset, data[:offset] + bytes(len(lost)) + data[offset + len(lost) :]
 
 
-@pytest.mark.parametrize("id", builtin_samples())
-def test_damage_never_raises_and_loses_nothing_before_it(id):
-    sample, random = builtin_samples()[id], Random(id)
-    for name, data in sample.files.items():
-        clean = analysed(sample.files).folder.file(name)
-        is_bare = clean.message and not clean.layers
-        whole = pieces(clean) if is_bare or clean.layers == ["tfrecord"] else []
-        for offset, copy in damaged_copies(data, random):
-            files = (
-                {name: copy} if clean.message and not clean.bundle else sample.files | {name: copy}
-            )
-            document = analysed(files)
-            errors = [problem for problem in document.problems if problem.severity == "error"]
-            for problem in errors:
-                assert (
-                    problem.offset is not None or problem.line or problem.code in WHOLE_FILE_CODES
-                )
-            if random.randrange(len(data) + CHANGES_PER_SAMPLE) < LOOKS_PER_FILE:
-                look_at_everything(files, document)
-            if whole and (before := [piece for piece in whole if piece[0] <= offset]):
-                # Too little may be left to recognise, but then it must read when its type is given.
-                is_kept = document.file.message is clean.message
-                named = document if is_kept else analysed(files, clean.message.full_name)
-                assert pieces(named.file)[: len(before)] == before, (name, offset)
-            if is_bare and is_rejected(clean.message.full_name, copy):
-                forced = analysed(files, clean.message.full_name)
-                assert forced.problems or forced.file.layers, (name, offset)
+@pytest.mark.parametrize(("id", "name"), FILES)
+def test_damage_never_raises_and_loses_nothing_before_it(id, name):
+    sample, random = builtin_samples()[id], Random(id + name)
+    clean = analysed(sample.files).folder.file(name)
+    is_bare = clean.message and not clean.layers
+    whole = pieces(clean.source, clean.stream) if is_bare or clean.layers == ["tfrecord"] else []
+    copies = list(damaged_copies(sample.files[name], random))
+    for offset, copy in copies:
+        files = {name: copy} if clean.message and not clean.bundle else sample.files | {name: copy}
+        document = analysed(files)
+        for problem in document.problems:
+            is_located = problem.offset is not None or problem.line
+            assert is_located or problem.code in WHOLE_FILE_CODES or problem.severity != "error"
+        if random.randrange(len(copies)) < LOOKS_PER_FILE:
+            look_at_everything(files, document)
+        if not whole:
+            continue
+        # Too little may be left to recognise, but then it must read when its type is given.
+        if (document.file.message, document.file.layers) != (clean.message, clean.layers):
+            document = analysed(files, clean.message.full_name)
+        if before := [piece for piece in whole if piece[1] <= offset]:
+            assert pieces(document.file.source, document.file.stream)[: len(before)] == before
+        if is_bare and is_rejected(clean.message.full_name, copy):
+            assert document.problems or document.file.layers, offset
+
+
+@pytest.mark.parametrize(("id", "name"), LARGE_FILES)
+def test_every_cut_of_a_large_sample_is_located_by_its_parser(id, name):
+    data = builtin_samples()[id].files[name]
+    clean = analysed({name: data}).file
+    whole = pieces(clean.source, clean.stream)
+    ends = [0, *(end for _, end in whole)]
+    for length in range(1, len(data)):
+        source, count = BytesSource(data[:length]), bisect_right(ends, length) - 1
+        if clean.stream:
+            stream = TFRecordStream(source)
+            finish(stream.index())
+            problems = stream.problems
+            assert stream.count == count
+        else:
+            problems = Problems()
+            finish(Validator(source, problems).check(clean.message, 0, length))
+            assert pieces(source, None) == whole[:count]
+        # The tag of a graph's node is a newline, and on its own is taken for a stray one.
+        is_newline = data[ends[count] : length] == b"\n" and not clean.stream
+        expected = [("trailing-bytes" if is_newline else "truncated", ends[count])]
+        assert [(p.code, p.offset) for p in problems] == expected * (ends[count] < length)
 
 
 def look_at_everything(files, document):

@@ -1,9 +1,11 @@
 """A damaged file keeps its format, and the problem says where and why."""
 
+import gzip
+
 import pytest
 
 from support.documents import analysed
-from support.graphs import GRAPH_NODES, graph_bytes
+from support.graphs import GRAPH_NODES, GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
 from wirebook_explorer.containers import delimited, grpc, tfrecord
 
@@ -62,6 +64,37 @@ def test_when_too_little_is_left_the_name_decides(tmp_path):
         document = analysed(tmp_path / "model.onnx")
         assert (document.file.format_id, document.problems[0].severity) == ("onnx-model", "error")
         assert analysed(data).file.format is None
+
+
+def test_a_telling_name_excuses_one_flaw_in_a_small_message():
+    tensor = varint(1, 2) + varint(1, 3) + varint(2, 1) + sized(8, "x") + sized(9, bytes(24))
+    flipped = tensor.replace(b"\x08\x03", b"\x08\x07")
+    document = analysed({"input_0.pb": flipped})
+    assert (document.file.format_id, document.problems[0].severity) == ("onnx-tensor", "error")
+    assert analysed(flipped).file.format is None
+
+
+def test_two_flaws_in_a_large_graph_do_not_make_it_a_tensor_with_one():
+    data = (DATA[: DATA.rindex(b"\x22")] * 60).replace(b"layer_7", b"layer 7", 2)
+    assert analysed(data + sized(2, b"\x0a\x00")).file.format_id == "tf-graphdef"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_text_is_read_up_to_a_hole(encoding):
+    start = GRAPH_TEXT.index('layer_3/Mul" op')
+    text = GRAPH_TEXT[:start] + "\0" * 64 + GRAPH_TEXT[start + 64 :]
+    document = analysed(text.encode(encoding))
+    [problem] = document.problems
+    assert (problem.code, problem.line, problem.column) == ("zero-filled", 21, 10)
+    assert document.file.format_id == "tf-graphdef"
+    assert document.file.root["node"][3]["name"] == "layer_2/Mul"
+
+
+def test_records_that_cannot_be_decompressed_at_all_go_by_their_name():
+    packed = gzip.compress(tfrecord.frame(DATA) * 20)
+    document = analysed({"train.tfrecord.gz": packed[:12] + bytes(40) + packed[52:]})
+    assert (document.file.format_id, document.record_count) == ("tfrecord", 0)
+    assert [problem.code for problem in document.problems] == ["bad-compression"]
 
 
 def test_a_declared_length_is_not_trusted():

@@ -55,6 +55,14 @@ class DelimitedStream(RecordStream):
             position, filled, empty = end, filled + (body < end), empty + (body == end)
         return filled > 0 and filled >= empty // 4
 
+    @staticmethod
+    def first_payload(source: Source) -> tuple[int, int] | None:
+        """The range that the first frame declares."""
+        try:
+            return _frame_at(source, 0)
+        except (IndexError, VarintTooLongError):
+            return None
+
     def _read(self) -> Iterator[None]:
         while self.source.available(self._position + 1) > self._position:
             try:

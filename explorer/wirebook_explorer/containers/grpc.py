@@ -54,6 +54,14 @@ class GrpcStream(RecordStream):
         # The only message is cut: it must be under 256 KiB, and start with a field.
         return not frames and rest[:3] < b"\0\0\4" and rest[_HEADER.size :] >= b"\x08"
 
+    @staticmethod
+    def first_payload(source: Source) -> tuple[int, int] | None:
+        """The range that the first frame declares, if it is a plain message's."""
+        header = source.read(0, _HEADER.size)
+        if len(header) < _HEADER.size or header[0]:
+            return None
+        return _HEADER.size, _HEADER.size + _HEADER.unpack(header)[1]
+
     def _read(self) -> Iterator[None]:
         for count, (flag, body, end) in enumerate(_frames(self.source), 1):
             if flag & _COMPRESSED:

@@ -14,13 +14,16 @@ if TYPE_CHECKING:
     from google.protobuf.descriptor_pool import DescriptorPool
     from google.protobuf.message import Message as OfficialMessage
 
+# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
 _BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
+_HOLE = "\0" * 8
+_TEXT_BEFORE_HOLE = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _LOOKALIKES = {
     **dict.fromkeys("“”„‘’«»", "a typographic quote; use a straight quote"),
@@ -44,7 +47,7 @@ class TextError:
 
 def text_encoding(head: bytes) -> str | None:
     """The encoding of a file that starts like this, or None if it is not text."""
-    encoding = next((name for bom, name in _BOMS if head.startswith(bom)), "utf-8")
+    encoding = marked_encoding(head) or "utf-8"
     if encoding == "utf-8" and len(head) >= 8:
         for name, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
             if high_bytes.count(0) > 0.9 * len(high_bytes) and b"\0\0" not in head:
@@ -54,8 +57,29 @@ def text_encoding(head: bytes) -> str | None:
     return encoding if is_text else None
 
 
-def has_bom(head: bytes) -> bool:
-    return any(head.startswith(bom) for bom, _ in _BOMS)
+def encoding_around_hole(head: bytes) -> str | None:
+    """The same, for what would be text but for runs of zeros after its start."""
+    if head.find(_HOLE.encode()) < _TEXT_BEFORE_HOLE:
+        return None
+    encoding = marked_encoding(head) or "utf-8"
+    rest = head.decode(encoding, "replace").replace("\0", "")
+    return encoding if "\ufffd" not in rest[:-1] and not _CONTROL.search(rest) else None
+
+
+def marked_encoding(head: bytes) -> str | None:
+    """What a byte-order mark says. Decoding leaves the mark in, as U+FEFF."""
+    return next((name for bom, name in _BOMS if head.startswith(bom)), None)
+
+
+def before_hole(text: str) -> tuple[str, TextError | None]:
+    """The text up to its first run of zeros, and where that is."""
+    if (index := text.find(_HOLE)) < 0:
+        return text, None
+    why = (
+        "Zero bytes stand in the text here, and nothing after them is read: a write or a download "
+        "left a hole. Fetch or save the file again."
+    )
+    return text[:index], TextError.at(text, index, why)
 
 
 def decode(data: bytes, encoding: str) -> tuple[str, TextError | None]:
@@ -63,8 +87,8 @@ def decode(data: bytes, encoding: str) -> tuple[str, TextError | None]:
     try:
         text, note = data.decode(encoding), None
     except UnicodeDecodeError as error:
-        before = error.object[: error.start].decode(encoding, "replace")
-        if encoding.startswith("utf-8"):
+        before = error.object[: error.start].decode(encoding, "replace").lstrip("\ufeff")
+        if encoding == "utf-8":
             text = data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
             why = "This text is not UTF-8, so it was read as Windows-1252. Save it as UTF-8."
         else:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from wirebook_explorer.containers.delimited import DelimitedStream
 from wirebook_explorer.containers.grpc import GrpcStream
@@ -13,19 +12,23 @@ from wirebook_explorer.files import SCHEMALESS, File
 from wirebook_explorer.formats import Format
 from wirebook_explorer.identify import schemaless
 from wirebook_explorer.identify.probe import Probe
+from wirebook_explorer.identify.remains import weigh_remains
 from wirebook_explorer.identify.rules import SOUND_FIELDS_PER_FAULT
 from wirebook_explorer.identify.verdict import (
     LensCheck,
     Ranges,
     Verdict,
+    is_telling,
     weigh_formats,
     weigh_messages,
 )
 from wirebook_explorer.problems import Problem
 from wirebook_explorer.schema import Message, Schema
 from wirebook_explorer.source import Source
-from wirebook_explorer.varint import VarintTooLongError, read_varint
 
+_Framed: TypeAlias = list[tuple[RecordStream, Verdict]]
+
+_PLAIN_FRAMINGS = (GrpcStream, DelimitedStream)
 _RECORDS_PROBED = 16
 _FRAMING_REASONS = {
     "tfrecord": "The file is framed as records whose lengths match their CRC-32C checksums.",
@@ -67,39 +70,61 @@ class Judge:
                 verdict.reasons = ["No record is intact, so only the name hints at their type."]
         return self.file(source, verdict, stream)
 
-    def as_messages(self, source: Source, *, may_be_damaged: bool = True) -> File | None:
+    def as_messages(self, source: Source) -> File | None:
         """Sound readings come before damaged ones, and known types before none."""
         whole = self.weigh(source, [(0, source.size)])
         if whole.is_clean:
             return self.file(source, whole)
-        streams = [kind(source) for kind in (GrpcStream, DelimitedStream) if kind.detect(source)]
+        streams = [kind(source) for kind in _PLAIN_FRAMINGS if kind.detect(source)]
         framed = [(s, self.weigh(s.source, s.head(_RECORDS_PROBED))) for s in streams]
+        return (
+            self._as_sound_stream(source, whole, framed)
+            or self._as_damaged_message(source, whole)
+            or self._as_damaged_stream(source)
+            or self._as_unnamed_stream(source, framed)
+            or self._as_doubtful_message(source, whole)
+        )
+
+    def _as_sound_stream(self, source: Source, whole: Verdict, framed: _Framed) -> File | None:
         for stream, verdict in framed:
-            if verdict.is_clean and (stream.count > 1 or not (whole.fit and whole.fit.qualifies)):
+            if verdict.is_clean and (stream.count > 1 or not whole.qualifies):
                 return self.file(source, verdict, stream)
-        if may_be_damaged and whole.fit and whole.fit.qualifies:
-            return self.file(source, whole)
-        if may_be_damaged and (file := self._as_damaged_stream(source)):
-            return file
-        parses = schemaless.parses(source, 0, source.size)
-        for stream, verdict in framed:
-            if not parses and _holds_protobuf(stream):
-                return self.file(source, verdict, stream)
-        if parses and (self.choice or may_be_damaged or not whole.fit):
-            return self.file(source, whole)
-        if may_be_damaged and (
-            whole.format or self.choice or schemaless.is_damaged_protobuf(source)
-        ):
-            return self.file(source, whole)
         return None
+
+    def _as_damaged_message(self, source: Source, whole: Verdict) -> File | None:
+        if not (whole.fit and whole.qualifies):
+            return None
+        # A wrapper that has lost its framing looks like a faulty one of what it wraps.
+        named = [f for f in self.formats("message") if is_telling(source.name, f)]
+        is_suspect = len(whole.fit.faults) > 1 and whole.format not in named
+        return self.file(source, (is_suspect and self._remains(source, named)) or whole)
 
     def _as_damaged_stream(self, source: Source) -> File | None:
         """The frames do not chain, or the first is cut, but what it holds is unmistakable."""
-        for kind, start, length in _first_frames(source.read(0, 16)):
-            verdict = self.weigh(source, [(start, source.available(start + length))])
-            if (fit := verdict.fit) and fit.qualifies and fit.sound >= SOUND_FIELDS_PER_FAULT:
-                return self.file(source, verdict, kind(source))
+        for kind in _PLAIN_FRAMINGS:
+            if first := kind.first_payload(source):
+                verdict = self.weigh(source, [(first[0], source.available(first[1]))])
+                if (fit := verdict.fit) and fit.qualifies and fit.sound >= SOUND_FIELDS_PER_FAULT:
+                    return self.file(source, verdict, kind(source))
         return None
+
+    def _as_unnamed_stream(self, source: Source, framed: _Framed) -> File | None:
+        for stream, verdict in framed:
+            if _holds_protobuf(stream) and not schemaless.parses(source, 0, source.size):
+                return self.file(source, verdict, stream)
+        return None
+
+    def _as_doubtful_message(self, source: Source, whole: Verdict) -> File | None:
+        if whole.format or self.choice:
+            return self.file(source, whole)
+        if remains := self._remains(source, self.formats("message")):
+            return self.file(source, remains)
+        if schemaless.parses(source, 0, source.size) or schemaless.is_damaged_protobuf(source):
+            return self.file(source, whole)
+        return None
+
+    def _remains(self, source: Source, formats: list[Format]) -> Verdict | None:
+        return None if self.choice else weigh_remains(self.schema, formats, source, self.check)
 
     def weigh(self, source: Source, ranges: Ranges, framed: list[Format] | None = None) -> Verdict:
         if self.choice:
@@ -154,15 +179,6 @@ class Judge:
             if choice.format and choice.format.any_payload:
                 return Verdict(format, None, [], reasons)
         return Verdict(format, fit, [], reasons)
-
-
-def _first_frames(head: bytes) -> Iterator[tuple[type[RecordStream], int, int]]:
-    """Where the first message would start, and its length, under each framing."""
-    if head[:1] == b"\0":
-        yield GrpcStream, 5, int.from_bytes(head[1:5])
-    with suppress(IndexError, VarintTooLongError):
-        length, start = read_varint(head, 0)
-        yield DelimitedStream, start, length
 
 
 def _holds_protobuf(stream: RecordStream) -> bool:

@@ -11,7 +11,7 @@ from wirebook_explorer.files import SCHEMALESS, UNKNOWN, File
 from wirebook_explorer.identify import signatures
 from wirebook_explorer.identify.binary import Choice, Judge
 from wirebook_explorer.identify.textual import as_text_format, text_problem
-from wirebook_explorer.identify.verdict import LensCheck
+from wirebook_explorer.identify.verdict import LensCheck, is_telling
 from wirebook_explorer.limits import MAX_LAYERS, MAX_TEXT_BYTES
 from wirebook_explorer.problems import InputError, Problem, Problems
 from wirebook_explorer.schema import Schema
@@ -50,19 +50,25 @@ class Identifier:
         if self._is_record_stream(source, head):
             return self._judge.as_checksummed(TFRecordStream(source))
         if layer := sniff_compression(head):
-            inner = CompressedSource(source, layer)
-            file = _wrapped(layer, self.identify(inner, depth + 1))
-            file.compressed.insert(0, inner)
-            if file.format_id == UNKNOWN and inner.problems:
-                file.found = Problems()  # What is left of it is unrecognised for that reason alone.
-            return file
+            return self._as_compressed(CompressedSource(source, layer), depth)
         if bundle.is_bundle(source):
             return self._as_bundle(source)
         if (named := signatures.binary_signature(head)) and not self._judge.choice:
             return _unknown(source, "not-protobuf", named)
         if head and (encoding := text.text_encoding(head)):
             return self._as_text(source, encoding, depth)
+        if (encoding := text.encoding_around_hole(head)) and not _parses(source):
+            return self._as_text(source, encoding, depth)
         return self._as_binary(source, head, depth)
+
+    def _as_compressed(self, inner: CompressedSource, depth: int) -> File:
+        file = self.identify(inner, depth + 1)
+        if file.format_id == UNKNOWN and inner.problems:
+            file.found = Problems()  # What is left of it is unrecognised for that reason alone.
+            if any(is_telling(inner.name, format) for format in self._judge.formats("tfrecord")):
+                file = self._judge.as_checksummed(TFRecordStream(inner))
+        file.compressed.insert(0, inner)
+        return _wrapped(inner.layer, file)
 
     def _is_record_stream(self, source: Source, head: bytes) -> bool:
         choice = self._judge.choice
@@ -100,19 +106,25 @@ class Identifier:
             why = f"This is text of more than {byte_size(MAX_TEXT_BYTES)}, the limit for text."
             return _unknown(source, "limit", f"{why} Save it as binary protobuf.")
         # A short binary message can be all printable. One that fits a schema exactly is no text.
-        if _parses(source) and not text.has_bom(source.read(0, 4)):
+        if _parses(source) and not text.marked_encoding(source.read(0, 4)):
             verdict = self._judge.weigh(source, [(0, source.size)])
             is_vouched_for = self._judge.choice or verdict.format or source.read(0, 1) == b"\n"
             if is_vouched_for and verdict.fit and verdict.is_clean and not verdict.fit.unknown:
                 return self._judge.file(source, verdict)
         content, note = text.decode(source.read(0, source.size), encoding)
+        content, hole = text.before_hole(content)
         named = signatures.text_signature(content)
         file = None if named else self._spelt_in(content, source.name, depth)
         if file and note:
             file.found.add(text_problem(source.name, "bad-encoding", note, "warning"))
+        if hole:
+            # The text stops in the middle of something, and the hole is all that is wrong.
+            file = file or File(source, reasons=[hole.message])
+            file.found = Problems()
+            file.found.add(text_problem(source.name, "zero-filled", hole))
         if not file and (self._judge.choice or not named):
-            file = self._judge.as_messages(source, may_be_damaged=bool(self._judge.choice))
-            if file and not (self._judge.choice or file.message or content[:1] == "\n"):
+            file = self._judge.as_messages(source)
+            if file and not (self._judge.choice or _is_binary_after_all(file, content)):
                 file = None
         return file or _unknown(source, "not-protobuf", named or _why_not_text_format(content))
 
@@ -177,6 +189,13 @@ def _wrapped(layer: str, file: File) -> File:
     return file
 
 
+def _is_binary_after_all(file: File, content: str) -> bool:
+    """Much text passes for a damaged message, so it takes a sound one, or a stream of them."""
+    if file.stream is None and not _parses(file.source):
+        return False
+    return bool(file.message) or content[:1] == "\n"
+
+
 def _parses(source: Source) -> bool:
     return scan(source, 0, source.size, 1000)[1] is None
 
@@ -190,7 +209,7 @@ def _unknown(source: Source, code: str, why: str) -> File:
 def _why_not_protobuf(source: Source, head: bytes) -> str:
     if not head.strip(b"\0"):
         return "The file starts with nothing but zeros: its download or write never finished."
-    if head.count(_REPLACEMENT_CHARACTER) >= 2 or text.has_bom(head):
+    if head.count(_REPLACEMENT_CHARACTER) >= 2 or text.marked_encoding(head):
         return (
             "This looks like binary data that was re-encoded as text, by an editor or a shell "
             "redirection, which cannot be undone. Save or fetch it again as binary."

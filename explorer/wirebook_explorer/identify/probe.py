@@ -20,9 +20,8 @@ from wirebook_explorer.schema import LEN, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.source import Source
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.plain import Checker
-from wirebook_explorer.wire.preview import field_of
 from wirebook_explorer.wire.scan import END, NUMBER, Damage, Span, scan
-from wirebook_explorer.wire.values import FIXED_SIZES, FROM_VARINT, is_utf8
+from wirebook_explorer.wire.values import FIXED_SIZES, FROM_VARINT, field_of, is_utf8
 
 _FIELDS_PER_STEP = 256
 _FIELDS_WEIGHED_CLOSELY = 500
@@ -93,9 +92,15 @@ class Fit:
         return self.opening >= 2 and is_only_malformed and bool(self.faults) and not self.unknown
 
     @property
-    def rank(self) -> tuple[int, ...]:
+    def is_near_miss(self) -> bool:
+        """Whether one flipped bit could be all that is wrong with so small a message."""
+        is_one_flaw = len(self.faults) == 1 and not self.unknown and not self.damage
+        return is_one_flaw and self.known >= 4
+
+    @property
+    def rank(self) -> tuple[float, ...]:
         """Lower is better. Equal ranks tie."""
-        return len(self.faults), self.unknown, self.oddities, -self.known
+        return len(self.faults) / (self.sound + 1), self.unknown, self.oddities, -self.known
 
 
 class Probe:
@@ -119,6 +124,14 @@ class Probe:
             if self._budget > 0:
                 self._message(self._fit.type, start, end, 0, cut=False)
         return self._fit
+
+    def run_from(self, survivor: Span) -> Fit:
+        """Weigh the rest of a source whose start is lost, and with it what the root requires."""
+        type, size = self._fit.type, self._source.size
+        self._rules.pop(type.full_name, None)
+        for child, span in self._weigh(type, [survivor])[0]:
+            self._child(child, span, 1)
+        return self.run([(survivor[END], size)])
 
     def _message(self, type: Message, start: int, end: int, depth: int, *, cut: bool) -> None:
         """A message is judged some fields at a time, each step before the children it holds."""

@@ -83,8 +83,9 @@ def describe_rules(schema: Schema, format: Format) -> list[tuple[str, str]]:
         (
             "Damage",
             "keeps the format, with an error, if the file is only cut short or has at least "
-            f"{SOUND_FIELDS_PER_FAULT} sound fields for each message that breaks a rule. If too "
-            "little is left to tell, a usual name decides",
+            f"{SOUND_FIELDS_PER_FAULT} sound fields for each message that breaks a rule. If its "
+            "start is damaged, what follows is judged. If too little is left to tell, a usual name "
+            "decides",
         ),
     ]
     if format.any_payload:

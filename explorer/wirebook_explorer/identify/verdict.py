@@ -34,6 +34,10 @@ class Verdict:
     def is_clean(self) -> bool:
         return self.fit is not None and self.fit.is_clean
 
+    @property
+    def qualifies(self) -> bool:
+        return self.fit is not None and self.fit.qualifies
+
 
 def weigh_formats(
     schema: Schema, formats: Iterable[Format], source: Source, ranges: Ranges, check: LensCheck
@@ -55,7 +59,7 @@ def weigh_formats(
     if len(tied) > 1 and not named and not fit.nested and fit.known <= 2:
         why = f"So few fields fit {titles} alike, and much else besides, that no name is given."
         return Verdict(alternatives=[format.id for format in tied], reasons=[why])
-    reasons = [_why(fit, f"the rules for {winner.title}" if winner.rules else None)]
+    reasons = [why_it_fits(fit, f"the rules for {winner.title}" if winner.rules else None)]
     if len(tied) > 1:
         decided = "The file's name decided" if 0 < len(named) < len(tied) else "The first is shown"
         reasons.append(
@@ -92,11 +96,16 @@ def weigh_messages(schema: Schema, source: Source, ranges: Ranges) -> Verdict:
         return Verdict(reasons=["No message in these schemas fits."])
     best, *tied = (fit for fit in fits if fit.rank == fits[0].rank)
     names = [fit.type.full_name for fit in tied]
-    reasons = [f"{best.type.full_name} is the best fit among the schemas. {_why(best, None)}"]
+    reasons = [f"{best.type.full_name} is the best fit among the schemas. {why_it_fits(best)}"]
     if names:
         some = listed([*names[:5], *[f"{len(names) - 5:,} more"] * (len(names) > 5)])
         reasons.append(f"It ties with {some}: the bytes cannot tell them apart, so pick yours.")
     return Verdict(None, best, names, reasons)
+
+
+def is_telling(name: str, format: Format) -> bool:
+    """A suffix as short as `.pb` is shared by everything, so it excuses nothing."""
+    return format.matches_name(name) > len(".pb")
 
 
 def _best_named(formats: Iterable[Format], name: str) -> list[Format]:
@@ -109,19 +118,20 @@ def _by_name_alone(schema: Schema, fits: dict[str, Fit], name: str) -> Verdict:
     """Nothing qualifies, but a file may be damaged before it has shown what it is."""
     for format in _best_named((schema.formats[id] for id in fits), name):
         fit = fits[format.id]
-        # A suffix as short as `.pb` is shared by everything, so it excuses nothing.
-        is_telling = format.matches_name(name) > len(".pb")
-        if fit.starts_right and (is_telling or (fit.known >= 3 and not fit.faults)):
+        is_named = is_telling(name, format)
+        if fit.starts_right and (is_named or (fit.known >= 3 and not fit.faults)):
             fit.faults = [fault for fault in fit.faults if not fault.is_rule]
-            why = (
-                "Too little is undamaged to be sure. It starts as "
-                f"{fit.type.full_name} does, and its name is usual for {format.title}."
-            )
-            return Verdict(format, fit, reasons=[why])
+        elif not (is_named and fit.is_near_miss):
+            continue
+        why = (
+            "Too little is undamaged to be sure. It starts as "
+            f"{fit.type.full_name} does, and its name is usual for {format.title}."
+        )
+        return Verdict(format, fit, reasons=[why])
     return Verdict(reasons=_why_not(schema, fits, name))
 
 
-def _why(fit: Fit, rules: str | None) -> str:
+def why_it_fits(fit: Fit, rules: str | None = None) -> str:
     why = f"The probe read {counted(fit.known, 'field')} of {fit.type.full_name}"
     if fit.faults:
         return f"{why}, and all but {counted(len(fit.faults), 'message')} agree with the schemas."

@@ -13,7 +13,9 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import paths, preview
-from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span, scan
+from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
+from wirebook_explorer.wire.values import field_of
 from wirebook_explorer.wording import byte_size
 
 
@@ -36,7 +38,7 @@ class GenericLens(Lens):
         return {"fields": {self._name(number): counts[number] for number in sorted(counts)}}
 
     def _spans(self) -> list[Span]:
-        return scan(self.file.source, 0, self.file.source.size)[0]
+        return scan_past_damage(self.file.source, self.file.message, 0, self.file.source.size)[0]
 
     def _name(self, number: int) -> str:
         field = self.file.message and self.file.message.by_number.get(number)
@@ -50,7 +52,7 @@ class GenericLens(Lens):
         rows = []
         for number, spans in sorted(by_number.items()):
             first, size = spans[0], sum(span[END] - span[START] for span in spans)
-            field = preview.field_of(message, first)
+            field = field_of(message, first)
             cells: list[str | int | Cell] = [
                 self._name(number),
                 field.type_label if field else WIRE_NAMES[first[WIRE_TYPE]],

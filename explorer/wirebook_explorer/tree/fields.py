@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
+from bisect import bisect_left
 from functools import cached_property
 
 from wirebook_explorer.limits import MAX_DEPTH
@@ -12,8 +13,9 @@ from wirebook_explorer.tree.item import NO_CHILDREN, Children, Item, Run
 from wirebook_explorer.varint import read_varint
 from wirebook_explorer.wire import guess, paths, preview
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import FIXED_SIZES
+from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
+from wirebook_explorer.wire.values import FIXED_SIZES, field_of
 from wirebook_explorer.wording import byte_size
 
 TINTS = 8
@@ -29,20 +31,24 @@ def fields_in(parent: Item) -> Children:
     if parent.depth > MAX_DEPTH:
         why = f"nested more than {MAX_DEPTH} deep"
         return Children.starting([start], lambda _: DamagedItem(parent, start, end, why))
-    spans, damage = scan(parent.source, start, end)
+    spans, damage, gaps = scan_past_damage(parent.source, parent.message, start, end)
     starts, occurrences, seen = array("q"), array("i"), dict[int, int]()
     for span in spans:
         starts.append(span[START])
         occurrences.append(count := seen.get(span[NUMBER], 0))
         seen[span[NUMBER]] = count + 1
+    lost = [(gap.start, gap.end, gap.damage.reason) for gap in gaps]
     if (read_to := spans[-1][END] if spans else start) < end:
-        starts.append(read_to)
+        lost.append((read_to, end, damage.reason if damage else "too many fields"))
+    for first, _, _ in lost:
+        starts.insert(bisect_left(starts, first), first)
 
     def make(index: int) -> Item:
-        if index == len(spans):
-            return DamagedItem(parent, read_to, end, damage.reason if damage else "too many fields")
-        span = spans[index]
-        return FieldItem(parent, span, occurrences[index], repeats=seen[span[NUMBER]] > 1)
+        passed = bisect_left(lost, (starts[index],))
+        if passed < len(lost) and lost[passed][0] == starts[index]:
+            return DamagedItem(parent, *lost[passed])
+        span = spans[index - passed]
+        return FieldItem(parent, span, occurrences[index - passed], repeats=seen[span[NUMBER]] > 1)
 
     return Children.starting(starts, make)
 
@@ -69,7 +75,7 @@ class FieldItem(Item):
     parent: Item
 
     def __init__(self, parent: Item, span: Span, occurrence: int, *, repeats: bool) -> None:
-        self.span, self.field = span, preview.field_of(parent.message, span)
+        self.span, self.field = span, field_of(parent.message, span)
         if self.field:
             label = paths.step(parent.source, self.field, span, occurrence)
         else:
@@ -150,7 +156,7 @@ class FieldItem(Item):
     def runs(self) -> list[Run]:
         start, end = self.content
         after_tag = start
-        if self.wire_type == LEN:
+        if self.wire_type == LEN and self.start < start:  # A salvaged field may have lost both.
             after_tag = self.start + read_varint(self.source.read(self.start, 5), 0)[1]
         runs = [("tag", self.start, after_tag), ("length", after_tag, start)]
         if not self.has_children:

@@ -11,8 +11,9 @@ from wirebook_explorer.limits import MAX_DEPTH
 from wirebook_explorer.schema import Field, Message
 from wirebook_explorer.source import Source
 from wirebook_explorer.wire import guess
-from wirebook_explorer.wire.preview import field_of
-from wirebook_explorer.wire.scan import END, START, Span, payload, scan
+from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.scan import END, START, Span, payload
+from wirebook_explorer.wire.values import field_of
 
 Found: TypeAlias = tuple[int, Source, Field | None, Span, bool]
 """`(depth, source, field, span, is_message)`. A message's fields follow it, one deeper."""
@@ -44,7 +45,7 @@ def _fields(
     source: Source, type: Message | None, start: int, end: int, depth: int
 ) -> Iterator[Found]:
     while start < end:
-        spans, damage = scan(source, start, end, _FIELDS_PER_STEP)
+        spans, damage, _ = scan_past_damage(source, type, start, end, _FIELDS_PER_STEP)
         for span in spans:
             field = field_of(type, span)
             inner = (field.message or field.held_message) if field else None

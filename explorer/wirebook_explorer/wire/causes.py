@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from wirebook_explorer.source import Source
+from wirebook_explorer.wire.salvage import ZERO_RUN, Gap, end_of_zeros
 from wirebook_explorer.wire.scan import Damage
 from wirebook_explorer.wording import counted
-
-_ZERO_RUN = 8
 
 
 def explain(
@@ -22,7 +21,7 @@ def explain(
             f"Remove the last {counted(rest, 'byte')}; everything before is whole."
         )
     zeros = len(head) - len(head.lstrip(b"\0"))
-    if zeros >= min(_ZERO_RUN, rest) and (at_top or zeros >= _ZERO_RUN):
+    if zeros >= min(ZERO_RUN, rest) and (at_top or zeros >= ZERO_RUN):
         amount = "at least " * (zeros == 4096) + counted(zeros, "zero byte")
         return "zero-filled", (
             f"There are {amount} where a field should start: padding, or a write that never "
@@ -45,4 +44,23 @@ def explain(
     return damage.code, (
         f"Cannot read {subject}: {damage.reason}. {cause}. "
         f"The last {counted(rest, 'byte')} of this message are left undecoded."
+    )
+
+
+def explain_gap(source: Source, gap: Gap, path: str) -> tuple[str, str]:
+    """The same, for damage that has whole fields after it."""
+    where = f" in {path}" if path else ""
+    outcome = (
+        f"The fields in the next {counted(gap.end - gap.start, 'byte')} are lost. Those from "
+        f"offset {gap.end:,} on are shown; fetch or save the file again to have them all."
+    )
+    if (zeros := end_of_zeros(source, gap.start, gap.end) - gap.start) >= ZERO_RUN:
+        return "zero-filled", (
+            f"There are {counted(zeros, 'zero byte')} where a field should start{where}: a write "
+            f"or a download left a hole. {outcome}"
+        )
+    code = "bad-length" if gap.damage.code == "truncated" else gap.damage.code
+    return (
+        code,
+        f"Cannot read a field{where}: {gap.damage.reason}. The file is corrupt here. {outcome}",
     )

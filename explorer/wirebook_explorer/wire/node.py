@@ -9,7 +9,8 @@ from wirebook_explorer.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
 from wirebook_explorer.problems import InputError
 from wirebook_explorer.schema import LEN, VARINT, Field, Message
 from wirebook_explorer.source import Place, Slice, Source
-from wirebook_explorer.wire.scan import BODY, END, START, VALUE, Span, payload, scan
+from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.scan import BODY, END, START, VALUE, Span, payload
 from wirebook_explorer.wire.values import (
     FROM_VARINT,
     as_int32,
@@ -190,7 +191,8 @@ class Node:
         if self.depth <= MAX_DEPTH:
             for piece in self.pieces:
                 body = piece[BODY]
-                spans += scan(self.source, body, min(body + piece[VALUE], piece[END]))[0]
+                end = min(body + piece[VALUE], piece[END])
+                spans += scan_past_damage(self.source, self.type, body, end)[0]
                 if len(spans) >= MAX_FIELDS_PER_MESSAGE:
                     raise InputError(
                         f"The {self.type.name} at offset {body:,} has more than "

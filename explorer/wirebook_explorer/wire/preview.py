@@ -10,19 +10,13 @@ from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.scan import END, NUMBER, WIRE_TYPE, Span, payload, scan
-from wirebook_explorer.wire.values import shortest_float32, unpack
+from wirebook_explorer.wire.values import field_of, shortest_float32, unpack
 from wirebook_explorer.wording import byte_size
 
 _WIDTH = 120
 _SHOWN_BYTES = 16
 _SHOWN_NUMBERS = 8
 _NESTED_LEVELS = 3
-
-
-def field_of(message: Message | None, span: Span) -> Field | None:
-    """The field that this occurrence belongs to; None when it is unknown."""
-    field = message.by_number.get(span[NUMBER]) if message else None
-    return field if field and field.accepted >> span[WIRE_TYPE] & 1 else None
 
 
 def value_text(

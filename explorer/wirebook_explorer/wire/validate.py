@@ -10,9 +10,10 @@ from wirebook_explorer.problems import Problem, Problems, Severity
 from wirebook_explorer.schema import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.source import Source
 from wirebook_explorer.wire import paths
-from wirebook_explorer.wire.causes import explain
+from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
 from wirebook_explorer.wire.plain import OVERLONG_VARINT, Checker
+from wirebook_explorer.wire.salvage import Gap, scan_past_damage
 from wirebook_explorer.wire.scan import (
     END,
     START,
@@ -21,7 +22,6 @@ from wirebook_explorer.wire.scan import (
     is_cut,
     nests_too_deep,
     payload,
-    scan,
 )
 from wirebook_explorer.wire.values import FIXED_SIZES, as_int32, unpack
 
@@ -51,9 +51,14 @@ class Validator:
             self._report(start, "too-deep", _TOO_DEEP, path)
             return
         seen: dict[int, int] = {}
-        position, damage = start, None
+        position, damage, is_whole = start, None, not cut
         while position < end and not damage:
-            spans, damage = scan(self.source, position, end, _FIELDS_PER_STEP)
+            spans, damage, gaps = scan_past_damage(
+                self.source, type, position, end, _FIELDS_PER_STEP
+            )
+            for gap in gaps:
+                self._report_gap(gap, path)
+                is_whole = False
             if damage and not (cut and damage.code == "truncated"):
                 self._report_damage(type, damage, spans, seen, path, end)
             for span in spans:
@@ -61,9 +66,9 @@ class Validator:
                 if type and not self._passes_quickly(type, span, depth):
                     yield from self._field(type, span, index, path, depth)
                 position = span[END]
-            if len(spans) == _FIELDS_PER_STEP:
+            if len(spans) >= _FIELDS_PER_STEP:
                 yield Progress("Checking fields", position, self._end)
-        if type and not damage and not cut:
+        if type and is_whole and not damage:
             self._check_required(type, seen, start, path)
             if type.full_name == ANY:
                 yield from self._any(Node.over(self.source, type, start, end), path, depth)
@@ -167,6 +172,9 @@ class Validator:
         first = (owner.full_name, number) not in self._warned
         self._warned.add((owner.full_name, number))
         return first
+
+    def _report_gap(self, gap: Gap, path: str) -> None:
+        self._report(gap.start, *explain_gap(self.source, gap, path), path)
 
     def _report_damage(
         self,

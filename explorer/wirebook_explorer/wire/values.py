@@ -8,8 +8,9 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from wirebook_explorer.schema import I32, I64, VARINT, Field
+from wirebook_explorer.schema import I32, I64, VARINT, Field, Message
 from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
 
 FIXED_CODES = {
     "float": "f",
@@ -64,6 +65,12 @@ def unpack(kind: str, data: bytes) -> list[Any]:
 def decode_text(data: bytes) -> str:
     """Bytes that are not UTF-8 read as `\\xNN`, so nothing is lost and the text stays printable."""
     return data.decode("utf-8", "backslashreplace")
+
+
+def field_of(message: Message | None, span: Span) -> Field | None:
+    """The field that this occurrence belongs to; None when it is unknown."""
+    field = message.by_number.get(span[NUMBER]) if message else None
+    return field if field and field.accepted >> span[WIRE_TYPE] & 1 else None
 
 
 def is_utf8(data: bytes, *, whole: bool = True) -> bool:
