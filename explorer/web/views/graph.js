@@ -5,14 +5,14 @@ import { box, Latest, typed } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { failure, progressBar } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { Canvas, ZOOM_STEP } from "./graph-canvas.js";
-import { layOut } from "./graph-layout.js";
-import { prepare } from "./graph-placer.js";
-import { searchBox } from "./graph-search.js";
+import { Canvas, ZOOM_STEP } from "./graph/canvas.js";
+import { layOut } from "./graph/layout.js";
+import { prepare } from "./graph/placer.js";
+import { searchBox } from "./graph/search.js";
 
 /** @import { Context, Progress, View } from "../context.js" */
-/** @import { Card, GraphLink, Scene } from "./graph-layout.js" */
-/** @import { Camera } from "./graph-viewport.js" */
+/** @import { Card, GraphLink, Scene } from "./graph/layout.js" */
+/** @import { Camera } from "./graph/viewport.js" */
 
 /**
  * One graph on the way to the one in sight, and how it was last being looked at.

@@ -4,13 +4,13 @@ import { isAbort } from "../context.js";
 import { box, Latest } from "../dom.js";
 import { failure, progressBar } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { Grid } from "./tensor-grid.js";
-import { heatMap } from "./tensor-heat-map.js";
-import { histogram } from "./tensor-histogram.js";
-import { Slicing } from "./tensor-slicing.js";
+import { Grid } from "./tensor/grid.js";
+import { heatMap } from "./tensor/heat-map.js";
+import { histogram } from "./tensor/histogram.js";
+import { Slicing } from "./tensor/slicing.js";
 
 /** @import { Context, Place, Progress, View } from "../context.js" */
-/** @import { Plane } from "./tensor-slicing.js" */
+/** @import { Plane } from "./tensor/slicing.js" */
 
 /**
  * @typedef {object} Figure

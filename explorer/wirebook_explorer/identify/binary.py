@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -26,7 +27,7 @@ from wirebook_explorer.problems import Problem
 from wirebook_explorer.schema import Message, Schema
 from wirebook_explorer.source import Source
 
-_Framed: TypeAlias = list[tuple[RecordStream, Verdict]]
+_Framed: TypeAlias = Sequence[tuple[RecordStream, Verdict]]
 
 _PLAIN_FRAMINGS = (GrpcStream, DelimitedStream)
 _RECORDS_PROBED = 16

@@ -47,6 +47,7 @@ class Collector:
                 self._progress = batch
                 yield batch
                 continue
+            yield self._progress
             entries = yield from self._entries(batch)
             yield self._progress
             if len(entries.tag):

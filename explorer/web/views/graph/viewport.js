@@ -1,8 +1,8 @@
 /** Panning and zooming a picture. It scrolls natively, so scrollbars, wheels and touch all work. */
 
-import { box } from "../dom.js";
+import { box } from "../../dom.js";
 
-/** @import { Box } from "./graph-layout.js" */
+/** @import { Box } from "./layout.js" */
 
 /** @typedef {{ x: number, y: number }} Point */
 /** @typedef {Point & { zoom: number }} Camera The point of the picture at the centre. */

@@ -1,6 +1,6 @@
 /** The layout worker: places chains of boxes in layers, and says where edges pass between them. */
 
-import dagre from "../vendor/dagre.js";
+import dagre from "../../vendor/dagre.js";
 
 /** @typedef {{ width: number, height: number }} Block */
 /** @typedef {{ blocks: Block[], links: [number, number][] }} Request Links form no cycle. */

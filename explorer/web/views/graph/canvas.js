@@ -1,11 +1,11 @@
 /** The drawn scene and its cursor: what the pointer and the keyboard do on it. */
 
-import { numberAt, uniqueId } from "../dom.js";
-import { addSmallPrint, picture, pictureFile } from "./graph-picture.js";
-import { Viewport } from "./graph-viewport.js";
+import { numberAt, uniqueId } from "../../dom.js";
+import { addSmallPrint, picture, pictureFile } from "./picture.js";
+import { Viewport } from "./viewport.js";
 
-/** @import { Box, Card, Layout, Scene } from "./graph-layout.js" */
-/** @import { Camera } from "./graph-viewport.js" */
+/** @import { Box, Card, Layout, Scene } from "./layout.js" */
+/** @import { Camera } from "./viewport.js" */
 
 /**
  * @typedef {object} Handlers

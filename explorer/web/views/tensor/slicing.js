@@ -1,8 +1,8 @@
 /** Which two-dimensional slice of a tensor is on show, and which element the cursor is on. */
 
-import { typed } from "../dom.js";
-import { html, nothing } from "../vendor/lit-html.js";
-import { count } from "../wording.js";
+import { typed } from "../../dom.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { count } from "../../wording.js";
 
 /**
  * Rows and columns run along `axes`, with the others fixed by `at`. Without axes, the elements are

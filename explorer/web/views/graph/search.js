@@ -1,8 +1,8 @@
 /** The box that finds a node by name or op, and the list that drops from it. */
 
-import { box, Latest, typed, uniqueId } from "../dom.js";
-import { html, nothing, render } from "../vendor/lit-html.js";
-import { count } from "../wording.js";
+import { box, Latest, typed, uniqueId } from "../../dom.js";
+import { html, nothing, render } from "../../vendor/lit-html.js";
+import { count } from "../../wording.js";
 
 /** @typedef {{ vertex: number, host: number, name: string, op: string }} Match */
 /** @typedef {{ total: number, matches: Match[] }} Found */

@@ -1,9 +1,9 @@
 /** A laid-out scene as SVG, on the page and as a file. Names only ever go in as text. */
 
-import { html, nothing, render, svg } from "../vendor/lit-html.js";
-import { entryText, FONT_SIZES, HEADER, LINE, lineCount, PADDING } from "./graph-layout.js";
+import { html, nothing, render, svg } from "../../vendor/lit-html.js";
+import { entryText, FONT_SIZES, HEADER, LINE, lineCount, PADDING } from "./layout.js";
 
-/** @import { Box, Card, Course, Edge, Layout, Scene } from "./graph-layout.js" */
+/** @import { Box, Card, Course, Edge, Layout, Scene } from "./layout.js" */
 
 const RADIUS = 6;
 const TITLE_BASELINE = 16.5;

@@ -1,11 +1,11 @@
 /** A slice's values as colours. The parser chooses a level for each pixel, and the theme its colour. */
 
-import { box } from "../dom.js";
-import { html, nothing, render } from "../vendor/lit-html.js";
-import { count } from "../wording.js";
+import { box } from "../../dom.js";
+import { html, nothing, render } from "../../vendor/lit-html.js";
+import { count } from "../../wording.js";
 
-/** @import { Stage } from "./tensor.js" */
-/** @import { Plane } from "./tensor-slicing.js" */
+/** @import { Stage } from "../tensor.js" */
+/** @import { Plane } from "./slicing.js" */
 
 /**
  * @typedef {object} HeatMap

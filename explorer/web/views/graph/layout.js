@@ -1,8 +1,8 @@
 /** From a scene to geometry: the size and position of each card, and the course of each edge. */
 
-import { placeBlocks } from "./graph-placer.js";
+import { placeBlocks } from "./placer.js";
 
-/** @import { Answer, Lane } from "./graph-worker.js" */
+/** @import { Answer, Lane } from "./worker.js" */
 
 /** @typedef {{ graph: number, title: string }} GraphLink */
 

@@ -1,10 +1,10 @@
 /** A slice's values, of which only the rows and columns in sight exist. */
 
-import { box, numberAt, uniqueId } from "../dom.js";
-import { html, nothing, render } from "../vendor/lit-html.js";
-import { rowAfterKey, VirtualList } from "../virtual.js";
+import { box, numberAt, uniqueId } from "../../dom.js";
+import { html, nothing, render } from "../../vendor/lit-html.js";
+import { rowAfterKey, VirtualList } from "../../virtual.js";
 
-/** @import { Stage } from "./tensor.js" */
+/** @import { Stage } from "../tensor.js" */
 
 const ROW_HEIGHT = 24;
 const CHARACTER_WIDTH = 7.6;

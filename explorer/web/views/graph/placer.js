@@ -1,8 +1,8 @@
 /** Running the layout worker, so that the page never waits on it and can always stop it. */
 
-import { spawn } from "../runtime/spawn.js";
+import { spawn } from "../../runtime/spawn.js";
 
-/** @import { Answer, Request } from "./graph-worker.js" */
+/** @import { Answer, Request } from "./worker.js" */
 
 /** Scenes are sized to take a few seconds at worst, so this is only reached by a surprise. */
 const PATIENCE_MS = 20_000;
@@ -11,7 +11,7 @@ const PATIENCE_MS = 20_000;
 let spare = null;
 
 function start() {
-  const worker = spawn(new URL("graph-worker.js", import.meta.url));
+  const worker = spawn(new URL("worker.js", import.meta.url));
   worker.addEventListener("error", () => {
     if (spare === worker) spare = null;
   });

@@ -1,9 +1,9 @@
 /** How a whole tensor's finite values are spread. */
 
-import { box } from "../dom.js";
-import { html, render } from "../vendor/lit-html.js";
+import { box } from "../../dom.js";
+import { html, render } from "../../vendor/lit-html.js";
 
-/** @import { Stage } from "./tensor.js" */
+/** @import { Stage } from "../tensor.js" */
 
 /** @typedef {{ range: string, count: number, text: string }} Bar */
 /** @typedef {{ bars: Bar[], ticks: string[], of: string }} Histogram */
