@@ -61,7 +61,7 @@ def explorer(regular_visitor, site_url):
     page = regular_visitor.page
     viewport = page.viewport_size
     explorer = Explorer(page)
-    if not page.url.startswith(f"{site_url}explorer/") or explorer.state == "failed":
+    if not page.url.startswith(f"{site_url}explorer/") or explorer.state not in ("idle", "ready"):
         page.goto("about:blank")
         explorer.visit(site_url)
     yield explorer

@@ -9,7 +9,8 @@ from support.documents import analysed, builtin_schema, encode, official
 from support.graphs import LAYER, WEIGHT
 from support.samples import builtin_samples
 from support.wire import sized, varint
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.document import Document
+from wirebook_explorer.source import BytesSource, CachedSource
 from wirebook_explorer.tree import root_item
 from wirebook_explorer.wire.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, payload, scan
@@ -102,6 +103,20 @@ def test_a_foreign_message_that_holds_a_graph_is_not_a_damaged_graph():
     wrapper = varint(1, 3) + sized(12, GRAPH)
     assert analysed(wrapper).file.format_id == "protobuf"
     assert analysed(wrapper + bytes(64)).file.format_id == "protobuf"
+
+
+def test_gigabytes_of_zeros_are_not_read_through():
+    class Sparse(CachedSource):
+        fetched = 0
+
+        def fetch(self, offset, length):
+            self.fetched += length
+            return GRAPH[offset : offset + length].ljust(length, b"\0")
+
+    source = Sparse("graph.pb", 5 * 2**30)
+    document = Document(builtin_schema(), [source])
+    assert names_in(document.file.root) == NAMES
+    assert source.fetched < 2**28
 
 
 def fields_below(source, type, start, end):

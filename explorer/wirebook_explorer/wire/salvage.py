@@ -30,6 +30,8 @@ _FIELDS_PER_STEP = 256
 _FIELDS_IN_THE_FIRST = 4
 _TEXT_CHECKED = 256
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_HOLE_PER_REACH = 8
+"""Zeros are passed over quickly, so a hole may be this many times as long as a search."""
 _COST_OF_A_SEARCH = 100
 
 
@@ -85,10 +87,11 @@ def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Sp
 
 
 def end_of_zeros(source: Source, start: int, end: int) -> int:
-    for chunk in source.chunks(start, end, _BYTES_PER_STEP):
+    size = 2**12
+    while chunk := source.read(start, min(size, end - start)):
         if chunk != bytes(len(chunk)):
             return start + len(chunk) - len(chunk.lstrip(b"\0"))
-        start += len(chunk)
+        start, size = start + len(chunk), min(4 * size, 2**20)
     return start
 
 
@@ -128,7 +131,8 @@ class _Search:
 
     def after(self, damage: int, reach: int, wanted: _Wanted) -> Span | None:
         """The first whole field; or, with no tag or length, what is left of one that lost them."""
-        first = max(damage + 1, end_of_zeros(self._source, damage, self._end))
+        longest_hole = min(damage + _HOLE_PER_REACH * reach, self._end)
+        first = max(damage + 1, end_of_zeros(self._source, damage, longest_hole))
         last = min(first + reach, self._end)
         for step in range(first, last, _BYTES_PER_STEP):
             data = self._source.read(step, min(_BYTES_PER_STEP + _LONGEST_OPENING, last - step))
