@@ -89,10 +89,13 @@ class PartItem(Item):
     def value(self) -> str:
         if self._part.payload:
             return preview.record_text(self.source, self.message, self.start, self.end)
-        is_record = self._part.children and self._file.stream is not None and not self.damaged
-        if is_record and self.end - self.start <= _LARGEST_PREVIEWED:
-            inner = (c for c in self.children if isinstance(c, PartItem) and c._part.payload)
-            return next((child.value for child in inner), self._part.value)
+        is_record = self._file.stream is not None and not self.damaged
+        if is_record and self._part.children and self.end - self.start <= _LARGEST_PREVIEWED:
+            for part in self._part.children():
+                if part.payload:
+                    return preview.record_text(
+                        self.source, self._file.message, part.start, part.end
+                    )
         return self._part.value
 
     @property
