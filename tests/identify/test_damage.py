@@ -90,6 +90,15 @@ def test_text_is_read_up_to_a_hole(encoding):
     assert document.file.root["node"][3]["name"] == "layer_2/Mul"
 
 
+@pytest.mark.parametrize(("stray", "words"), [("\0", "U+0000"), ("\x1b[32m", "colour code")])
+def test_a_control_character_in_text_is_named(stray, words):
+    document = analysed(GRAPH_TEXT.replace('op: "Mul"', f'{stray}op: "Mul"', 1).encode())
+    [problem] = document.problems
+    assert (problem.code, problem.line, problem.column) == ("bad-text", 9, 23)
+    assert words in problem.message
+    assert document.file.format_id == "tf-graphdef"
+
+
 def test_records_that_cannot_be_decompressed_at_all_go_by_their_name():
     packed = gzip.compress(tfrecord.frame(DATA) * 20)
     document = analysed({"train.tfrecord.gz": packed[:12] + bytes(40) + packed[52:]})

@@ -51,6 +51,11 @@ def test_the_nodes_after_a_hole_are_shown_and_the_loss_is_measured():
     assert rows[11].label == "node[10]"
 
 
+def test_a_hole_that_starts_deep_in_one_node_is_one_problem():
+    document = analysed(holed(GRAPH, NODES[10][1] - 4, NODES[12][0]))
+    assert [(p.code, p.offset) for p in document.problems] == [("zero-filled", NODES[11][0])]
+
+
 def test_every_hole_is_crossed():
     data = GRAPH
     for index in (5, 15, 25):

@@ -22,7 +22,22 @@ _BOMS = (
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_HOLE = "\0" * 8
+_HOLE = re.compile(r"\0\0\0\0\0\0\0\0+")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
+_DAMAGE = (
+    (
+        "zero-filled",
+        _HOLE,
+        "Zero bytes stand in the text here, and nothing after them is read: a write or a download "
+        "left a hole. Fetch or save the file again.",
+    ),
+    (
+        "bad-text",
+        _COLOUR_CODE,
+        "A terminal's colour code stands in the text here, and nothing after it is read. Save the "
+        "output again with colour turned off.",
+    ),
+)
 _TEXT_BEFORE_HOLE = 8
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
 _LOOKALIKES = {
@@ -57,13 +72,15 @@ def text_encoding(head: bytes) -> str | None:
     return encoding if is_text else None
 
 
-def encoding_around_hole(head: bytes) -> str | None:
-    """The same, for what would be text but for runs of zeros after its start."""
-    if head.find(_HOLE.encode()) < _TEXT_BEFORE_HOLE:
-        return None
+def encoding_despite_damage(head: bytes) -> str | None:
+    """The same, for text with a hole, or text format with a few control characters in it."""
     encoding = marked_encoding(head) or "utf-8"
-    rest = head.decode(encoding, "replace").replace("\0", "")
-    return encoding if "\ufffd" not in rest[:-1] and not _CONTROL.search(rest) else None
+    text = _COLOUR_CODE.sub("", head.decode(encoding, "replace").lstrip("\ufeff"))
+    rest, controls = _CONTROL.subn("", _HOLE.sub("", text))
+    if "\ufffd" in rest[:-1] or controls * 50 > len(rest):
+        return None
+    has_hole = not controls and head.find(bytes(8)) >= _TEXT_BEFORE_HOLE
+    return encoding if has_hole or len(field_names(rest)) >= 3 else None
 
 
 def marked_encoding(head: bytes) -> str | None:
@@ -71,15 +88,15 @@ def marked_encoding(head: bytes) -> str | None:
     return next((name for bom, name in _BOMS if head.startswith(bom)), None)
 
 
-def before_hole(text: str) -> tuple[str, TextError | None]:
-    """The text up to its first run of zeros, and where that is."""
-    if (index := text.find(_HOLE)) < 0:
+def before_damage(text: str) -> tuple[str, tuple[str, TextError] | None]:
+    """The text up to its first hole or colour code, with that problem's code and place."""
+    found = [
+        (m.start(), code, why) for code, pattern, why in _DAMAGE if (m := pattern.search(text))
+    ]
+    if not found:
         return text, None
-    why = (
-        "Zero bytes stand in the text here, and nothing after them is read: a write or a download "
-        "left a hole. Fetch or save the file again."
-    )
-    return text[:index], TextError.at(text, index, why)
+    index, code, why = min(found)
+    return text[:index], (code, TextError.at(text, index, why))
 
 
 def decode(data: bytes, encoding: str) -> tuple[str, TextError | None]:
@@ -153,6 +170,9 @@ def _explain(text: str, error: Any) -> TextError:
     content = lines[line - 1] if line and line <= len(lines) else ""
     bare = _STRING_OR_COMMENT.sub(lambda match: " " * len(match[0]), content)
     for index, character in enumerate(bare):
+        if _CONTROL.match(character):
+            why = f"U+{ord(character):04X} is a control character, so the text is corrupt here."
+            return TextError(why, line, index + 1)
         if character in _LOOKALIKES:
             why = f"{character} (U+{ord(character):04X}) is {_LOOKALIKES[character]}."
             return TextError(

@@ -57,7 +57,7 @@ class Identifier:
             return _unknown(source, "not-protobuf", named)
         if head and (encoding := text.text_encoding(head)):
             return self._as_text(source, encoding, depth)
-        if (encoding := text.encoding_around_hole(head)) and not _parses(source):
+        if (encoding := text.encoding_despite_damage(head)) and not _parses(source):
             return self._as_text(source, encoding, depth)
         return self._as_binary(source, head, depth)
 
@@ -112,16 +112,16 @@ class Identifier:
             if is_vouched_for and verdict.fit and verdict.is_clean and not verdict.fit.unknown:
                 return self._judge.file(source, verdict)
         content, note = text.decode(source.read(0, source.size), encoding)
-        content, hole = text.before_hole(content)
+        content, damage = text.before_damage(content)
         named = signatures.text_signature(content)
         file = None if named else self._spelt_in(content, source.name, depth)
         if file and note:
             file.found.add(text_problem(source.name, "bad-encoding", note, "warning"))
-        if hole:
-            # The text stops in the middle of something, and the hole is all that is wrong.
-            file = file or File(source, reasons=[hole.message])
+        if damage:
+            # The text stops in the middle of something, and this is all that is wrong.
+            file = file or File(source, reasons=[damage[1].message])
             file.found = Problems()
-            file.found.add(text_problem(source.name, "zero-filled", hole))
+            file.found.add(text_problem(source.name, *damage))
         if not file and (self._judge.choice or not named):
             file = self._judge.as_messages(source)
             if file and not (self._judge.choice or _is_binary_after_all(file, content)):

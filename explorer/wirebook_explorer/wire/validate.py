@@ -13,7 +13,7 @@ from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
 from wirebook_explorer.wire.plain import OVERLONG_VARINT, Checker
-from wirebook_explorer.wire.salvage import Gap, scan_past_damage
+from wirebook_explorer.wire.salvage import ZERO_RUN, Gap, end_of_zeros, scan_past_damage
 from wirebook_explorer.wire.scan import (
     END,
     START,
@@ -59,7 +59,7 @@ class Validator:
             for gap in gaps:
                 self._report_gap(gap, path)
                 is_whole = False
-            if damage and not (cut and damage.code == "truncated"):
+            if damage and not self._is_reported_outside(damage, end, cut=cut):
                 self._report_damage(type, damage, spans, seen, path, end)
             for span in spans:
                 index = seen[span[0]] = seen.get(span[0], -1) + 1
@@ -172,6 +172,13 @@ class Validator:
         first = (owner.full_name, number) not in self._warned
         self._warned.add((owner.full_name, number))
         return first
+
+    def _is_reported_outside(self, damage: Damage, end: int, *, cut: bool) -> bool:
+        """A cut, or a hole that goes on past this message, is one problem: the outer message's."""
+        if damage.code == "truncated":
+            return cut
+        beyond = end + ZERO_RUN
+        return beyond <= self._end and end_of_zeros(self.source, damage.offset, beyond) == beyond
 
     def _report_gap(self, gap: Gap, path: str) -> None:
         self._report(gap.start, *explain_gap(self.source, gap, path), path)
