@@ -11,7 +11,7 @@ from wirebook_explorer.identify.verdict import LensCheck, Verdict, is_telling, w
 from wirebook_explorer.limits import PROBE_SALVAGE_BYTES
 from wirebook_explorer.schema import Schema
 from wirebook_explorer.source import Source
-from wirebook_explorer.wire.salvage import first_survivor
+from wirebook_explorer.wire.resumption import first_survivor
 from wirebook_explorer.wire.scan import BODY, START
 
 

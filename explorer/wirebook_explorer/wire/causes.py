@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from wirebook_explorer.source import Source
-from wirebook_explorer.wire.salvage import ZERO_RUN, Gap, end_of_zeros
+from wirebook_explorer.wire.resumption import ZERO_RUN, end_of_zeros
+from wirebook_explorer.wire.salvage import Gap
 from wirebook_explorer.wire.scan import Damage
 from wirebook_explorer.wording import counted
 

@@ -1,38 +1,19 @@
-"""Reading on after damage. Nothing marks where a field starts, so the schema has to vouch for it.
-
-A message resumes at a message field that agrees with the schema some way down, if declared fields
-follow it in the order writers use all the way to the message's end, or to the next run of zeros.
-The order is what tells a message's own fields from those of a nested one of the same type.
-"""
+"""Scanning a message on past damage, wherever its schema can find the way back."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_BYTES, SALVAGE_FIELDS
-from wirebook_explorer.schema import LEN, Field, Message
+from wirebook_explorer.schema import Field, Message
 from wirebook_explorer.source import Source
-from wirebook_explorer.varint import encode_varint
-from wirebook_explorer.wire.scan import END, NUMBER, START, Damage, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import field_of, is_utf8
+from wirebook_explorer.wire.resumption import Search, Wanted, fields_wanted
+from wirebook_explorer.wire.scan import END, NUMBER, START, Damage, Span, is_cut, scan
+from wirebook_explorer.wire.values import field_of
 
-FIELDS_TO_VOUCH = 12
-ZERO_RUN = 8
-"""So many zero bytes in place of a field are a hole, not a coincidence."""
-
-_BYTES_PER_STEP = 2**16
-_LONGEST_OPENING = 11
-"""A tag, a length, and the first byte after them."""
-_FIELDS_PER_STEP = 256
-_FIELDS_IN_THE_FIRST = 4
-_TEXT_CHECKED = 256
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_HOLE_PER_REACH = 8
-"""Zeros are passed over quickly, so a hole may be this many times as long as a search."""
 _COST_OF_A_SEARCH = 100
+_FIELDS_RECALLED = 256
 
 
 class Gap(NamedTuple):
@@ -43,11 +24,7 @@ class Gap(NamedTuple):
     damage: Damage
 
 
-_Wanted: TypeAlias = list[tuple[Field, Field | None]]
-"""Fields to look for, each with the field that it would be inside, if not the message's own."""
-
-
-class _Ledger:
+class _Searches:
     """One source's searches. Every reader gets the same answers, and their total is bounded."""
 
     def __init__(self) -> None:
@@ -55,7 +32,7 @@ class _Ledger:
         self.budget = SALVAGE_FIELDS
 
 
-_ledgers: WeakKeyDictionary[Source, _Ledger] = WeakKeyDictionary()
+_searches: WeakKeyDictionary[Source, _Searches] = WeakKeyDictionary()
 
 
 def scan_past_damage(
@@ -70,7 +47,7 @@ def scan_past_damage(
         if cut and (field := field_of(type, cut)):
             wanted = _siblings(source, type, field, end)
         else:
-            wanted = _wanted(type, {span[NUMBER] for span in spans[-_FIELDS_PER_STEP:]})
+            wanted = fields_wanted(type, {span[NUMBER] for span in spans[-_FIELDS_RECALLED:]})
         survivor = _remembered(source, type, lost_from, end, wanted) if wanted else None
         if survivor is None:
             break
@@ -81,168 +58,22 @@ def scan_past_damage(
     return spans, damage, gaps
 
 
-def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Span | None:
-    """Where a source that is one such message would resume, within `reach` bytes of any zeros."""
-    return _Search(source, type, source.size, _Ledger()).after(damage, reach, _wanted(type, set()))
-
-
-def end_of_zeros(source: Source, start: int, end: int) -> int:
-    size = 2**12
-    while chunk := source.read(start, min(size, end - start)):
-        if chunk != bytes(len(chunk)):
-            return start + len(chunk) - len(chunk.lstrip(b"\0"))
-        start, size = start + len(chunk), min(4 * size, 2**20)
-    return start
-
-
-def _wanted(type: Message, seen: set[int]) -> _Wanted:
-    """A field that has lost its own tag can be told by its content, if no other has its type."""
-    types = [field.message for field in _message_fields(type)]
-    fields = [f for f in _message_fields(type) if f.repeated or f.number not in seen]
-    holders = [f for f in fields if not f.is_map and types.count(f.message) == 1]
-    inside: _Wanted = [(f, holder) for holder in holders for f in _message_fields(_held(holder))]
-    return [*((field, None) for field in fields), *inside]
-
-
-def _siblings(source: Source, type: Message, cut: Field, end: int) -> _Wanted:
+def _siblings(source: Source, type: Message, cut: Field, end: int) -> Wanted:
     """A field that is too long has a wrong length, if another of its kind shows up inside it."""
     if not (cut.repeated and cut.message):
         return []
     # Where the file may simply be truncated, the other could be a nested message's.
-    return (
-        [] if source.available(end + 1) == end and _can_hold(cut.message, type) else [(cut, None)]
-    )
+    is_doubtful = source.available(end + 1) == end and _can_hold(cut.message, type)
+    return [] if is_doubtful else [(cut, None)]
 
 
-def _remembered(
-    source: Source, type: Message, start: int, end: int, wanted: _Wanted
-) -> Span | None:
-    ledger, key = _ledgers.setdefault(source, _Ledger()), (type, start, end)
-    if key not in ledger.answers and ledger.budget > 0:
-        ledger.budget -= _COST_OF_A_SEARCH
-        ledger.answers[key] = _Search(source, type, end, ledger).after(start, SALVAGE_BYTES, wanted)
-    return ledger.answers.get(key)
-
-
-class _Search:
-    def __init__(self, source: Source, type: Message, end: int, ledger: _Ledger) -> None:
-        self._source, self._type, self._end, self._ledger = source, type, end, ledger
-        self._dead_ends: set[tuple[Message, int]] = set()
-
-    def after(self, damage: int, reach: int, wanted: _Wanted) -> Span | None:
-        """The first whole field; or, with no tag or length, what is left of one that lost them."""
-        longest_hole = min(damage + _HOLE_PER_REACH * reach, self._end)
-        first = max(damage + 1, end_of_zeros(self._source, damage, longest_hole))
-        last = min(first + reach, self._end)
-        for step in range(first, last, _BYTES_PER_STEP):
-            data = self._source.read(step, min(_BYTES_PER_STEP + _LONGEST_OPENING, last - step))
-            candidates = sorted(
-                (step + match.start(), index)
-                for index, (field, _) in enumerate(wanted)
-                for match in _openings(field, data)
-                if match.start() < _BYTES_PER_STEP
-            )
-            for start, index in candidates:
-                if self._ledger.budget <= 0:
-                    return None
-                if span := self._resumes_at(start, wanted[index][1]):
-                    return span
-        return None
-
-    def _resumes_at(self, start: int, holder: Field | None) -> Span | None:
-        type = _held(holder) if holder else self._type
-        if (type, start) in self._dead_ends or not self._is_vouched_for(type, start):
-            return None
-        followed = [(type, span[START]) for span in self._run(type, start, 0)]
-        stop = reached = self._field_at(followed[-1][1])[END]
-        if holder:
-            for span in self._run(self._type, stop, holder.number + (not holder.repeated)):
-                reached = span[END]
-        # Without its tag, only a field that is the bulk of what remains is worth the risk.
-        if self._is_an_end(reached) and stop - start >= reached - stop:
-            lost_tag = holder and (holder.number, LEN, start, start, stop, stop - start)
-            return lost_tag or self._field_at(start)
-        self._ledger.budget -= len(followed)
-        self._dead_ends.update(followed)
-        return None
-
-    def _run(self, type: Message, start: int, least: int) -> Iterator[Span]:
-        """Fields in order, for as long as the first of each number agrees with the schema."""
-        previous = 0
-        for span in self._in_order(type, start, self._end, least):
-            if span[NUMBER] != previous and not self._agreeing(type, [span]):
-                return
-            previous = span[NUMBER]
-            yield span
-
-    def _is_vouched_for(self, type: Message, start: int) -> bool:
-        """The last bytes of a lost field lead into the next, so the first must speak for itself."""
-        run = list(self._in_order(type, start, self._end, most=FIELDS_TO_VOUCH))
-        self._ledger.budget -= 1 + len(run)
-        return (
-            len((run and self._inside(type, run[0])) or ()) > 1
-            and self._agreeing(type, run[:1]) >= _FIELDS_IN_THE_FIRST
-            and self._agreeing(type, run) >= FIELDS_TO_VOUCH
-        )
-
-    def _agreeing(self, type: Message, spans: list[Span]) -> int:
-        """Counts fields, nested ones included, until there are enough; 0 if one is amiss."""
-        count, waiting = 0, [(type, span) for span in reversed(spans)]
-        while waiting and count < FIELDS_TO_VOUCH:
-            if (inside := self._inside(*waiting.pop())) is None:
-                return 0
-            self._ledger.budget -= len(inside)
-            waiting += reversed(inside)
-            count += 1
-        return count
-
-    def _inside(self, owner: Message, span: Span) -> list[tuple[Message, Span]] | None:
-        """A field's first few fields; None if it is not what a writer would make."""
-        field, (start, end) = owner.by_number[span[NUMBER]], payload(span)
-        if field.message:
-            spans = list(self._in_order(field.message, start, end, most=FIELDS_TO_VOUCH))
-            is_whole = len(spans) == FIELDS_TO_VOUCH or (spans[-1][END] if spans else start) == end
-            return [(field.message, span) for span in spans] if is_whole else None
-        if field.kind != "string":
-            return []
-        text = self._source.read(start, min(end - start, _TEXT_CHECKED))
-        is_text = is_utf8(text, whole=len(text) == end - start) and not _CONTROL.search(text)
-        return [] if is_text else None
-
-    def _in_order(
-        self,
-        type: Message,
-        start: int,
-        end: int,
-        least: int = 0,
-        most: int = MAX_FIELDS_PER_MESSAGE,
-    ) -> Iterator[Span]:
-        """At `most` so many whole, declared fields, whose numbers rise from `least`."""
-        for _ in range(0, most, _FIELDS_PER_STEP):
-            spans, damage = scan(self._source, start, end, min(most, _FIELDS_PER_STEP))
-            for span in spans:
-                field = field_of(type, span)
-                if not field or span[NUMBER] < least or is_cut(span):
-                    return
-                least, start = span[NUMBER] + (not field.repeated), span[END]
-                yield span
-            if damage or start == end:
-                return
-
-    def _is_an_end(self, position: int) -> bool:
-        return position == self._end or self._source.read(position, ZERO_RUN) == bytes(ZERO_RUN)
-
-    def _field_at(self, start: int) -> Span:
-        return scan(self._source, start, self._end, 1)[0][0]
-
-
-def _held(field: Field) -> Message:
-    assert field.message, field.full_name
-    return field.message
-
-
-def _message_fields(type: Message) -> list[Field]:
-    return [f for f in type.by_number.values() if f.message and f.wire_type == LEN]
+def _remembered(source: Source, type: Message, start: int, end: int, wanted: Wanted) -> Span | None:
+    searches, key = _searches.setdefault(source, _Searches()), (type, start, end)
+    if key not in searches.answers and searches.budget > 0:
+        search = Search(source, type, end, searches.budget - _COST_OF_A_SEARCH)
+        searches.answers[key] = search.after(start, SALVAGE_BYTES, wanted)
+        searches.budget = search.budget
+    return searches.answers.get(key)
 
 
 def _can_hold(outer: Message, inner: Message) -> bool:
@@ -253,11 +84,3 @@ def _can_hold(outer: Message, inner: Message) -> bool:
         reached.update(fresh)
         waiting += fresh
     return inner in reached
-
-
-def _openings(field: Field, data: bytes) -> Iterator[re.Match[bytes]]:
-    """Wherever the field's tag and a length are followed by one of its message's tags."""
-    tag = encode_varint(field.tag)
-    if firsts := bytes({encode_varint(f.tag)[0] for f in _held(field).by_number.values()}):
-        pattern = rb"%b(?=[\x80-\xff]{0,4}[\x01-\x7f][%b])" % (re.escape(tag), re.escape(firsts))
-        yield from re.finditer(pattern, data)

@@ -13,7 +13,8 @@ from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
 from wirebook_explorer.wire.plain import OVERLONG_VARINT, Checker
-from wirebook_explorer.wire.salvage import ZERO_RUN, Gap, end_of_zeros, scan_past_damage
+from wirebook_explorer.wire.resumption import ZERO_RUN, end_of_zeros
+from wirebook_explorer.wire.salvage import Gap, scan_past_damage
 from wirebook_explorer.wire.scan import (
     END,
     START,

@@ -1,0 +1,192 @@
+"""Finding the next field after damage. Nothing marks its start, so the schema must vouch for it.
+
+A message resumes at a message field that agrees with the schema some way down, if declared fields
+follow it in the order writers use all the way to the message's end, or to the next run of zeros.
+The order is what tells a message's own fields from those of a nested one of the same type.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
+from wirebook_explorer.schema import LEN, Field, Message
+from wirebook_explorer.source import Source
+from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload, scan
+from wirebook_explorer.wire.values import field_of, is_utf8
+
+_FIELDS_TO_VOUCH = 12
+ZERO_RUN = 8
+"""So many zero bytes in place of a field are a hole, not a coincidence."""
+
+_BYTES_PER_STEP = 2**16
+_LONGEST_OPENING = 11
+"""A tag, a length, and the first byte after them."""
+_FIELDS_PER_STEP = 256
+_FIELDS_IN_THE_FIRST = 4
+_TEXT_CHECKED = 256
+_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
+_HOLE_PER_REACH = 8
+"""Zeros are passed over quickly, so a hole may be this many times as long as a search."""
+
+Wanted: TypeAlias = list[tuple[Field, Field | None]]
+"""Fields to look for, each with the field that it would be inside, if not the message's own."""
+
+
+def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Span | None:
+    """Where a source that is one such message would resume, within `reach` bytes of any zeros."""
+    return Search(source, type, source.size, SALVAGE_FIELDS).after(
+        damage, reach, fields_wanted(type, set())
+    )
+
+
+def end_of_zeros(source: Source, start: int, end: int) -> int:
+    size = 2**12
+    while chunk := source.read(start, min(size, end - start)):
+        if chunk != bytes(len(chunk)):
+            return start + len(chunk) - len(chunk.lstrip(b"\0"))
+        start, size = start + len(chunk), min(4 * size, 2**20)
+    return start
+
+
+def fields_wanted(type: Message, seen: set[int]) -> Wanted:
+    """A field that has lost its own tag can be told by its content, if no other has its type."""
+    types = [field.message for field in _message_fields(type)]
+    fields = [f for f in _message_fields(type) if f.repeated or f.number not in seen]
+    holders = [f for f in fields if not f.is_map and types.count(f.message) == 1]
+    inside: Wanted = [(f, holder) for holder in holders for f in _message_fields(_held(holder))]
+    return [*((field, None) for field in fields), *inside]
+
+
+class Search:
+    def __init__(self, source: Source, type: Message, end: int, budget: int) -> None:
+        self._source, self._type, self._end = source, type, end
+        self.budget = budget
+        """How many more fields it may look at in vain."""
+        self._dead_ends: set[tuple[Message, int]] = set()
+
+    def after(self, damage: int, reach: int, wanted: Wanted) -> Span | None:
+        """The first whole field; or, with no tag or length, what is left of one that lost them."""
+        longest_hole = min(damage + _HOLE_PER_REACH * reach, self._end)
+        first = max(damage + 1, end_of_zeros(self._source, damage, longest_hole))
+        last = min(first + reach, self._end)
+        for step in range(first, last, _BYTES_PER_STEP):
+            data = self._source.read(step, min(_BYTES_PER_STEP + _LONGEST_OPENING, last - step))
+            candidates = sorted(
+                (step + match.start(), index)
+                for index, (field, _) in enumerate(wanted)
+                for match in _openings(field, data)
+                if match.start() < _BYTES_PER_STEP
+            )
+            for start, index in candidates:
+                if self.budget <= 0:
+                    return None
+                if span := self._resumes_at(start, wanted[index][1]):
+                    return span
+        return None
+
+    def _resumes_at(self, start: int, holder: Field | None) -> Span | None:
+        type = _held(holder) if holder else self._type
+        if (type, start) in self._dead_ends or not self._is_vouched_for(type, start):
+            return None
+        followed = [(type, span[START]) for span in self._run(type, start, 0)]
+        stop = reached = self._field_at(followed[-1][1])[END]
+        if holder:
+            for span in self._run(self._type, stop, holder.number + (not holder.repeated)):
+                reached = span[END]
+        # Without its tag, only a field that is the bulk of what remains is worth the risk.
+        if self._is_an_end(reached) and stop - start >= reached - stop:
+            lost_tag = holder and (holder.number, LEN, start, start, stop, stop - start)
+            return lost_tag or self._field_at(start)
+        self.budget -= len(followed)
+        self._dead_ends.update(followed)
+        return None
+
+    def _run(self, type: Message, start: int, least: int) -> Iterator[Span]:
+        """Fields in order, for as long as the first of each number agrees with the schema."""
+        previous = 0
+        for span in self._in_order(type, start, self._end, least):
+            if span[NUMBER] != previous and not self._agreeing(type, [span]):
+                return
+            previous = span[NUMBER]
+            yield span
+
+    def _is_vouched_for(self, type: Message, start: int) -> bool:
+        """The last bytes of a lost field lead into the next, so the first must speak for itself."""
+        run = list(self._in_order(type, start, self._end, most=_FIELDS_TO_VOUCH))
+        self.budget -= 1 + len(run)
+        return (
+            len((run and self._inside(type, run[0])) or ()) > 1
+            and self._agreeing(type, run[:1]) >= _FIELDS_IN_THE_FIRST
+            and self._agreeing(type, run) >= _FIELDS_TO_VOUCH
+        )
+
+    def _agreeing(self, type: Message, spans: list[Span]) -> int:
+        """Counts fields, nested ones included, until there are enough; 0 if one is amiss."""
+        count, waiting = 0, [(type, span) for span in reversed(spans)]
+        while waiting and count < _FIELDS_TO_VOUCH:
+            if (inside := self._inside(*waiting.pop())) is None:
+                return 0
+            self.budget -= len(inside)
+            waiting += reversed(inside)
+            count += 1
+        return count
+
+    def _inside(self, owner: Message, span: Span) -> list[tuple[Message, Span]] | None:
+        """A field's first few fields; None if it is not what a writer would make."""
+        field, (start, end) = owner.by_number[span[NUMBER]], payload(span)
+        if field.message:
+            spans = list(self._in_order(field.message, start, end, most=_FIELDS_TO_VOUCH))
+            is_whole = len(spans) == _FIELDS_TO_VOUCH or (spans[-1][END] if spans else start) == end
+            return [(field.message, span) for span in spans] if is_whole else None
+        if field.kind != "string":
+            return []
+        text = self._source.read(start, min(end - start, _TEXT_CHECKED))
+        is_text = is_utf8(text, whole=len(text) == end - start) and not _CONTROL.search(text)
+        return [] if is_text else None
+
+    def _in_order(
+        self,
+        type: Message,
+        start: int,
+        end: int,
+        least: int = 0,
+        most: int = MAX_FIELDS_PER_MESSAGE,
+    ) -> Iterator[Span]:
+        """At `most` so many whole, declared fields, whose numbers rise from `least`."""
+        for _ in range(0, most, _FIELDS_PER_STEP):
+            spans, damage = scan(self._source, start, end, min(most, _FIELDS_PER_STEP))
+            for span in spans:
+                field = field_of(type, span)
+                if not field or span[NUMBER] < least or is_cut(span):
+                    return
+                least, start = span[NUMBER] + (not field.repeated), span[END]
+                yield span
+            if damage or start == end:
+                return
+
+    def _is_an_end(self, position: int) -> bool:
+        return position == self._end or self._source.read(position, ZERO_RUN) == bytes(ZERO_RUN)
+
+    def _field_at(self, start: int) -> Span:
+        return scan(self._source, start, self._end, 1)[0][0]
+
+
+def _held(field: Field) -> Message:
+    assert field.message, field.full_name
+    return field.message
+
+
+def _message_fields(type: Message) -> list[Field]:
+    return [f for f in type.by_number.values() if f.message and f.wire_type == LEN]
+
+
+def _openings(field: Field, data: bytes) -> Iterator[re.Match[bytes]]:
+    """Wherever the field's tag and a length are followed by one of its message's tags."""
+    tag = encode_varint(field.tag)
+    if firsts := bytes({encode_varint(f.tag)[0] for f in _held(field).by_number.values()}):
+        pattern = rb"%b(?=[\x80-\xff]{0,4}[\x01-\x7f][%b])" % (re.escape(tag), re.escape(firsts))
+        yield from re.finditer(pattern, data)
