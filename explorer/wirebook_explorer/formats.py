@@ -80,7 +80,7 @@ class Format:
     container: str = "message"
     description: str = ""
     names: list[str] = field(default_factory=list)
-    """Glob patterns for its usual file names, which only ever break ties."""
+    """Glob patterns for its usual file names, which break ties and speak for a damaged file."""
     page: str | None = None
     """The Markdown page that describes it, relative to the site's pages folder."""
     lens: str | None = None

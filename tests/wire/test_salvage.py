@@ -136,7 +136,15 @@ def fields_below(source, type, start, end):
 
 @pytest.mark.parametrize("id", ["frozen-graph", "onnx-model", "saved-model"])
 def test_wherever_the_hole_is_it_resumes_at_a_real_field(id):
-    file, random = analysed(builtin_samples()[id].files).file, Random(id)
+    assert_resumes_at_real_fields(analysed(builtin_samples()[id].files).file, Random(id))
+
+
+def test_so_do_real_meta_graphs_whose_attributes_and_collections_mimic_nodes(corpus):
+    for path in sorted((corpus / "metagraph").glob("*.meta")):
+        assert_resumes_at_real_fields(analysed(path).file, Random(path.name))
+
+
+def assert_resumes_at_real_fields(file, random):
     data, size = file.source.read(0, file.source.size), file.source.size
     real = {field for field, _ in fields_below(file.source, file.message, 0, size)}
     # One that has lost its tag starts at a field of its own.

@@ -1,4 +1,4 @@
-"""Which format a file is, and why. Content decides; a file's name only breaks ties."""
+"""Which format a file is, and why. Content decides, wherever there is enough of it."""
 
 from wirebook_explorer.identify.identifier import Identifier
 from wirebook_explorer.identify.rules import describe_rules
