@@ -24,6 +24,13 @@ def test_reads_and_windows_anywhere_give_the_right_bytes():
         assert data[offset - base :][:WINDOW_MARGIN] == DATA[offset : offset + WINDOW_MARGIN]
 
 
+def test_a_second_pass_over_scattered_headers_fetches_nothing():
+    source, offsets = Counting(), range(0, len(DATA), 50_000)
+    for _ in range(2):
+        assert [source.read(offset, 8) for offset in offsets] == [DATA[o : o + 8] for o in offsets]
+    assert len(source.fetches) == len(offsets)
+
+
 def test_reading_straight_on_takes_few_fetches_and_skipping_reads_little():
     straight, skipping = Counting(), Counting()
     for offset in range(0, len(DATA), 100):

@@ -31,10 +31,14 @@ class Session:
         self._handles: dict[View, int] = {}
         self._last_handle = 0
 
+    @property
+    def is_open(self) -> bool:
+        return bool(self._views)
+
     def open(self, sources: Iterable[Source], as_: str | None = None) -> Job[Reply]:
         """Close what is open, and open these files."""
         yield from ()
-        if self._views:
+        if self.is_open:
             self._views, self._handles = {}, {}
             gc.collect()  # Views and lenses refer to each other, and may hold large arrays.
         return self._reply(DocumentView(Document(self._schema, sources, as_)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -103,7 +104,9 @@ class CachedSource(Source):
 
     def __init__(self, name: str, size: int) -> None:
         self.name, self._size = name, size
-        self._blocks: list[tuple[bytes, int]] = []  # most recently used last
+        self._blocks: dict[int, bytes] = {}  # by offset, most recently used last
+        self._bases: list[int] = []  # in order; no block lies inside another
+        self._latest: tuple[bytes, int] = (b"", 0)
 
     @abstractmethod
     def fetch(self, offset: int, length: int) -> bytes:
@@ -128,30 +131,40 @@ class CachedSource(Source):
 
     def release(self) -> None:
         """Drop the cache, when many files are open and this one is done with for now."""
-        self._blocks.clear()
+        self._blocks, self._bases, self._latest = {}, [], (b"", 0)
 
     def _cached(self, start: int, end: int) -> tuple[bytes, int] | None:
-        blocks = self._blocks
-        for index in range(len(blocks) - 1, -1, -1):
-            data, base = block = blocks[index]
-            if base <= start and end <= base + len(data):
-                if index != len(blocks) - 1:
-                    blocks.append(blocks.pop(index))
-                return block
-        return None
+        data, base = self._latest
+        if not base <= start <= end <= base + len(data):
+            if not (index := bisect_right(self._bases, start)):
+                return None
+            base = self._bases[index - 1]
+            if end > base + len(self._blocks[base]):
+                return None
+            data = self._blocks[base] = self._blocks.pop(base)
+            self._latest = data, base
+        return self._latest
 
     def _load(self, offset: int) -> tuple[bytes, int]:
-        length = self._SMALLEST_BLOCK
-        if self._size <= self._LARGEST_BLOCK // 2 and self._blocks:
+        length, (data, base) = self._SMALLEST_BLOCK, self._latest
+        if data and self._size <= self._LARGEST_BLOCK // 2:
             offset, length = 0, self._size
-        elif self._blocks:
-            data, base = self._blocks[-1]
-            if base <= offset <= base + len(data) + self._SMALLEST_BLOCK // 4:
-                length = min(max(length, 2 * len(data)), self._LARGEST_BLOCK)
-        length = min(length, self._size - offset)
-        block = (self.fetch(offset, length) if length > 0 else b"", offset)
-        self._blocks.append(block)
-        del self._blocks[: -self._CACHE_BLOCKS]
-        while sum(len(data) for data, _ in self._blocks) > self._CACHE_BYTES:
-            del self._blocks[0]
-        return block
+        elif base <= offset <= base + len(data) + self._SMALLEST_BLOCK // 4:
+            length = min(max(length, 2 * len(data)), self._LARGEST_BLOCK)
+        if (length := min(length, self._size - offset)) <= 0:
+            return b"", offset
+        self._keep(self.fetch(offset, length), offset)
+        return self._latest
+
+    def _keep(self, data: bytes, base: int) -> None:
+        blocks, bases = self._blocks, self._bases
+        index = bisect_left(bases, base)
+        while index < len(bases) and bases[index] + len(blocks[bases[index]]) <= base + len(data):
+            del blocks[bases.pop(index)]
+        bases.insert(index, base)
+        blocks[base], self._latest = data, (data, base)
+        while (
+            len(blocks) > self._CACHE_BLOCKS or sum(map(len, blocks.values())) > self._CACHE_BYTES
+        ):
+            bases.remove(oldest := next(iter(blocks)))
+            del blocks[oldest]

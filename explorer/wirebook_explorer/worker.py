@@ -6,6 +6,7 @@ and cancellations in between.
 
 from __future__ import annotations
 
+import gc
 import json
 from collections.abc import Iterable, Sequence
 from importlib import import_module
@@ -72,7 +73,7 @@ class Worker:
         self._jobs[request] = self._call(*json.loads(as_json))
 
     def preload(self, request: int) -> None:
-        self._jobs[request] = _import("numpy")
+        self._jobs[request] = self._preload()
 
     def cancel(self, request: int) -> None:
         self._report_after.pop(request, None)
@@ -111,7 +112,7 @@ class Worker:
             self._host.progress(request, json.dumps(progress._asdict(), default=float))
         return False
 
-    # These two are generators so that whatever they raise is reported like any job's failure.
+    # These are generators so that whatever they raise is reported like any job's failure.
 
     def _open(self, files: Iterable[Any], as_: str | None) -> Job[Result]:
         sources = [BlobSource(file.name, file.blob, self._host) for file in files]
@@ -120,11 +121,12 @@ class Worker:
     def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Result]:
         return (yield from self._session.call(handle, action, arguments))
 
-
-def _import(name: str) -> Job[Result]:
-    yield from ()
-    import_module(name)
-    return "null", ()
+    def _preload(self) -> Job[Result]:
+        yield from ()
+        import_module("numpy")
+        if not self._session.is_open and len(self._jobs) == 1:
+            gc.freeze()  # All that is there now is there for good, and would slow every collection.
+        return "null", ()
 
 
 def _byte_arrays(buffers: Sequence[Any]) -> Any:
