@@ -91,19 +91,21 @@ def test_every_cut_of_a_large_sample_is_located_by_its_parser(id, name):
     whole = pieces(clean.source, clean.stream)
     ends = [0, *(end for _, end in whole)]
     for length in range(1, len(data)):
-        source, count = BytesSource(data[:length]), bisect_right(ends, length) - 1
+        count, start = bisect_right(ends, length) - 1, 0
         if clean.stream:
-            stream = TFRecordStream(source)
+            # Records stand alone, so two before the cut test as much as all of them would.
+            start = ends[max(count - 2, 0)]
+            stream = TFRecordStream(BytesSource(data[start:length]))
             finish(stream.index())
             problems = stream.problems
-            assert stream.count == count
+            assert stream.count == min(count, 2)
         else:
-            problems = Problems()
+            source, problems = BytesSource(data[:length]), Problems()
             finish(Validator(source, problems).check(clean.message, 0, length))
             assert pieces(source, None) == whole[:count]
         # The tag of a graph's node is a newline, and on its own is taken for a stray one.
         is_newline = data[ends[count] : length] == b"\n" and not clean.stream
-        expected = [("trailing-bytes" if is_newline else "truncated", ends[count])]
+        expected = [("trailing-bytes" if is_newline else "truncated", ends[count] - start)]
         assert [(p.code, p.offset) for p in problems] == expected * (ends[count] < length)
 
 

@@ -14,6 +14,8 @@ from wirebook_explorer.problems import InputError
 
 
 class Session:
+    is_open = False
+
     def __init__(self, schema):
         self.schema = schema
         self.steps = 0
