@@ -99,6 +99,11 @@ def test_a_control_character_in_text_is_named(stray, words):
     assert document.file.format_id == "tf-graphdef"
 
 
+def test_zeros_in_a_sound_message_that_starts_with_long_text_are_no_hole():
+    document = analysed(sized(1, "word " * 1000) + sized(90, bytes(64)))
+    assert (document.file.format_id, document.problems) == ("protobuf", [])
+
+
 def test_records_that_cannot_be_decompressed_at_all_go_by_their_name():
     packed = gzip.compress(tfrecord.frame(DATA) * 20)
     document = analysed({"train.tfrecord.gz": packed[:12] + bytes(40) + packed[52:]})

@@ -117,7 +117,7 @@ class Identifier:
         file = None if named else self._spelt_in(content, source.name, depth)
         if file and note:
             file.found.add(text_problem(source.name, "bad-encoding", note, "warning"))
-        if damage:
+        if damage and (file or not _parses(source)):
             # The text stops in the middle of something, and this is all that is wrong.
             file = file or File(source, reasons=[damage[1].message])
             file.found = Problems()
