@@ -24,11 +24,14 @@ PROBE_STRING_BYTES = 4096
 PROBE_SALVAGE_BYTES = 2**16
 """How far past damage at a file's start recognition looks for whole fields."""
 
+PROBE_FALSE_STARTS = 4096
+"""How many places there it tries for the next frame of a stream."""
+
 SALVAGE_BYTES = 2**24
-"""How far past damage, and past any zeros there, a message is searched for its next field."""
+"""How far past damage, and past any zeros there, the next field or frame is searched for."""
 
 SALVAGE_FIELDS = 250_000
-"""False starts in all such searches of one file, counted in fields."""
+"""False starts in all such searches of one file, counted in fields or frames."""
 
 PROBLEMS_PER_CODE = 100
 """Problems of one kind listed for one file; the rest are counted."""

@@ -171,6 +171,16 @@ class Message(Definition):
     by_key: dict[str, Field] = _table()
     schema: Schema = _link()
 
+    def reached(self) -> set[Message]:
+        """Itself, and every message that it can hold at any depth."""
+        found, waiting = {self}, [self]
+        while waiting:
+            for member in waiting.pop().by_number.values():
+                if (inner := member.message or member.held_message) and inner not in found:
+                    found.add(inner)
+                    waiting.append(inner)
+        return found
+
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Method(Definition):

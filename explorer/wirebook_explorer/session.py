@@ -8,6 +8,7 @@ import math
 from array import array
 from collections.abc import Generator, Iterable
 from dataclasses import fields, is_dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 from wirebook_explorer.document import Document
@@ -71,8 +72,8 @@ class Session:
         if isinstance(value, View):
             identity = {"kind": value.kind, "title": value.title, "handle": self._handle(value)}
             return identity | self._plain(value.describe(), buffers)
-        if is_dataclass(value):
-            return {f.name: self._plain(getattr(value, f.name), buffers) for f in fields(value)}
+        if names := _field_names(value.__class__):
+            return {name: self._plain(getattr(value, name), buffers) for name in names}
         if getattr(value, "ndim", None) == 0:
             return self._plain(value.item(), buffers)
         buffer, type = _as_buffer(value)
@@ -85,6 +86,11 @@ class Session:
             self._last_handle += 1
             self._handles[view], self._views[self._last_handle] = self._last_handle, view
         return self._handles[view]
+
+
+@cache
+def _field_names(kind: type) -> list[str]:
+    return [field.name for field in fields(kind)] if is_dataclass(kind) else []
 
 
 def _as_buffer(value: Any) -> tuple[bytes, str]:

@@ -57,6 +57,15 @@ class Source(ABC):
         for offset in range(start, end, size):
             yield self.read(offset, min(size, end - offset))
 
+    def end_of_zeros(self, start: int, limit: int = 2**63) -> int:
+        """Where the zero bytes from `start` on stop, or `limit` if that comes first."""
+        size = 2**12
+        while chunk := self.read(start, min(size, limit - start)):
+            if chunk != bytes(len(chunk)):
+                return start + len(chunk) - len(chunk.lstrip(b"\0"))
+            start, size = start + len(chunk), min(4 * size, 2**20)
+        return start
+
 
 class BytesSource(Source):
     def __init__(self, data: bytes, name: str = "", layer: str | None = None) -> None:
@@ -100,7 +109,7 @@ class CachedSource(Source):
     _SMALLEST_BLOCK = 2**14
     _LARGEST_BLOCK = 2**20
     _CACHE_BYTES = 2**23
-    _CACHE_BLOCKS = 128
+    _CACHE_BLOCKS = 512
 
     def __init__(self, name: str, size: int) -> None:
         self.name, self._size = name, size
@@ -153,11 +162,18 @@ class CachedSource(Source):
             length = min(max(length, 2 * len(data)), self._LARGEST_BLOCK)
         if (length := min(length, self._size - offset)) <= 0:
             return b"", offset
-        self._keep(self.fetch(offset, length), offset)
+        for base, data in reversed(self._fetch_blocks(offset, length)):
+            self._keep(data, base)
         return self._latest
+
+    def _fetch_blocks(self, offset: int, length: int) -> list[tuple[int, bytes]]:
+        """This block, then any others that are worth having with it, each with its offset."""
+        return [(offset, self.fetch(offset, length))]
 
     def _keep(self, data: bytes, base: int) -> None:
         blocks, bases = self._blocks, self._bases
+        if self._cached(base, base + len(data)):
+            return
         index = bisect_left(bases, base)
         while index < len(bases) and bases[index] + len(blocks[bases[index]]) <= base + len(data):
             del blocks[bases.pop(index)]

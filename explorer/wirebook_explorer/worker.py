@@ -15,13 +15,15 @@ from typing import Any, Protocol
 from zipimport import zipimporter
 
 from wirebook_explorer import tables
+from wirebook_explorer.blobs import BlobSource
 from wirebook_explorer.jobs import Job
 from wirebook_explorer.problems import InputError
+from wirebook_explorer.rehearsal import rehearse
+from wirebook_explorer.schema import Schema
 from wirebook_explorer.session import Session
-from wirebook_explorer.source import CachedSource
 
 SLICE_SECONDS = 0.01
-PROGRESS_SECONDS = 0.05
+PROGRESS_SECONDS = 0.15
 """The least time between two reports on one job."""
 
 _TABLES = "wirebook_tables"
@@ -33,7 +35,7 @@ Result = tuple[str, Sequence[Any]]
 class Host(Protocol):
     """What JavaScript does for us."""
 
-    def read(self, blob: Any, offset: int, length: int) -> Any: ...
+    def read(self, blob: Any, *bounds: int) -> Any: ...
     def progress(self, request: int, as_json: str) -> None: ...
     def resolve(self, request: int, as_json: str, arrays: Any) -> None: ...
     def reject(self, request: int, message: str, detail: str) -> None: ...
@@ -42,27 +44,13 @@ class Host(Protocol):
 def start(host: Host, tables_wheel: str) -> Worker:
     read = zipimporter(tables_wheel).get_data
     schema = tables.loads(read(f"{_TABLES}/tables.json"), read(f"{_TABLES}/descriptors.pb"))
-    return Worker(Session(schema), host)
-
-
-class BlobSource(CachedSource):
-    def __init__(self, name: str, blob: Any, host: Host) -> None:
-        super().__init__(name, int(blob.size))
-        self._blob, self._host = blob, host
-
-    def fetch(self, offset: int, length: int) -> bytes:
-        if (buffer := self._host.read(self._blob, offset, length)) is None:
-            raise InputError(
-                f"{self.name} can no longer be read: it has changed or moved since it was chosen. "
-                "Open it again, or open a copy if a program is still writing to it."
-            )
-        data: bytes = buffer.to_bytes()
-        return data
+    return Worker(schema, host)
 
 
 class Worker:
-    def __init__(self, session: Session, host: Host) -> None:
-        self._session, self._host = session, host
+    def __init__(self, schema: Schema, host: Host) -> None:
+        self._session, self._host = Session(schema), host
+        self._rehearsal = rehearse(schema, self._is_idle)
         self._jobs: dict[int, Job[Result]] = {}
         self._report_after: dict[int, float] = {}
 
@@ -115,7 +103,7 @@ class Worker:
     # These are generators so that whatever they raise is reported like any job's failure.
 
     def _open(self, files: Iterable[Any], as_: str | None) -> Job[Result]:
-        sources = [BlobSource(file.name, file.blob, self._host) for file in files]
+        sources = [BlobSource(file.name, file.blob, self._host.read) for file in files]
         return (yield from self._session.open(sources, as_))
 
     def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Result]:
@@ -124,9 +112,14 @@ class Worker:
     def _preload(self) -> Job[Result]:
         yield from ()
         import_module("numpy")
-        if not self._session.is_open and len(self._jobs) == 1:
+        if self._is_idle():
             gc.freeze()  # All that is there now is there for good, and would slow every collection.
+        yield from self._rehearsal
         return "null", ()
+
+    def _is_idle(self) -> bool:
+        """Whether nothing is open, and the job that asks is the only one."""
+        return not self._session.is_open and len(self._jobs) == 1
 
 
 def _byte_arrays(buffers: Sequence[Any]) -> Any:

@@ -34,7 +34,8 @@ START = """async () => {
 class ScriptingCompiler(Compiler):
     def compile(self, files, label):
         if (name := "wirebook_explorer/session.py") in files:
-            files = files | {name: Path(scripted_session.__file__).read_bytes()}
+            script = Path(scripted_session.__file__).read_bytes()
+            files = files | {name: script, "wirebook_explorer/rehearsal.py": script}
         return super().compile(files, label)
 
 

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from support.documents import analysed
+from support.documents import analysed, builtin_schema
 from support.graphs import GRAPH_NODES, GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
 from wirebook_explorer.containers import delimited, grpc, tfrecord
@@ -43,6 +43,16 @@ def test_a_cut_foreign_message_is_still_protobuf():
     data = varint(1, 4) + sized(2, sized(1, "some name"), sized(3, "a longer piece of text")) * 3
     document = analysed(data[:-5])
     assert (document.file.format_id, document.problems[0].code) == ("protobuf", "truncated")
+
+
+@pytest.mark.parametrize("length", [9000, 30_000])
+def test_a_few_chance_frames_do_not_make_a_cut_message_a_stream(length):
+    document = analysed(builtin_schema().descriptors[:length])
+    assert (document.file.format_id, document.file.layers) == ("protobuf", [])
+
+
+def test_the_end_of_a_foreign_message_does_not_name_it():
+    assert analysed(bytes(32) + builtin_schema().descriptors[32:]).file.format is None
 
 
 @pytest.mark.parametrize("framing", [delimited, grpc])

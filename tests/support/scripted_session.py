@@ -1,4 +1,4 @@
-"""Takes the place of `wirebook_explorer.session` in a test site, to exercise the worker around it.
+"""Takes the place of the session and its rehearsal in a test site, to exercise the worker.
 
 It does on request what no file should make the real one do, such as fail or run for ever.
 """
@@ -11,6 +11,10 @@ from array import array
 
 from wirebook_explorer.jobs import Progress
 from wirebook_explorer.problems import InputError
+
+
+def rehearse(schema, is_wanted):
+    yield from ()
 
 
 class Session:

@@ -12,7 +12,7 @@ from support import protos
 from support.documents import official
 from support.random_messages import fill
 from support.wire import group, sized, tag, varint
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.jobs import Progress, finish
 from wirebook_explorer.problems import Problems
 from wirebook_explorer.source import BytesSource
 from wirebook_explorer.wire.columns import read_columns
@@ -61,7 +61,7 @@ def laid_out(records):
 
 def read(type, records):
     data, starts, ends = laid_out(records)
-    return read_columns(data, type, starts, ends)
+    return finish(read_columns(data, type, starts, ends, Progress("")))
 
 
 def rebuilt(columns):

@@ -41,7 +41,7 @@ export class Runtime {
 
   /**
    * Once nothing more urgent is left: load NumPy ahead of need, which takes the worker about half
-   * a second, and then keep the explorer for offline use.
+   * a second, let it rehearse, and then keep the explorer for offline use.
    * @returns {Promise<void>}
    */
   async preload() {

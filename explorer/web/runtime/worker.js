@@ -3,6 +3,7 @@
 
 import { AssetError, download, downloadBytes } from "./assets.js";
 import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
+import { Reader } from "./reader.js";
 import { Snapshot } from "./snapshot.js";
 import { STAGES } from "./stages.js";
 import { LIBRARY, Wheels } from "./wheels.js";
@@ -17,21 +18,11 @@ const TABLES = "wirebook_tables";
 /** Past this, Pyodide copies buffers to JavaScript as zeros. */
 const HEAP_LIMIT = 2 ** 31;
 
-const reader = new FileReaderSync();
-let bytesRead = 0;
+const reader = new Reader();
 
 /** What Python may ask of JavaScript. */
 const host = {
-  /** @type {(blob: Blob, offset: number, length: number) => ArrayBuffer | undefined} */
-  read(blob, offset, length) {
-    bytesRead += length;
-    try {
-      return reader.readAsArrayBuffer(blob.slice(offset, offset + length));
-    } catch {
-      // Browsers refuse to read a file that has changed since it was chosen.
-      return undefined;
-    }
-  },
+  read: reader.read.bind(reader),
   /** @type {(id: number, json: string) => void} */
   progress(id, json) {
     send({ kind: "progress", id, progress: JSON.parse(json) });
@@ -131,7 +122,10 @@ async function accept(request, parser) {
     case "start":
       return host.resolve(id, "null");
     case "stats":
-      return host.resolve(id, JSON.stringify({ heapBytes: heapBytes(pyodide), bytesRead }));
+      return host.resolve(
+        id,
+        JSON.stringify({ heapBytes: heapBytes(pyodide), bytesRead: reader.bytesRead }),
+      );
     case "cancel":
       return python.cancel(id);
     case "preload":
@@ -154,7 +148,7 @@ async function accept(request, parser) {
 function takeTurn({ pyodide, python }) {
   if (python.work() && !turnBooked) {
     turnBooked = true;
-    turns.port2.postMessage(null);
+    reader.caughtUp().then(() => turns.port2.postMessage(null));
   }
   if (heapBytes(pyodide) > HEAP_LIMIT) {
     send({ kind: "crash", message: "The parser ran out of memory.", detail: "" });

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.containers.framing import Part
-from wirebook_explorer.containers.records import RecordStream
+from wirebook_explorer.containers.unchecked import Payloads, UncheckedStream
 from wirebook_explorer.source import Source
 from wirebook_explorer.varint import VarintTooLongError, encode_varint, read_varint
 from wirebook_explorer.wording import counted
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
 _LONGEST_LENGTH = 5
 _DETECTION_FRAMES = 48
 _DETECTION_BYTES = 2**24
-_FRAMES_PER_STEP = 512
 _ZERO_RUN = 64
 
 
@@ -26,13 +26,14 @@ def frame(payload: bytes) -> bytes:
     return encode_varint(len(payload)) + payload
 
 
-class DelimitedStream(RecordStream):
-    """Nothing marks a frame's start, so there is no way on after a bad length."""
-
+class DelimitedStream(UncheckedStream):
     layer = "delimited"
+    _OPENING = re.compile(rb"(?=[\x80-\xff]{0,4}[\x01-\x7f][\x08-\xff])")
+    _FRAMES_BEFORE_THE_END = 2
+    _RESEMBLES_A_FIELD = True
 
-    def __init__(self, source: Source) -> None:
-        super().__init__(source)
+    def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
+        super().__init__(source, payloads)
         self._zeros_end = 0
 
     @classmethod
@@ -55,52 +56,35 @@ class DelimitedStream(RecordStream):
             position, filled, empty = end, filled + (body < end), empty + (body == end)
         return filled > 0 and filled >= empty // 4
 
-    @staticmethod
-    def first_payload(source: Source) -> tuple[int, int] | None:
-        """The range that the first frame declares."""
+    @classmethod
+    def declared_payload(cls, source: Source, start: int) -> tuple[int, int] | None:
         try:
-            return _frame_at(source, 0)
+            return _frame_at(source, start)
         except (IndexError, VarintTooLongError):
             return None
 
-    def _read(self) -> Iterator[None]:
-        while self.source.available(self._position + 1) > self._position:
-            try:
-                self._read_some()
-            except IndexError:
-                self._skip_cut_record(self.source.size, None)
-            except VarintTooLongError:
-                yield from (None for _ in self.source.measure())
-                self._skip_rest("bad-varint", "A record's length is not a valid varint")
-            yield None
-
-    def _read_some(self) -> None:
-        source = self.source
-        for _ in range(_FRAMES_PER_STEP):
-            body, end = _frame_at(source, self._position)
-            reached = source.available(end + 1)
-            if reached < end:
+    def _read_frame(self) -> Iterator[None]:
+        try:
+            body, end = _frame_at(self.source, self._position)
+        except IndexError:
+            self._skip_cut_record(self.source.size, None)
+        except VarintTooLongError:
+            yield from (None for _ in self.source.measure())
+            self._skip_rest("bad-varint", "A record's length is not a valid varint")
+        else:
+            if (reached := self.source.available(end)) < end:
                 self._skip_cut_record(reached, end - self._position)
             elif body == end and self._is_zero_tail():
                 self._skip_rest("zero-filled", "The file ends in zero bytes, not in records")
             else:
                 self._accept(end)
-            if reached <= self._position:
-                return
 
     def _is_zero_tail(self) -> bool:
         """Zeros read as empty messages, but a long run of them at the very end is padding."""
         if self._position < self._zeros_end:
             return False
-        if self.source.read(self._position, _ZERO_RUN) != bytes(_ZERO_RUN):
-            return False
-        self._zeros_end = self._position
-        while chunk := self.source.read(self._zeros_end, 2**20):
-            rest = len(chunk.lstrip(b"\0"))
-            self._zeros_end += len(chunk) - rest
-            if rest:
-                return False
-        return True
+        self._zeros_end = self.source.end_of_zeros(self._position)
+        return self._zeros_end - self._position >= _ZERO_RUN and self._is_an_end(self._zeros_end)
 
     def _skip_rest(self, code: str, what: str) -> None:
         size = self.source.size

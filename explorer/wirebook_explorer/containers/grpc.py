@@ -9,7 +9,8 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from wirebook_explorer.containers.framing import Part
-from wirebook_explorer.containers.records import Gap, RecordStream
+from wirebook_explorer.containers.records import Gap
+from wirebook_explorer.containers.unchecked import Payloads, UncheckedStream
 from wirebook_explorer.source import BytesSource, Source
 from wirebook_explorer.wording import byte_size, counted, shortened
 
@@ -22,7 +23,6 @@ _FLAGS = (0, _COMPRESSED, _TRAILERS, _TRAILERS | _COMPRESSED)
 _EITHER_HEADER = 32 + zlib.MAX_WBITS
 _DETECTION_FRAMES = 48
 _COMPRESSION_PROBE_FRAMES = 10_000
-_FRAMES_PER_STEP = 512
 _LONGEST_TRAILERS = 4096
 _FAILED_STATUS = re.compile(r"grpc-status:\s*[1-9]", re.IGNORECASE)
 
@@ -31,15 +31,17 @@ def frame(payload: bytes) -> bytes:
     return _HEADER.pack(0, len(payload)) + payload
 
 
-class GrpcStream(RecordStream):
+class GrpcStream(UncheckedStream):
     """When messages are compressed, `source` is a copy of the body with them expanded."""
 
     layer = "grpc"
+    _OPENING = re.compile(rb"(?=\0\0(?!\0\0\0)...[\x08-\xff])", re.DOTALL)
+    _FRAMES_BEFORE_THE_END = 1
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
         probed = islice(_frames(source), _COMPRESSION_PROBE_FRAMES)
         is_compressed = any(flag & _COMPRESSED for flag, _, _ in probed)
-        super().__init__(_inflated(source) if is_compressed else source)
+        super().__init__(_inflated(source) if is_compressed else source, payloads)
 
     @classmethod
     def detect(cls, source: Source) -> bool:
@@ -54,27 +56,29 @@ class GrpcStream(RecordStream):
         # The only message is cut: it must be under 256 KiB, and start with a field.
         return not frames and rest[:3] < b"\0\0\4" and rest[_HEADER.size :] >= b"\x08"
 
-    @staticmethod
-    def first_payload(source: Source) -> tuple[int, int] | None:
-        """The range that the first frame declares, if it is a plain message's."""
-        header = source.read(0, _HEADER.size)
+    @classmethod
+    def declared_payload(cls, source: Source, start: int) -> tuple[int, int] | None:
+        header, body = source.read(start, _HEADER.size), start + _HEADER.size
         if len(header) < _HEADER.size or header[0]:
             return None
-        return _HEADER.size, _HEADER.size + _HEADER.unpack(header)[1]
+        return body, body + _HEADER.unpack(header)[1]
 
-    def _read(self) -> Iterator[None]:
-        for count, (flag, body, end) in enumerate(_frames(self.source), 1):
-            if flag & _COMPRESSED:
-                self._skip_compressed(end)
-            elif flag & _TRAILERS:
-                self._skip_trailers(body, end)
-            else:
-                self._accept(end)
-            if count % _FRAMES_PER_STEP == 0:
-                yield None
-        if header := self.source.read(self._position, _HEADER.size):
+    def _read_frame(self) -> Iterator[None]:
+        flag, body, end = next(_frames(self.source, self._position), (None, 0, 0))
+        if flag is None:
             yield from (None for _ in self.source.measure())
-            self._skip_rest(header)
+            self._skip_rest(self.source.read(self._position, _HEADER.size))
+        elif flag & _COMPRESSED:
+            self._skip_compressed(end)
+        elif flag & _TRAILERS:
+            self._skip_trailers(body, end)
+        else:
+            self._accept(end)
+
+    def _is_an_end(self, position: int) -> bool:
+        """Also at a whole frame that holds trailers, or is compressed."""
+        flag, _, _ = next(_frames(self.source, position), (0, 0, 0))
+        return bool(flag) or super()._is_an_end(position)
 
     def _skip_compressed(self, end: int) -> None:
         self._report(
@@ -135,9 +139,8 @@ class GrpcStream(RecordStream):
         ]
 
 
-def _frames(source: Source) -> Iterator[tuple[int, int, int]]:
+def _frames(source: Source, position: int = 0) -> Iterator[tuple[int, int, int]]:
     """Each whole frame's flag and payload range, as far as they chain."""
-    position = 0
     while len(header := source.read(position, _HEADER.size)) == _HEADER.size:
         flag, length = _HEADER.unpack(header)
         body = position + _HEADER.size

@@ -9,9 +9,11 @@ from typing import TypeAlias
 from wirebook_explorer.containers.delimited import DelimitedStream
 from wirebook_explorer.containers.grpc import GrpcStream
 from wirebook_explorer.containers.records import RecordStream
+from wirebook_explorer.containers.unchecked import UncheckedStream
 from wirebook_explorer.files import SCHEMALESS, File
 from wirebook_explorer.formats import Format
 from wirebook_explorer.identify import schemaless
+from wirebook_explorer.identify.payloads import Messages
 from wirebook_explorer.identify.probe import Probe
 from wirebook_explorer.identify.remains import weigh_remains
 from wirebook_explorer.identify.rules import SOUND_FIELDS_PER_FAULT
@@ -23,6 +25,7 @@ from wirebook_explorer.identify.verdict import (
     weigh_formats,
     weigh_messages,
 )
+from wirebook_explorer.limits import PROBE_FALSE_STARTS, PROBE_SALVAGE_BYTES
 from wirebook_explorer.problems import Problem
 from wirebook_explorer.schema import Message, Schema
 from wirebook_explorer.source import Source
@@ -31,6 +34,7 @@ _Framed: TypeAlias = Sequence[tuple[RecordStream, Verdict]]
 
 _PLAIN_FRAMINGS = (GrpcStream, DelimitedStream)
 _RECORDS_PROBED = 16
+_RECORDS_SOUGHT, _RECORDS_DESPITE_DAMAGE = 512, 6
 _FRAMING_REASONS = {
     "tfrecord": "The file is framed as records whose lengths match their CRC-32C checksums.",
     "grpc": "The file is framed as gRPC messages, each behind a flag byte and a length.",
@@ -82,8 +86,10 @@ class Judge:
             self._as_sound_stream(source, whole, framed)
             or self._as_damaged_message(source, whole)
             or self._as_damaged_stream(source)
-            or self._as_unnamed_stream(source, framed)
+            or self._as_doubtful_stream(source, framed)
             or self._as_doubtful_message(source, whole)
+            or self._as_resumed_stream(source)
+            or (self.file(source, whole) if schemaless.is_damaged_protobuf(source) else None)
         )
 
     def _as_sound_stream(self, source: Source, whole: Verdict, framed: _Framed) -> File | None:
@@ -98,34 +104,52 @@ class Judge:
         # A wrapper that has lost its framing looks like a faulty one of what it wraps.
         named = [f for f in self.formats("message") if is_telling(source.name, f)]
         is_suspect = len(whole.fit.faults) > 1 and whole.format not in named
-        return self.file(source, (is_suspect and self._remains(source, named)) or whole)
+        return self.file(source, (is_suspect and self._remains(source, whole, named)) or whole)
 
     def _as_damaged_stream(self, source: Source) -> File | None:
         """The frames do not chain, or the first is cut, but what it holds is unmistakable."""
         for kind in _PLAIN_FRAMINGS:
-            if first := kind.first_payload(source):
+            if first := kind.declared_payload(source, 0):
                 verdict = self.weigh(source, [(first[0], source.available(first[1]))])
                 if (fit := verdict.fit) and fit.qualifies and fit.sound >= SOUND_FIELDS_PER_FAULT:
                     return self.file(source, verdict, kind(source))
         return None
 
-    def _as_unnamed_stream(self, source: Source, framed: _Framed) -> File | None:
+    def _as_doubtful_stream(self, source: Source, framed: _Framed) -> File | None:
         for stream, verdict in framed:
             if _holds_protobuf(stream) and not schemaless.parses(source, 0, source.size):
-                return self.file(source, verdict, stream)
+                resumed = None if verdict.fit else self._as_resumed_stream(source)
+                return (
+                    resumed if resumed and resumed.message else self.file(source, verdict, stream)
+                )
         return None
 
     def _as_doubtful_message(self, source: Source, whole: Verdict) -> File | None:
         if whole.format or self.choice:
             return self.file(source, whole)
-        if remains := self._remains(source, self.formats("message")):
+        if remains := self._remains(source, whole, self.formats("message")):
             return self.file(source, remains)
-        if schemaless.parses(source, 0, source.size) or schemaless.is_damaged_protobuf(source):
-            return self.file(source, whole)
+        return self.file(source, whole) if schemaless.parses(source, 0, source.size) else None
+
+    def _as_resumed_stream(self, source: Source) -> File | None:
+        """Some of its first frames are damaged, but there is a way on to many sound ones."""
+        for kind in _PLAIN_FRAMINGS:
+            stream = kind(source, Messages(None, PROBE_SALVAGE_BYTES, PROBE_FALSE_STARTS))
+            sound = _that_parse(stream.source, stream.head(_RECORDS_SOUGHT))
+            if len(sound) >= _RECORDS_DESPITE_DAMAGE and _is_mostly(stream, sound):
+                verdict = self._weigh_sound_half(stream.source, sound[:_RECORDS_PROBED])
+                return self.file(source, verdict, stream)
         return None
 
-    def _remains(self, source: Source, formats: list[Format]) -> Verdict | None:
-        return None if self.choice else weigh_remains(self.schema, formats, source, self.check)
+    def _weigh_sound_half(self, source: Source, records: Ranges) -> Verdict:
+        """Damage in one place spares the earlier records or the later."""
+        middle = len(records) // 2
+        later = self.weigh(source, records[middle:])
+        return later if later.is_clean else self.weigh(source, records[:middle])
+
+    def _remains(self, source: Source, whole: Verdict, formats: list[Format]) -> Verdict | None:
+        fits = {format.id: whole.tried.get(format.id, []) for format in formats}
+        return weigh_remains(self.schema, fits, source, self.check)
 
     def weigh(self, source: Source, ranges: Ranges, framed: list[Format] | None = None) -> Verdict:
         if self.choice:
@@ -144,11 +168,7 @@ class Judge:
             what = "Its records fit no known message" if stream else "It fits no known format"
             file.reasons.insert(0, f"{what}, so fields go by number and types are guesses.")
         if stream is not None:
-            if format and format.grows:
-                # Probing may already have met the cut end, and called it an error.
-                stream = type(stream)(source)
-                stream.grows = True
-                stream.head(_RECORDS_PROBED)
+            stream = _for_good(stream, format, file.message)
             file.stream = stream
             file.layers = [stream.layer, *([source.layer or ""] if source is not outer else [])]
             file.reasons.insert(0, _FRAMING_REASONS[stream.layer])
@@ -182,8 +202,30 @@ class Judge:
         return Verdict(format, fit, [], reasons)
 
 
+def _for_good(stream: RecordStream, format: Format | None, type: Message | None) -> RecordStream:
+    """The stream read afresh, where its format or type changes what its first records come to."""
+    if isinstance(stream, UncheckedStream):
+        stream = stream.__class__(stream.source, Messages(type))
+    elif format and format.grows and stream.problems:
+        stream = stream.__class__(stream.source)
+    stream.grows = bool(format and format.grows)
+    stream.head(_RECORDS_PROBED)
+    return stream
+
+
 def _holds_protobuf(stream: RecordStream) -> bool:
     records = stream.head(_RECORDS_PROBED)
     filled = [(start, end) for start, end in records if end > start]
     enough = 1 if isinstance(stream, GrpcStream) else max(2, len(records) // 2)
-    return len(filled) >= enough and all(schemaless.parses(stream.source, *r) for r in filled)
+    return len(filled) >= enough and _that_parse(stream.source, filled) == filled
+
+
+def _is_mostly(stream: RecordStream, sound: Ranges) -> bool:
+    """Anything long enough has a few frames in it by chance, but not one after another."""
+    passed = stream.part(stream.part_count - 1).end
+    gaps, size = stream.part_count - stream.count, sum(end - start for start, end in sound)
+    return gaps <= len(sound) // _RECORDS_DESPITE_DAMAGE and 2 * size >= passed
+
+
+def _that_parse(source: Source, records: Ranges) -> Ranges:
+    return [(s, e) for s, e in records if s < e and schemaless.parses(source, s, e)]

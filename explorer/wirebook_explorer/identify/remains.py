@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from functools import partial
 
-from wirebook_explorer.formats import Format
 from wirebook_explorer.identify.probe import Fit, Probe
 from wirebook_explorer.identify.verdict import LensCheck, Verdict, is_telling, why_it_fits
 from wirebook_explorer.limits import PROBE_SALVAGE_BYTES
@@ -16,19 +14,23 @@ from wirebook_explorer.wire.scan import BODY, START
 
 
 def weigh_remains(
-    schema: Schema, formats: Iterable[Format], source: Source, check: LensCheck
+    schema: Schema, fits: dict[str, list[Fit]], source: Source, check: LensCheck
 ) -> Verdict | None:
-    """The format that the name suggests; failing that, the one that resumes soonest."""
+    """The format that the name suggests; failing that, the one that resumes soonest.
+
+    `fits` are those of the whole source, by format.
+    """
     found = []
-    for format in formats:
-        for type in (schema.messages[name] for name in format.messages):
-            probe = partial(Probe, source, type, format.rules, partial(check, format))
-            whole = probe().run([(0, source.size)])
-            damage = _damage(whole, is_named=is_telling(source.name, format))
-            if damage is None:
+    for format in (schema.formats[id] for id in fits):
+        for whole in fits[format.id]:
+            is_named = is_telling(source.name, format)
+            if (damage := _damage(whole, is_named=is_named)) is None:
                 continue
-            survivor = first_survivor(source, type, damage, PROBE_SALVAGE_BYTES)
-            if survivor and (fit := probe().run_from(survivor)).qualifies:
+            survivor = first_survivor(source, whole.type, damage, PROBE_SALVAGE_BYTES)
+            if survivor is None or not (is_named or _is_the_bulk(source, survivor[START])):
+                continue
+            probe = Probe(source, whole.type, format.rules, partial(check, format))
+            if (fit := probe.run_from(survivor)).qualifies:
                 if not whole.damage:
                     fit.faults[:0] = whole.faults[:1]  # It may be the only sign of the damage.
                 start, has_lost_tag = survivor[START], survivor[START] == survivor[BODY]
@@ -38,6 +40,11 @@ def weigh_remains(
     _, start, _, format, fit = min(found, key=lambda each: each[:3])
     why = f"Its start is damaged, so it is judged from offset {start:,} on."
     return Verdict(format, fit, reasons=[f"{why} {why_it_fits(fit)}"])
+
+
+def _is_the_bulk(source: Source, start: int) -> bool:
+    """The last few fields of one message can pass for another's."""
+    return start - source.end_of_zeros(0, start) <= source.size - start
 
 
 def _damage(whole: Fit, *, is_named: bool) -> int | None:

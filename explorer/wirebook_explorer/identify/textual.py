@@ -86,12 +86,5 @@ def _names_in(message: Message) -> Iterable[str]:
 
 
 def _share_known(root: Message, names: list[str]) -> float:
-    known: set[str] = set()
-    seen, waiting = {root}, [root]
-    while waiting:
-        message = waiting.pop()
-        known.update(_names_in(message))
-        children = {field.message for field in message.by_number.values() if field.message}
-        waiting += children - seen
-        seen |= children
+    known = {name for message in root.reached() for name in _names_in(message)}
     return sum(name in known for name in names) / len(names)

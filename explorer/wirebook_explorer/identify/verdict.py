@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeAlias
 
@@ -29,6 +29,8 @@ class Verdict:
     """None when nothing fits, or nothing fits better than having no schema."""
     alternatives: list[str] = field(default_factory=list)
     reasons: list[str] = field(default_factory=list)
+    tried: dict[str, list[Fit]] = field(default_factory=dict)
+    """By format, how each of its messages fitted."""
 
     @property
     def is_clean(self) -> bool:
@@ -42,18 +44,23 @@ class Verdict:
 def weigh_formats(
     schema: Schema, formats: Iterable[Format], source: Source, ranges: Ranges, check: LensCheck
 ) -> Verdict:
-    fits = {}
-    for format in formats:
-        probes = (
+    tried = {
+        format.id: [
             Probe(source, schema.messages[name], format.rules, partial(check, format)).run(ranges)
             for name in format.messages
-        )
-        fits[format.id] = min(probes, key=lambda fit: (not fit.qualifies, fit.rank))
+        ]
+        for format in formats
+    }
+    fits = {id: min(some, key=lambda f: (not f.qualifies, f.rank)) for id, some in tried.items()}
+    return replace(_best_format(schema, fits, source.name), tried=tried)
+
+
+def _best_format(schema: Schema, fits: dict[str, Fit], name: str) -> Verdict:
     best = min((fit.rank for fit in fits.values() if fit.qualifies), default=None)
     tied = [schema.formats[id] for id, fit in fits.items() if fit.qualifies and fit.rank == best]
-    named = _best_named(tied, source.name)
+    named = _best_named(tied, name)
     if not tied:
-        return _by_name_alone(schema, fits, source.name)
+        return _by_name_alone(schema, fits, name)
     winner = (named or tied)[0]
     fit, titles = fits[winner.id], listed(format.title for format in tied)
     if len(tied) > 1 and not named and not fit.nested and fit.known <= 2:
@@ -68,7 +75,7 @@ def weigh_formats(
         )
     losers = {id: fit for id, fit in fits.items() if schema.formats[id] not in tied}
     others = [format.id for format in tied if format is not winner]
-    return Verdict(winner, fit, others, reasons + _why_not(schema, losers, source.name))
+    return Verdict(winner, fit, others, reasons + _why_not(schema, losers, name))
 
 
 def rank_messages(schema: Schema, source: Source, ranges: Ranges) -> list[Fit]:

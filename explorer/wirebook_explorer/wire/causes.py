@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wirebook_explorer.source import Source
-from wirebook_explorer.wire.resumption import ZERO_RUN, end_of_zeros
+from wirebook_explorer.wire.resumption import ZERO_RUN
 from wirebook_explorer.wire.salvage import Gap
 from wirebook_explorer.wire.scan import Damage
 from wirebook_explorer.wording import counted
@@ -21,7 +21,7 @@ def explain(
             "A stray newline follows the message, as an editor or `echo` would add. "
             f"Remove the last {counted(rest, 'byte')}; everything before is whole."
         )
-    zeros = len(head) - len(head.lstrip(b"\0"))
+    zeros = source.end_of_zeros(damage.offset, damage.offset + len(head)) - damage.offset
     if zeros >= min(ZERO_RUN, rest) and (at_top or zeros >= ZERO_RUN):
         amount = "at least " * (zeros == 4096) + counted(zeros, "zero byte")
         return "zero-filled", (
@@ -55,7 +55,7 @@ def explain_gap(source: Source, gap: Gap, path: str) -> tuple[str, str]:
         f"The fields in the next {counted(gap.end - gap.start, 'byte')} are lost. Those from "
         f"offset {gap.end:,} on are shown; fetch or save the file again to have them all."
     )
-    if (zeros := end_of_zeros(source, gap.start, gap.end) - gap.start) >= ZERO_RUN:
+    if (zeros := source.end_of_zeros(gap.start, gap.end) - gap.start) >= ZERO_RUN:
         return "zero-filled", (
             f"There are {counted(zeros, 'zero byte')} where a field should start{where}: a write "
             f"or a download left a hole. {outcome}"

@@ -67,17 +67,10 @@ class Checker:
             return None
 
     def _plan(self, root: Message) -> _Plan:
-        """Plan every message that `root` reaches, without recursion: there may be thousands."""
-        waiting = [root]
-        self._plans[root] = _Plan()
-        while waiting:
-            type = waiting.pop()
-            for field in type.by_number.values():
-                inner = field.message or field.held_message
-                if inner and inner not in self._plans:
-                    self._plans[inner] = _Plan()
-                    waiting.append(inner)
-            self._fill(self._plans[type], type)
+        fresh = {type: _Plan() for type in root.reached() if type not in self._plans}
+        self._plans |= fresh
+        for type, plan in fresh.items():
+            self._fill(plan, type)
         return self._plans[root]
 
     def _fill(self, plan: _Plan, type: Message) -> None:

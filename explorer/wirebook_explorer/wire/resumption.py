@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import TypeAlias
 
 from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
@@ -43,15 +44,6 @@ def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Sp
     )
 
 
-def end_of_zeros(source: Source, start: int, end: int) -> int:
-    size = 2**12
-    while chunk := source.read(start, min(size, end - start)):
-        if chunk != bytes(len(chunk)):
-            return start + len(chunk) - len(chunk.lstrip(b"\0"))
-        start, size = start + len(chunk), min(4 * size, 2**20)
-    return start
-
-
 def fields_wanted(type: Message, seen: set[int]) -> Wanted:
     """A field that has lost its own tag can be told by its content, if no other has its type."""
     types = [field.message for field in _message_fields(type)]
@@ -71,7 +63,7 @@ class Search:
     def after(self, damage: int, reach: int, wanted: Wanted) -> Span | None:
         """The first whole field; or, with no tag or length, what is left of one that lost them."""
         longest_hole = min(damage + _HOLE_PER_REACH * reach, self._end)
-        first = max(damage + 1, end_of_zeros(self._source, damage, longest_hole))
+        first = max(damage + 1, self._source.end_of_zeros(damage, longest_hole))
         last = min(first + reach, self._end)
         for step in range(first, last, _BYTES_PER_STEP):
             data = self._source.read(step, min(_BYTES_PER_STEP + _LONGEST_OPENING, last - step))
@@ -157,8 +149,9 @@ class Search:
         most: int = MAX_FIELDS_PER_MESSAGE,
     ) -> Iterator[Span]:
         """At `most` so many whole, declared fields, whose numbers rise from `least`."""
+        step, has_groups = min(most, _FIELDS_PER_STEP), _has_groups(type)
         for _ in range(0, most, _FIELDS_PER_STEP):
-            spans, damage = scan(self._source, start, end, min(most, _FIELDS_PER_STEP))
+            spans, damage = scan(self._source, start, end, step, groups=has_groups)
             for span in spans:
                 field = field_of(type, span)
                 if not field or span[NUMBER] < least or is_cut(span):
@@ -173,6 +166,11 @@ class Search:
 
     def _field_at(self, start: int) -> Span:
         return scan(self._source, start, self._end, 1)[0][0]
+
+
+@lru_cache(maxsize=1024)
+def _has_groups(type: Message) -> bool:
+    return any(field.kind == "group" for field in type.by_number.values())
 
 
 def _held(field: Field) -> Message:

@@ -63,7 +63,7 @@ def _siblings(source: Source, type: Message, cut: Field, end: int) -> Wanted:
     if not (cut.repeated and cut.message):
         return []
     # Where the file may simply be truncated, the other could be a nested message's.
-    is_doubtful = source.available(end + 1) == end and _can_hold(cut.message, type)
+    is_doubtful = source.available(end + 1) == end and type in cut.message.reached()
     return [] if is_doubtful else [(cut, None)]
 
 
@@ -74,13 +74,3 @@ def _remembered(source: Source, type: Message, start: int, end: int, wanted: Wan
         searches.answers[key] = search.after(start, SALVAGE_BYTES, wanted)
         searches.budget = search.budget
     return searches.answers.get(key)
-
-
-def _can_hold(outer: Message, inner: Message) -> bool:
-    reached, waiting = {outer}, [outer]
-    while waiting:
-        held = {field.message or field.held_message for field in waiting.pop().by_number.values()}
-        fresh = [message for message in held if message and message not in reached]
-        reached.update(fresh)
-        waiting += fresh
-    return inner in reached

@@ -50,11 +50,17 @@ def is_cut(span: Span) -> bool:
 
 
 def scan(
-    source: Source, start: int, end: int, limit: int = MAX_FIELDS_PER_MESSAGE
+    source: Source,
+    start: int,
+    end: int,
+    limit: int = MAX_FIELDS_PER_MESSAGE,
+    *,
+    groups: bool = True,
 ) -> tuple[list[Span], Damage | None]:
     """The fields in `start..end`, up to the first damage or to `limit` of them.
 
-    A LEN field or group that runs past `end` is both listed, cut short, and reported.
+    A LEN field or group that runs past `end` is both listed, cut short, and reported. Finding a
+    group's end means reading all of it, so without `groups` the start of one counts as damage.
     """
     spans: list[Span] = []
     position = start
@@ -76,6 +82,8 @@ def scan(
                 spans.append((tag >> 3, VARINT, position, body - 1, body, value))
                 position = body
                 continue
+        if not groups and data[index] & 7 == SGROUP:
+            return spans, Damage(position, "bad-group", "no group belongs here")
         span, damage = _read_field(source, data, base, position, end)
         if span:
             spans.append(span)

@@ -13,7 +13,7 @@ from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
 from wirebook_explorer.wire.plain import OVERLONG_VARINT, Checker
-from wirebook_explorer.wire.resumption import ZERO_RUN, end_of_zeros
+from wirebook_explorer.wire.resumption import ZERO_RUN
 from wirebook_explorer.wire.salvage import Gap, scan_past_damage
 from wirebook_explorer.wire.scan import (
     END,
@@ -179,7 +179,7 @@ class Validator:
         if damage.code == "truncated":
             return cut
         beyond = end + ZERO_RUN
-        return beyond <= self._end and end_of_zeros(self.source, damage.offset, beyond) == beyond
+        return beyond <= self._end and self.source.end_of_zeros(damage.offset, beyond) == beyond
 
     def _report_gap(self, gap: Gap, path: str) -> None:
         self._report(gap.start, *explain_gap(self.source, gap, path), path)

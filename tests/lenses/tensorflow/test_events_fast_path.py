@@ -73,8 +73,9 @@ ODD_EVENT = st.one_of(
 )
 
 
-def take_nothing(data, type, starts, ends):
-    return read_columns(data, type, starts[:0], ends[:0])[0], np.arange(len(starts))
+def take_nothing(data, type, starts, ends, pause):
+    columns, _ = yield from read_columns(data, type, starts[:0], ends[:0], pause)
+    return columns, np.arange(len(starts))
 
 
 def everything_in(document):

@@ -13,7 +13,7 @@ from support.examples import untidy_examples
 from support.wire import sized
 from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.containers.tfrecord import frame
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.jobs import Progress, finish, instant
 from wirebook_explorer.lenses.tensorflow.examples import sightings
 from wirebook_explorer.lenses.tensorflow.examples.bulk import read_sections
 from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
@@ -105,7 +105,8 @@ def test_values_and_surveys_agree_on_every_path(data_set):
     assert comparable(read_block(file, 0)) == expected
     assert comparable([plain_record(file.record(n)) for n in range(len(payloads))]) == expected
 
-    with mock.patch.object(sightings, "read_sections", return_value=([], range(len(payloads)))):
+    take_nothing = instant(([], range(len(payloads))))
+    with mock.patch.object(sightings, "read_sections", return_value=take_nothing):
         assert finish(survey_file(file, [])) == survey
 
     merged = Survey()
@@ -120,4 +121,4 @@ def test_ordinary_records_take_the_fast_path_and_one_with_an_unknown_field_does_
     file = file_of("tensorflow.Example", payloads)
     finish(file.stream.index())
     (batch,) = (item for item in file.stream.batches() if isinstance(item, Batch))
-    assert read_sections(batch, file.message)[1] == [5]
+    assert finish(read_sections(batch, file.message, Progress("")))[1] == [5]

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.schema import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.columns.numbers import Array, varints_at
 from wirebook_explorer.wire.values import FIXED_SIZES
@@ -49,13 +50,13 @@ class _Cohort(NamedTuple):
 class Walker:
     """Walks the messages of one buffer, and of the messages within them, on one budget."""
 
-    def __init__(self, data: Array) -> None:
-        self.data = data
+    def __init__(self, data: Array, pause: Progress) -> None:
+        self.data, self.pause = data, pause
         self._steps = 0
 
     def walk(
         self, type: Message, starts: Array, ends: Array
-    ) -> tuple[dict[Field, Occurrences], list[Array]]:
+    ) -> Job[tuple[dict[Field, Occurrences], list[Array]]]:
         """Each field's occurrences, by row and then in file order, and the rows it gave up on."""
         found: dict[Field, list[Occurrences]] = {}
         refused: list[Array] = []
@@ -77,6 +78,7 @@ class Walker:
                     found.setdefault(field, []).append(here)
                     now_met = met if field.repeated else met | {_slot(field)}
                     cohorts.setdefault(now_met, []).append(group)
+                    yield self.pause
         return {field: _in_order(parts, len(starts)) for field, parts in found.items()}, refused
 
     def _is_worth_a_step(self, cohort: _Cohort) -> bool:

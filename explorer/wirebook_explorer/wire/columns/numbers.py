@@ -17,6 +17,8 @@ from wirebook_explorer.wire.values import FIXED_CODES
 
 Array: TypeAlias = NDArray[Any]
 
+_FEW = 3
+"""When under one in so many varints goes on, only those are read further."""
 _VARINT_TYPES = {
     "int32": "i4",
     "enum": "i4",
@@ -53,7 +55,7 @@ def words_at(data: Array, offsets: Array, size: int) -> Iterator[Array]:
 
 
 def varints_at(data: Array, offsets: Array, longest: int) -> tuple[Array, Array]:
-    """Each varint, in an unsigned type just wide enough, and the offset after it.
+    """Each varint, in an unsigned type that is wide enough, and the offset after it.
 
     One of more than `longest` bytes ends past the buffer, so that a bounds check catches it.
     """
@@ -66,6 +68,12 @@ def varints_at(data: Array, offsets: Array, longest: int) -> tuple[Array, Array]
     for index in range(1, longest):
         if index == 4:
             values = values.astype(np.uint64)
+        if np.count_nonzero(more) * _FEW < len(more):
+            rows = np.flatnonzero(more)
+            rest, ends[rows] = varints_at(data, offsets[rows] + index, longest - index)
+            values = values.astype(np.uint64 if longest > 4 else np.uint32, copy=False)
+            values[rows] |= rest.astype(values.dtype) << 7 * index
+            return values, ends
         byte = data[index:][offsets]
         byte *= more
         ends += more

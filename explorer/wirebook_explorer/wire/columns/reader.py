@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.schema import VARINT, Field, Message
 from wirebook_explorer.wire.columns import numbers, strings
 from wirebook_explorer.wire.columns.cursors import Occurrences, Walker
@@ -19,50 +20,56 @@ _LARGEST_RECORD = 2**23
 _NONE = np.zeros(0, np.intp)
 
 
-def read_columns(data: Array, type: Message, starts: Array, ends: Array) -> tuple[Columns, Array]:
+def read_columns(
+    data: Array, type: Message, starts: Array, ends: Array, pause: Progress
+) -> Job[tuple[Columns, Array]]:
     """The records in `starts[i]..ends[i]` of `data` as columns, and the indexes of those left out.
 
     `data` is contiguous uint8, with 16 bytes to spare after every record. A record is left out if,
     at any depth, it has damage, an unknown field, a string that is not UTF-8, a missing required
     field, a group, bytes that hold a message, or anything that merges or overrides: a singular
     field, a oneof or a map key met twice. So is the rare one that would be slower this way.
+
+    The job yields `pause` between its steps.
     """
     starts, ends = starts.astype(np.intp, copy=False), ends.astype(np.intp, copy=False)
     left_out = ends - starts > _LARGEST_RECORD
     while True:
         taken = np.flatnonzero(~left_out)
         ranges = (starts, ends) if len(taken) == len(starts) else (starts[taken], ends[taken])
-        columns = Columns(Walker(data), type, *ranges, taken)
-        if not len(columns.refused):
+        columns = Columns(data, type, [taken])
+        refused = yield from columns.read(Walker(data, pause), *ranges)
+        if not len(refused):
             return columns, np.flatnonzero(left_out)
-        left_out[taken[columns.refused]] = True
+        left_out[taken[refused]] = True
 
 
 class Columns:
     """Messages of one type, each a row. `columns[name]` is everywhere that a field occurs."""
 
-    def __init__(
-        self,
-        walker: Walker,
-        type: Message,
-        starts: Array,
-        ends: Array,
-        origin: Array | tuple[Columns, Array],
-        depth: int = 0,
-    ) -> None:
-        """`origin` is each row's record or, for nested messages, their parents and rows there."""
-        self.type, self.count, self.depth = type, len(starts), depth
-        self._walker = walker
+    def __init__(self, data: Array, type: Message, lineage: list[Array]) -> None:
+        """`lineage` is each row's row in its parent, and so on up to the records' own indexes."""
+        self.type, self.count = type, len(lineage[0])
         # Only arrays are kept of the parent: a cycle would hold every batch until a collection.
-        self._lineage: list[Array] = (
-            [origin[1], *origin[0]._lineage] if isinstance(origin, tuple) else [origin]
-        )
-        found, refused = walker.walk(type, starts, ends) if self.count else ({}, [])
-        self._columns = {field.key: self._column(field, where) for field, where in found.items()}
-        for column in self._columns.values():
-            refused.append(column.owner[column.refused()])
-        self.refused: Array = np.concatenate([_NONE, *refused])
-        """Rows that cannot be read exactly. In what `read_columns` returns there are none."""
+        self._data, self._lineage = data, lineage
+        self._columns: dict[str, Column] = {}
+
+    def read(self, walker: Walker, starts: Array, ends: Array) -> Job[Array]:
+        """Fill the columns. Returns the rows that cannot be read exactly."""
+        if not self.count:
+            return _NONE
+        found, refused = yield from walker.walk(self.type, starts, ends)
+        for field, where in found.items():
+            column = self._columns[field.key] = self._column(field, where)
+            if not field.message:
+                unread = _NONE
+            elif len(self._lineage) <= _DEEPEST:
+                unread = yield from column.messages.read(walker, where.body, where.end)
+            else:
+                unread = np.arange(len(column))
+            refused.append(column.owner[unread if len(unread) else column.refused()])
+            yield walker.pause
+        return np.concatenate([_NONE, *refused])
 
     def __getitem__(self, name: str) -> Column:
         if name not in self._columns:
@@ -108,13 +115,8 @@ class Columns:
         return filled
 
     def _column(self, field: Field, where: Occurrences) -> Column:
-        nested = None
-        if field.message and (self.depth < _DEEPEST or not len(where.owner)):
-            origin = (self, where.owner)
-            nested = Columns(
-                self._walker, field.message, where.body, where.end, origin, self.depth + 1
-            )
-        return Column(self._walker.data, field, where, nested)
+        nested = field.message and Columns(self._data, field.message, [where.owner, *self._lineage])
+        return Column(self._data, field, where, nested)
 
 
 class Column:
@@ -174,13 +176,10 @@ class Column:
         return numbers.varint_runs(self._data, self.body, self.end)
 
     def refused(self) -> Array:
-        """The indexes of occurrences that the plain decoder must see."""
+        """The indexes of occurrences that the plain decoder must see, if nothing in them must."""
         field = self.field
         if field.message:
-            if self._nested is None:
-                return np.arange(len(self))
-            refused = self._nested.refused
-            return self._repeated_keys() if field.is_map and not len(refused) else refused
+            return self._repeated_keys() if field.is_map else _NONE
         if field.kind == "string":
             values, indexes = self.distinct
             invalid = [index for index, value in enumerate(values) if not is_utf8(value)]

@@ -58,7 +58,9 @@ class Collector:
     def _entries(self, batch: Batch) -> Job[Entries]:
         file = self._file
         assert file.message and file.stream is not None
-        events, left_out = read_columns(batch.data, file.message, batch.starts, batch.ends)
+        events, left_out = yield from read_columns(
+            batch.data, file.message, batch.starts, batch.ends, self._progress
+        )
         with np.errstate(invalid="ignore"):
             entries = extract.from_columns(events, batch.data, batch.base, self._tags)
         plain = {0} if batch.oversized else set(left_out.tolist())

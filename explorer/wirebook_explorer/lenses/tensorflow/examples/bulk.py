@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.containers.records import Batch
+from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE, Key
 from wirebook_explorer.schema import Message
 from wirebook_explorer.wire.columns import Column, Columns, read_columns
@@ -36,11 +37,15 @@ class Section(NamedTuple):
     lists: list[Lists]
 
 
-def read_sections(batch: Batch, message: Message) -> tuple[list[Section], list[int]]:
+def read_sections(
+    batch: Batch, message: Message, pause: Progress
+) -> Job[tuple[list[Section], list[int]]]:
     """The batch's sections, and the records within it that only the plain decoder can read."""
     if batch.oversized:
         return [], [0]
-    records, left_out = read_columns(batch.data, message, batch.starts, batch.ends)
+    records, left_out = yield from read_columns(
+        batch.data, message, batch.starts, batch.ends, pause
+    )
     return list(_sections(records)), left_out.tolist()
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -47,14 +48,17 @@ def sight_file(file: File, *, validate: bool) -> Iterator[Sightings | Progress]:
 def _sight_batch(file: File, batch: Batch, progress: Progress, validate: bool) -> Job[Sightings]:
     assert file.message, file.name
     yield progress
-    sections, left_out = read_sections(batch, file.message)
+    sections, left_out = yield from read_sections(batch, file.message, progress)
     yield progress
     plain = _PlainSightings()
     for record in left_out:
         if validate:
             file.validate_record(batch.first + record)
         yield from (progress for _ in plain.add(record, file.record(batch.first + record)))
-    found = [sighting for section in sections for sighting in _sight_section(section)]
+    found = []
+    for sighting in chain.from_iterable(map(_sight_section, sections)):
+        found.append(sighting)
+        yield progress
     return Sightings(len(batch.starts), found + plain.sightings())
 
 

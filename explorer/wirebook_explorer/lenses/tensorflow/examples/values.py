@@ -10,6 +10,7 @@ import numpy as np
 
 from wirebook_explorer.containers.records import MAX_BATCHED_RECORD_BYTES, Batch, padded
 from wirebook_explorer.files import File
+from wirebook_explorer.jobs import Progress, finish
 from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
@@ -47,7 +48,8 @@ def read_block(file: File, first: int) -> list[Record]:
         ranges.append(payload)
     data = file.source.read(base, ranges[-1][1] - base)
     starts, ends = (np.array(ranges, np.int64) - base).T.astype(np.intp, order="C")
-    sections, left_out = read_sections(Batch(padded(data), base, first, starts, ends), file.message)
+    batch = Batch(padded(data), base, first, starts, ends)
+    sections, left_out = finish(read_sections(batch, file.message, Progress("Reading records")))
     records: list[Record] = [{} for _ in ranges]
     for section in sections:
         for record, key, value in _entries(section, data):
