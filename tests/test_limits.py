@@ -9,6 +9,7 @@ import pytest
 
 from support.graphs import graph_bytes
 from support.wire import tag, varint
+from wirebook_explorer.containers import delimited, grpc
 from wirebook_explorer.containers.tfrecord import frame
 from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, MAX_TEXT_BYTES
 from wirebook_explorer.varint import encode_varint
@@ -35,6 +36,8 @@ CASES = {
     "text size": (lambda: gzip.compress(b"# padding\n" * (MAX_TEXT_BYTES // 10 + 1), 1), "limit"),
     "expansion": (lambda: gzip.compress(frame(bytes(2**24))) * 64, "limit"),
     "false starts": (lambda: graph_bytes() + b"\x0f" + b"\n" * 2**24, "bad-tag"),
+    "false frames": (lambda: delimited.frame(graph_bytes()) * 9 + b"\x7f" * 2**22, "bad-tag"),
+    "endless zeros": (lambda: grpc.frame(graph_bytes()) * 20 + bytes(2**28), "zero-filled"),
     "fields": (lambda: graph_bytes() + varint(3, 1) * MAX_FIELDS_PER_MESSAGE, "limit"),
 }
 

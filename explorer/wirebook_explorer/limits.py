@@ -12,6 +12,9 @@ MAX_FIELDS_PER_MESSAGE = 4_000_000
 MAX_TEXT_BYTES = 256 * 2**20
 """Text format, hex and base64 are read whole."""
 
+TEXT_MISTAKES = 20
+"""In one file of text format. Reading stops at the last."""
+
 MAX_LAYERS = 8
 """Wrappers around a message, such as gzip inside base64."""
 
@@ -29,6 +32,9 @@ PROBE_FALSE_STARTS = 4096
 
 SALVAGE_BYTES = 2**24
 """How far past damage, and past any zeros there, the next field or frame is searched for."""
+
+HOLE_PER_REACH = 8
+"""Zeros are passed over quickly, so a hole may be this many times as long as either search."""
 
 SALVAGE_FIELDS = 250_000
 """False starts in all such searches of one file, counted in fields or frames."""

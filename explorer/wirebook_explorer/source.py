@@ -57,7 +57,7 @@ class Source(ABC):
         for offset in range(start, end, size):
             yield self.read(offset, min(size, end - offset))
 
-    def end_of_zeros(self, start: int, limit: int = 2**63) -> int:
+    def end_of_zeros(self, start: int, limit: int) -> int:
         """Where the zero bytes from `start` on stop, or `limit` if that comes first."""
         size = 2**12
         while chunk := self.read(start, min(size, limit - start)):

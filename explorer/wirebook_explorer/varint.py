@@ -4,6 +4,7 @@ from __future__ import annotations
 
 MAX_VARINT_BYTES = 10
 UINT64_MASK = 2**64 - 1
+CONTINUATION_BYTES = bytes(range(0x80, 0x100))
 
 
 class VarintTooLongError(ValueError):

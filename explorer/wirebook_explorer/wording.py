@@ -27,5 +27,20 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
+def nearest(wrong: str, names: Iterable[str], closeness: float = 0.6) -> str | None:
+    """The name that was probably meant: one that ends with it, or else one spelt much like it."""
+    from difflib import get_close_matches
+
+    known, ends = list(names), (f".{wrong.casefold()}", f"/{wrong.casefold()}")
+    near = [name for name in known if f".{name.casefold()}".endswith(ends)]
+    return next(iter(near or get_close_matches(wrong, known, 1, closeness)), None)
+
+
+def escaped(text: str, limit: int) -> str:
+    """In quotes and shortened, with whatever is not printable spelt as Python would."""
+    spelt = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text[: limit + 1])
+    return f'"{shortened(spelt, limit)}"'
+
+
 def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from wirebook_explorer.wording import nearest
+
 
 @dataclass(frozen=True, slots=True)
 class Diagnostic:
@@ -26,3 +28,14 @@ class BuildError(Exception):
             [Diagnostic(diagnostics)] if isinstance(diagnostics, str) else list(diagnostics)
         )
         super().__init__("\n".join(map(str, self.diagnostics)))
+
+
+def suggestion(wrong: str, right: Iterable[str], closeness: float = 0.6, quote: str = '"') -> str:
+    """The end of a message about a name: `; did you mean "x"?`, or nothing if none is near."""
+    near = nearest(wrong, right, closeness)
+    return f"; did you mean {quote}{near}{quote}?" if near else ""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """A page's message for a name that is not among `known`."""
+    return f"no {what} named `{name}`{suggestion(name, known, quote='`')}"

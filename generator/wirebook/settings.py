@@ -9,19 +9,18 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar
 
-from wirebook.errors import BuildError, Diagnostic
+from wirebook.errors import BuildError, Diagnostic, suggestion
 from wirebook.reading import read_text, shown
+from wirebook.toml_lines import KeyPath, key_lines
 
 VERSION = 1
 
 _Default = TypeVar("_Default")
-_KeyPath = tuple[str | int, ...]
 
 _TYPE_NAMES = {
     str: "a string",
@@ -31,15 +30,6 @@ _TYPE_NAMES = {
     list: "a list",
     dict: "a table",
 }
-
-
-def suggestion(wrong: str, right: Iterable[str], closeness: float = 0.6) -> str:
-    """The end of a message about a name: `; did you mean "x"?`, or nothing if none is near."""
-    names = list(right)
-    folded = wrong.casefold()
-    near = [name for name in names if f".{name.casefold()}".endswith(f".{folded}")]
-    near = near or get_close_matches(wrong, names, n=1, cutoff=closeness)
-    return f'; did you mean "{near[0]}"?' if near else ""
 
 
 def read(path: Path) -> Table:
@@ -62,18 +52,18 @@ class _File:
     text: str
     tables: list[Table] = field(default_factory=list)
     mistakes: list[Diagnostic] = field(default_factory=list)
-    lines: dict[_KeyPath, int] | None = None
+    lines: dict[KeyPath, int] | None = None
 
-    def line_of(self, path: _KeyPath) -> int | None:
+    def line_of(self, path: KeyPath) -> int | None:
         if self.lines is None:
-            self.lines = _Locator(self.text).lines
+            self.lines = key_lines(self.text)
         while path and path not in self.lines:
             path = path[:-1]
         return self.lines.get(path)
 
 
 class Table:
-    def __init__(self, values: dict[str, Any], path: _KeyPath, file: _File) -> None:
+    def __init__(self, values: dict[str, Any], path: KeyPath, file: _File) -> None:
         self._values = values
         self._path = path
         self._file = file
@@ -207,86 +197,3 @@ def _syntax_error(message: str, text: str, file: str) -> Diagnostic:
     elif column and (found := text.split("\n")[line - 1][column - 1 : column]) > "~":
         reason += f"; found {found!r} (U+{ord(found):04X})"
     return Diagnostic(reason, file, line, column)
-
-
-_TOKEN = re.compile(
-    r"""
-    \#.* | \"{3} (?:\\[\s\S]|[^\\])*? \"{3,5} | '{3} [\s\S]*? '{3,5}
-    | " (?:\\.|[^"\\])* " | '[^']*' | [\[\]{}=,\n] | [^\s\[\]{}=,\#"']+
-    """,
-    re.VERBOSE,
-)
-
-
-class _Locator:
-    """Finds the line of every key and element of a valid TOML text, which `tomllib` forgets."""
-
-    def __init__(self, text: str) -> None:
-        self.lines: dict[_KeyPath, int] = {}
-        self._last_index: dict[_KeyPath, int] = {}
-        self._line = 1
-        self._tokens = [token for token in _TOKEN.findall(text + "\n") if token[0] != "#"][::-1]
-        table: _KeyPath = ()
-        while self._skip("\n"):
-            if self._tokens[-1] == "[":
-                table = self._header()
-            else:
-                self._pair(table)
-
-    def _take(self) -> str:
-        token: str = self._tokens.pop()
-        self._line += token.count("\n")
-        return token
-
-    def _skip(self, *tokens: str) -> bool:
-        while self._tokens and self._tokens[-1] in tokens:
-            self._take()
-        return bool(self._tokens)
-
-    def _keys(self, until: str) -> list[str]:
-        """The parts of a dotted key, unquoted by `tomllib` itself."""
-        nested: Any = tomllib.loads("".join(iter(self._take, until)) + "=0")
-        keys = []
-        while nested:
-            [(key, nested)] = nested.items()
-            keys.append(key)
-        return keys
-
-    def _header(self) -> _KeyPath:
-        self._take()
-        appends = self._tokens[-1] == "["
-        self._skip("[")
-        keys = self._keys(until="]")
-        self._skip("]")
-        path: _KeyPath = ()
-        for depth, key in enumerate(keys, 1):
-            path = self._note((*path, key))
-            if appends and depth == len(keys):
-                self._last_index[path] = self._last_index.get(path, -1) + 1
-            if path in self._last_index:
-                path = self._note((*path, self._last_index[path]))
-        return path
-
-    def _pair(self, path: _KeyPath) -> None:
-        for key in self._keys(until="="):
-            path = self._note((*path, key))
-        self._value(path)
-
-    def _value(self, path: _KeyPath) -> None:
-        opening = self._take()
-        if opening not in ("[", "{"):
-            while self._tokens[-1] not in ("\n", ",", "]", "}"):
-                self._take()
-            return
-        index = 0
-        while self._skip("\n", ",") and self._tokens[-1] not in ("]", "}"):
-            if opening == "[":
-                self._value(self._note((*path, index)))
-            else:
-                self._pair(path)
-            index += 1
-        self._take()
-
-    def _note(self, path: _KeyPath) -> _KeyPath:
-        self.lines.setdefault(path, self._line)
-        return path

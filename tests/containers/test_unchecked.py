@@ -80,6 +80,12 @@ def test_empty_messages_among_others_are_records(framing, format, count, warning
     assert [(p.severity, p.code) for p in problems] == [("warning", "zero-filled")] * warnings
 
 
+def test_padding_is_not_read_as_empty_messages(framing, format):
+    data, _ = laid_out(framing, format)
+    found, [problem] = read(data + bytes(512), format)
+    assert (found, problem.code, problem.offset) == (PAYLOADS[format], "zero-filled", len(data))
+
+
 def test_records_well_away_from_random_damage_survive(framing, format):
     (data, starts), random = laid_out(framing, format), Random(format)
     for _ in range(60):

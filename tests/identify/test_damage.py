@@ -109,6 +109,47 @@ def test_a_control_character_in_text_is_named(stray, words):
     assert document.file.format_id == "tf-graphdef"
 
 
+INDENTED = "# A graph.\n" + "".join(
+    f'node {{\n  name: "n{n}"\n  op: "Relu"\n}}\n' for n in range(6)
+)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "code", "line", "resumption", "names"),
+    [
+        ('"n2"', "\0" * 9, "zero-filled", 11, 14, "01-345"),
+        ("A graph.", "\0" * 9, "zero-filled", 1, 2, "012345"),
+        ("# A", "! A", "bad-text", 1, 2, "012345"),
+        ('name: "n2"', "name: “n2”", "bad-text", 11, 14, "01-345"),
+    ],
+)
+def test_indented_text_resumes_at_the_margin(old, new, code, line, resumption, names):
+    document = analysed(INDENTED.replace(old, new).encode())
+    [problem] = document.problems
+    assert (document.file.format_id, problem.code, problem.line) == ("tf-graphdef", code, line)
+    assert f"resumes at line {resumption}." in problem.message
+    assert "".join(node["name"][1:] or "-" for node in document.file.root["node"]) == names
+
+
+def test_each_mistake_in_text_is_reported():
+    document = analysed(INDENTED.replace('"n1"', "1").replace('"n4"', "4").encode())
+    assert [problem.line for problem in document.problems] == [7, 19]
+
+
+def test_a_colour_code_within_a_string_is_no_mistake():
+    text = INDENTED.replace('op: "Relu"', 'op: "A" attr { key: "s" value { s: "\x1b[0m" } }', 1)
+    assert not analysed(text.encode()).problems
+
+
+@pytest.mark.parametrize("offset", range(3))
+def test_a_flipped_bit_in_the_gzip_signature_loses_nothing(offset):
+    packed = bytearray(gzip.compress(DATA))
+    packed[offset] ^= 4
+    document = analysed(bytes(packed))
+    assert (document.file.layers, document.summary()["nodes"]) == (["gzip"], GRAPH_NODES)
+    assert [(p.code, p.offset) for p in document.problems] == [("bad-compression", 0)]
+
+
 def test_zeros_in_a_sound_message_that_starts_with_long_text_are_no_hole():
     document = analysed(sized(1, "word " * 1000) + sized(90, bytes(64)))
     assert (document.file.format_id, document.problems) == ("protobuf", [])

@@ -93,7 +93,7 @@ def test_a_mistake_in_text_keeps_the_format_and_gives_its_place(old, new, line, 
     assert document.file.format_id == "tf-graphdef"
     assert (problem.code, problem.line, problem.column) == ("bad-text", line, column)
     assert cause in problem.message
-    assert document.summary()["nodes"] == (1 if "quote" in cause else GRAPH_NODES)
+    assert document.summary()["nodes"] == GRAPH_NODES
 
 
 def test_windows_1252_is_read_with_a_located_warning():

@@ -6,7 +6,7 @@ from google.protobuf import text_format
 
 import wirebook.schema
 from wirebook.opening import open_document
-from wirebook_explorer.containers.text import message_class
+from wirebook_explorer.containers.text_format import message_class
 from wirebook_explorer.document import Document
 from wirebook_explorer.jobs import finish
 from wirebook_explorer.source import BytesSource

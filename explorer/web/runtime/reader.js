@@ -30,7 +30,8 @@ export class Reader {
       if (held) return held;
     }
     const slices = [];
-    for (let at = 0; at < bounds.length; at += 2) slices.push(blob.slice(bounds[at], bounds[at + 1]));
+    for (let at = 0; at < bounds.length; at += 2)
+      slices.push(blob.slice(bounds[at], bounds[at + 1]));
     const wanted = slices.length > 1 ? new Blob(slices) : slices[0];
     this.bytesRead += wanted.size;
     try {

@@ -1,4 +1,4 @@
-/** A view that the parser has yet to make: at once, at a button's press, or for the detail pane. */
+/** A view that the parser has yet to make: at once, or for the detail pane. */
 
 import { isAbort } from "../context.js";
 import { box, Latest } from "../dom.js";
@@ -34,8 +34,6 @@ export function draw(view, context) {
   const attempts = new Latest();
   const offer = (/** @type {string} */ label) =>
     html`<button class="x-button" @click=${make}>${label}</button>`;
-  const wait = (/** @type {string} */ label) =>
-    render(html`<div class="later-offer">${offer(label)}</div>`, slot);
   const cancel = html`<button class="x-button x-quiet" @click=${() => attempts.abort()}>Cancel</button>`;
   const onProgress = (/** @type {Progress} */ progress) =>
     render(html`<div class="later-waiting">${progressBar(progress, cancel)}</div>`, slot);
@@ -47,15 +45,14 @@ export function draw(view, context) {
       const made = await context.call(view, view.action ?? "make", view.args, options);
       render(context.draw(withTitle(made, view)), slot);
     } catch (error) {
-      if (isAbort(error)) wait(view.when === "pressed" ? view.title : "Resume");
+      if (isAbort(error)) render(html`<div class="later-offer">${offer("Resume")}</div>`, slot);
       else
         render(html`<div class="later-failure">${failure(error, offer("Try again"))}</div>`, slot);
     }
   }
 
-  if (view.when === "pressed") wait(view.title);
   // What a tab or the detail pane is waiting for counts as part of drawing it.
-  else if (view.titled) context.drawing(make());
+  if (view.titled) context.drawing(make());
   else make();
   return slot;
 }
@@ -66,6 +63,6 @@ export function draw(view, context) {
  * @param {View} promised
  */
 function withTitle(made, promised) {
-  const title = made.title || (promised.when === "pressed" ? "" : promised.title);
+  const title = made.title || promised.title;
   return { ...made, title, titled: promised.titled && title === promised.title };
 }

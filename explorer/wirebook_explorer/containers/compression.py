@@ -35,7 +35,7 @@ def sniff_compression(head: bytes) -> Compression | None:
     """What the first few kilobytes are compressed with. Plain data can imitate either header."""
     layer = _announced(head)
     if layer is None:
-        return None
+        return "gzip" if _is_gzip_but_for_a_byte(head) else None
     inflater, produced = zlib.decompressobj(_WINDOW_BITS[layer]), 0
     try:
         for offset in range(0, len(head), 16):
@@ -59,6 +59,22 @@ def _announced(head: bytes) -> Compression | None:
 
 def _is_usual_gzip_header(head: bytes) -> bool:
     return len(head) >= 10 and head[3] < 0x20 and head[8] in (0, 2, 4) and head[9] in (3, 19, 255)
+
+
+def _is_gzip_but_for_a_byte(head: bytes) -> bool:
+    if sum(map(int.__ne__, head, _GZIP_MAGIC)) != 1:
+        return False
+    inflater = zlib.decompressobj(_WINDOW_BITS["gzip"])
+    try:
+        return len(inflater.decompress(_signed(head, 0), 256)) == 256 or inflater.eof
+    except zlib.error:
+        return False
+
+
+def _signed(data: bytes, offset: int) -> bytes:
+    """Bytes from this offset of a gzip file, with any of its signature among them put right."""
+    signature = _GZIP_MAGIC[offset:][: len(data)]
+    return signature + data[len(signature) :]
 
 
 def _is_checksum(error: zlib.error) -> bool:
@@ -96,6 +112,13 @@ class CompressedSource(Source):
         self._blocks: dict[int, bytes] = {}  # most recently used last
         self._delicate: set[int] = set()  # pieces of input that hold an error
         self._known, self._consumed, self._ended = 0, 0, False
+        self._is_missigned = layer == "gzip" and parent.read(0, len(_GZIP_MAGIC)) != _GZIP_MAGIC
+        if self._is_missigned:
+            text = (
+                "A byte of the gzip signature is corrupt, so other readers refuse this file. It is "
+                f"read as if it started with {_GZIP_MAGIC.hex(' ').upper()}."
+            )
+            self._report(0, "bad-compression", text)
 
     @property
     def size(self) -> int:
@@ -205,6 +228,7 @@ class CompressedSource(Source):
             piece, within = divmod(cursor.consumed, _INPUT)
             delicate = piece in self._delicate
             data = self.parent.read(cursor.consumed, 1 if delicate else _INPUT - within)
+            data = _signed(data, cursor.consumed) if self._is_missigned else data
             try:
                 output = inflater.decompress(data, wanted)
             except zlib.error as error:

@@ -7,10 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.containers.framing import Part
-from wirebook_explorer.containers.unchecked import Payloads, UncheckedStream
+from wirebook_explorer.containers.unchecked import UncheckedStream
 from wirebook_explorer.source import Source
 from wirebook_explorer.varint import VarintTooLongError, encode_varint, read_varint
-from wirebook_explorer.wording import counted
 
 if TYPE_CHECKING:
     import numpy as np
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 _LONGEST_LENGTH = 5
 _DETECTION_FRAMES = 48
 _DETECTION_BYTES = 2**24
-_ZERO_RUN = 64
 
 
 def frame(payload: bytes) -> bytes:
@@ -31,10 +29,6 @@ class DelimitedStream(UncheckedStream):
     _OPENING = re.compile(rb"(?=[\x80-\xff]{0,4}[\x01-\x7f][\x08-\xff])")
     _FRAMES_BEFORE_THE_END = 2
     _RESEMBLES_A_FIELD = True
-
-    def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
-        super().__init__(source, payloads)
-        self._zeros_end = 0
 
     @classmethod
     def detect(cls, source: Source) -> bool:
@@ -74,26 +68,8 @@ class DelimitedStream(UncheckedStream):
         else:
             if (reached := self.source.available(end)) < end:
                 self._skip_cut_record(reached, end - self._position)
-            elif body == end and self._is_zero_tail():
-                self._skip_rest("zero-filled", "The file ends in zero bytes, not in records")
             else:
-                self._accept(end)
-
-    def _is_zero_tail(self) -> bool:
-        """Zeros read as empty messages, but a long run of them at the very end is padding."""
-        if self._position < self._zeros_end:
-            return False
-        self._zeros_end = self.source.end_of_zeros(self._position)
-        return self._zeros_end - self._position >= _ZERO_RUN and self._is_an_end(self._zeros_end)
-
-    def _skip_rest(self, code: str, what: str) -> None:
-        size = self.source.size
-        self._report(
-            code,
-            f"{what}, so the last {counted(size - self._position, 'byte')} cannot be read. "
-            "The file is corrupt or unfinished here; every record before is read.",
-        )
-        self._skip(size, "damaged bytes")
+                self._accept_frame(body, end)
 
     def _header_size(self, start: int) -> int:
         return _frame_at(self.source, start)[0] - start

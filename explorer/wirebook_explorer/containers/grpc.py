@@ -67,13 +67,13 @@ class GrpcStream(UncheckedStream):
         flag, body, end = next(_frames(self.source, self._position), (None, 0, 0))
         if flag is None:
             yield from (None for _ in self.source.measure())
-            self._skip_rest(self.source.read(self._position, _HEADER.size))
+            self._skip_what_is_no_frame(self.source.read(self._position, _HEADER.size))
         elif flag & _COMPRESSED:
             self._skip_compressed(end)
         elif flag & _TRAILERS:
             self._skip_trailers(body, end)
         else:
-            self._accept(end)
+            self._accept_frame(body, end)
 
     def _is_an_end(self, position: int) -> bool:
         """Also at a whole frame that holds trailers, or is compressed."""
@@ -96,7 +96,7 @@ class GrpcStream(UncheckedStream):
             self._report("call-failed", text, "warning")
         self._skip(end, "trailers", damaged=False)
 
-    def _skip_rest(self, header: bytes) -> None:
+    def _skip_what_is_no_frame(self, header: bytes) -> None:
         size = self.source.size
         if header[0] in _FLAGS:
             whole = len(header) == _HEADER.size

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator
 from typing import ClassVar, Protocol
 
 from wirebook_explorer.containers.records import RecordStream
+from wirebook_explorer.limits import HOLE_PER_REACH, PROBE_SALVAGE_BYTES
 from wirebook_explorer.source import Source
 from wirebook_explorer.wording import counted
 
@@ -50,7 +51,8 @@ class UncheckedStream(RecordStream):
     def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
         super().__init__(source)
         self._payloads = payloads
-        self._trusted_until = 0
+        self._trusted_until = self._zeros_end = 0
+        self._longest_hole = HOLE_PER_REACH * (payloads.reach if payloads else PROBE_SALVAGE_BYTES)
 
     @classmethod
     @abstractmethod
@@ -64,6 +66,29 @@ class UncheckedStream(RecordStream):
     def _is_an_end(self, position: int) -> bool:
         """Whether a run of messages may end here."""
         return self.source.available(position + 1) == position
+
+    def _accept_frame(self, body: int, end: int) -> None:
+        """Zeros read as empty messages, but a long run of them that nothing follows is padding."""
+        if body == end and self._position >= self._zeros_end:
+            self._zeros_end = self._end_of_zeros()
+            zeros = self._zeros_end - self._position
+            is_last = self.source.available(self._zeros_end + 1) == self._zeros_end
+            if zeros >= (_SUSPECT_ZEROS if is_last else self._longest_hole):
+                self._skip_rest("zero-filled", "Zero bytes stand here in place of records")
+                return
+        self._accept(end)
+
+    def _skip_rest(self, code: str, what: str) -> None:
+        size = self.source.size
+        self._report(
+            code,
+            f"{what}, so the last {counted(size - self._position, 'byte')} cannot be read. "
+            "The file is corrupt or unfinished here; every record before is read.",
+        )
+        self._skip(size, "damaged bytes")
+
+    def _end_of_zeros(self) -> int:
+        return self.source.end_of_zeros(self._position, self._position + self._longest_hole)
 
     def _read(self) -> Iterator[None]:
         while True:
@@ -93,7 +118,7 @@ class UncheckedStream(RecordStream):
         """Whether the length of a damaged message is right, or those of a run of empty ones are."""
         start, is_empty = self._position, body == end
         if is_empty:
-            if (zeros := self.source.end_of_zeros(start) - start) < _HOLE:
+            if (zeros := self._end_of_zeros() - start) < _HOLE:
                 return True
             end = start + zeros - zeros % (end - start)
         self._trusted_until = end
@@ -109,7 +134,7 @@ class UncheckedStream(RecordStream):
 
     def _search(self, payloads: Payloads) -> Generator[None, None, int | None]:
         start = self._position
-        first = max(start + 1, self.source.end_of_zeros(start) - _LONGEST_OPENING)
+        first = max(start + 1, self._end_of_zeros() - _LONGEST_OPENING)
         self._trusted_until = first + payloads.reach
         for step in range(first, self._trusted_until, _SEARCH_BYTES):
             data = self.source.read(step, _SEARCH_BYTES + _LONGEST_OPENING)

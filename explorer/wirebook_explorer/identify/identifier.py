@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 
-from wirebook_explorer.containers import armour, bundle, text
+from wirebook_explorer.containers import armour, bundle, text, text_format
 from wirebook_explorer.containers.compression import CompressedSource, sniff_compression
 from wirebook_explorer.containers.tfrecord import TFRecordStream
 from wirebook_explorer.files import SCHEMALESS, UNKNOWN, File
 from wirebook_explorer.identify import signatures
 from wirebook_explorer.identify.binary import Choice, Judge
-from wirebook_explorer.identify.textual import as_text_format, text_problem
+from wirebook_explorer.identify.textual import as_text_format, resembles_text_format, text_problem
 from wirebook_explorer.identify.verdict import LensCheck, is_telling
 from wirebook_explorer.limits import MAX_LAYERS, MAX_TEXT_BYTES
 from wirebook_explorer.problems import InputError, Problem, Problems
 from wirebook_explorer.schema import Schema
 from wirebook_explorer.source import BytesSource, Source
 from wirebook_explorer.wire.scan import scan
-from wirebook_explorer.wording import byte_size
+from wirebook_explorer.wording import byte_size, nearest
 
 _HEAD_BYTES = 4096
 _SHARD_NAME = re.compile(r"\.data-\d{5}-of-\d{5}$", re.IGNORECASE)
@@ -57,7 +57,8 @@ class Identifier:
             return _unknown(source, "not-protobuf", named)
         if head and (encoding := text.text_encoding(head)):
             return self._as_text(source, encoding, depth)
-        if (encoding := text.encoding_despite_damage(head)) and not _parses(source):
+        encoding = text.encoding_despite_damage(head, resembles_text_format)
+        if encoding and not _parses(source):
             return self._as_text(source, encoding, depth)
         return self._as_binary(source, head, depth)
 
@@ -112,16 +113,13 @@ class Identifier:
             if is_vouched_for and verdict.fit and verdict.is_clean and not verdict.fit.unknown:
                 return self._judge.file(source, verdict)
         content, note = text.decode(source.read(0, source.size), encoding)
-        content, damage = text.before_damage(content)
         named = signatures.text_signature(content)
         file = None if named else self._spelt_in(content, source.name, depth)
         if file and note:
             file.found.add(text_problem(source.name, "bad-encoding", note, "warning"))
-        if damage and (file or not _parses(source)):
-            # The text stops in the middle of something, and this is all that is wrong.
-            file = file or File(source, reasons=[damage[1].message])
-            file.found = Problems()
-            file.found.add(text_problem(source.name, *damage))
+        if not file and (hole := text.first_hole(content)[1]) and not _parses(source):
+            file = File(source, reasons=[hole.message])
+            file.found.add(text_problem(source.name, "bad-text", hole))
         if not file and (self._judge.choice or not named):
             file = self._judge.as_messages(source)
             if file and not (self._judge.choice or _is_binary_after_all(file, content)):
@@ -132,8 +130,9 @@ class Identifier:
         if file := as_text_format(self._judge, content, name):
             file.layers.insert(0, "text")
             return file
-        fallback = None
+        fallback, (content, hole) = None, text.first_hole(content)
         for layer, data, mistake in armour.readings(content):
+            mistake = hole or mistake
             file = _wrapped(layer, self.identify(BytesSource(data, name, layer), depth + 1))
             if mistake:
                 file.found.add(text_problem(name, f"bad-{layer}", mistake))
@@ -174,12 +173,9 @@ def _choice(schema: Schema, name: str) -> Choice:
     matches = [m for m in schema.messages.values() if f".{m.full_name}".endswith(f".{name}")]
     if name in schema.messages or len(matches) == 1:
         return Choice(message=schema.messages.get(name) or matches[0])
-    from difflib import get_close_matches
-
-    near = [m.full_name for m in matches] or get_close_matches(
-        name, [*schema.formats, *schema.messages, SCHEMALESS], 1
-    )
-    hint = f" Did you mean {' or '.join(near[:4])}?" if near else ""
+    near = " or ".join(message.full_name for message in matches[:4])
+    near = near or nearest(name, [*schema.formats, *schema.messages, SCHEMALESS]) or ""
+    hint = f" Did you mean {near}?" if near else ""
     raise UnknownChoiceError(f"No single format or message is called {name!r}.{hint}")
 
 
@@ -220,7 +216,7 @@ def _why_not_protobuf(source: Source, head: bytes) -> str:
 
 
 def _why_not_text_format(content: str) -> str:
-    if names := text.field_names(content):
+    if names := text_format.field_names(content):
         return (
             "This text could be YAML, or protobuf text format for another schema: it starts with "
             f"“{names[0]}”, and its names fit no known format. Text format cannot be read without "

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from wirebook_explorer.containers import text as text_format
+from wirebook_explorer.containers import text_format
 from wirebook_explorer.containers.text import TextError
 from wirebook_explorer.files import File
 from wirebook_explorer.identify.binary import Judge
@@ -16,10 +16,11 @@ from wirebook_explorer.source import BytesSource
 
 _SHARE_OF_NAMES_KNOWN = 0.7
 _MOST_TYPES_TRIED = 12
+_NAMES_TO_RESEMBLE = 3
 
 
 def as_text_format(judge: Judge, text: str, name: str) -> File | None:
-    names = text_format.field_names(text)
+    names = text_format.names_despite_damage(text)
     if not names:
         return None
     shares = {t: _share_known(t, names) for t in _root_types(judge) if names[0] in _names_in(t)}
@@ -28,25 +29,29 @@ def as_text_format(judge: Judge, text: str, name: str) -> File | None:
         types = list(shares) or _root_types(judge)[:1]
     else:
         types = [t for t, share in shares.items() if share == best >= _SHARE_OF_NAMES_KNOWN]
-    attempts: list[tuple[Message, bytes, TextError | None]] = []
-    for type in types[:_MOST_TYPES_TRIED]:
-        attempts.append((type, *text_format.encode(text, type)))
+    attempts = {type: text_format.encode(text, type) for type in types[:_MOST_TYPES_TRIED]}
     if not attempts:
         return None
-    whole = [attempt for attempt in attempts if attempt[2] is None]
-    type, data, mistake = (
-        whole[0] if whole else max(attempts, key=lambda a: (a[2] and a[2].line) or 0)
-    )
-    source = BytesSource(data, name, "text")
-    file = judge.file(source, _verdict(judge, source, type, [other for other, _, _ in whole[1:]]))
-    if mistake:
-        file.found.add(text_problem(name, "bad-text", mistake))
+    whole = [type for type, attempt in attempts.items() if not attempt.mistakes]
+    type = whole[0] if whole else max(attempts, key=lambda t: attempts[t].mistakes[0].line or 0)
+    source = BytesSource(attempts[type].data, name, "text")
+    file = judge.file(source, _verdict(judge, source, type, whole[1:]))
+    file.found.extend(text_problem(name, "bad-text", one) for one in attempts[type].mistakes)
     return file
+
+
+def resembles_text_format(text: str) -> bool:
+    return len(text_format.names_despite_damage(text)) >= _NAMES_TO_RESEMBLE
 
 
 def text_problem(name: str, code: str, error: TextError, severity: Severity = "error") -> Problem:
     return Problem(
-        severity, code, error.message, name or None, line=error.line, column=error.column
+        severity,
+        error.code or code,
+        error.message,
+        name or None,
+        line=error.line,
+        column=error.column,
     )
 
 

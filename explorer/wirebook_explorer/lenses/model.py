@@ -74,7 +74,7 @@ class Body(ABC):
         return len(self.ops)
 
     def node(self, index: int) -> Node:
-        return element(self.owner, self.field, index)
+        return self.owner.element(self.field, index)
 
     @abstractmethod
     def cells(self, index: int) -> list[str]: ...
@@ -203,13 +203,6 @@ class Weights:
         return sum(total.nbytes for total in self.learnt.values())
 
 
-def element(parent: Node, name: str, index: int) -> Node:
-    """One element of a repeated message field."""
-    message = parent.type.by_key[name].message
-    assert message, name
-    return Node(parent.source, message, [parent.spans(name)[index]], parent.depth + 1)
-
-
 def dimensions(shape: Shape) -> str:
     """`[?×224×224×3]`; empty when even the rank is unknown."""
     if shape is None:
@@ -231,7 +224,7 @@ def listing(node: Node, name: str, show: Callable[[Any], str] = str) -> str:
     for index, span in enumerate(spans[: _MOST_LISTED + 1]):
         number, wire_type, start, body, end, size = span
         if field.message:
-            values.append(element(node, name, index))
+            values.append(node.element(name, index))
         else:
             end = min(end, body + _LONGEST_TEXT) if wire_type == LEN else end
             values += node.values_in(field, (number, wire_type, start, body, end, size))

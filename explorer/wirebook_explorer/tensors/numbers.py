@@ -9,10 +9,9 @@ from functools import cache
 from wirebook_explorer.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.source import Slice, Source
 from wirebook_explorer.tensors.elements import Elements, UnreadableError, split
-from wirebook_explorer.varint import MAX_VARINT_BYTES
+from wirebook_explorer.varint import CONTINUATION_BYTES, MAX_VARINT_BYTES
 from wirebook_explorer.wire.values import unpack
 
-CONTINUATION_BYTES = bytes(range(0x80, 0x100))
 _BLOCK_BYTES = 2**16
 _FEW_BYTES = 2**10
 """Varints this short are counted at once and decoded without NumPy."""

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from wirebook_explorer.wire.values import decode_text, float_text
-from wirebook_explorer.wording import shortened
+from wirebook_explorer.wording import escaped
 
 Number: TypeAlias = bool | int | float | complex
 Kind: TypeAlias = Literal["bool", "int", "uint", "float", "complex", "bytes", "text", "opaque"]
@@ -111,9 +111,7 @@ class ElementType:
             return self.spelt(self.value(element))
         if self.kind == "opaque":
             return f"<{self.label}>"
-        text = decode_text(element)[: longest + 1]
-        escaped = "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-        return f'"{shortened(escaped, longest)}"'
+        return escaped(decode_text(element), longest)
 
     def glimpsed(self, element: bytes) -> str:
         """As `shown`, but short enough to stand among several: a float may be rounded."""

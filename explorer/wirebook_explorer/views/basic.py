@@ -74,15 +74,12 @@ class Later(View):
     """A view that takes work to make, and is made once.
 
     - `drawn`: as soon as it is drawn, with a progress bar in its place meanwhile.
-    - `pressed`: when its button, labelled with the title, is pressed; shown in the button's place.
     - `opened`: when its link is followed; shown in the detail pane.
     """
 
     kind = "later"
 
-    def __init__(
-        self, title: str, make: Maker, when: Literal["drawn", "pressed", "opened"] = "drawn"
-    ) -> None:
+    def __init__(self, title: str, make: Maker, when: Literal["drawn", "opened"] = "drawn") -> None:
         self.title, self.when = title, when
         self._view = Shared(lambda: made(make))
 

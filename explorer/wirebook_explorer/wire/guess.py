@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import struct
 
 from wirebook_explorer.schema import I32, I64, LEN, SGROUP, VARINT
 from wirebook_explorer.source import Source
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import is_utf8, shortest_float32, unpack
+from wirebook_explorer.wire.values import is_text, shortest_float32, unpack
 
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _SNIFFED_BYTES = 4096
 _SNIFFED_FIELDS = 512
 _LARGEST_LIKELY_NUMBER = 2**17
@@ -36,10 +34,6 @@ def readings(source: Source, span: Span) -> list[str]:
     return [real, *whole] if number == 0 or 1e-12 < abs(number) < 1e15 else [*whole, real]
 
 
-def is_text(head: bytes) -> bool:
-    return is_utf8(head, whole=len(head) < _SNIFFED_BYTES) and not _CONTROL.search(head)
-
-
 def is_message(source: Source, start: int, end: int, *, cut: bool = False) -> bool:
     spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
     if damage and not (cut and damage.code == "truncated"):
@@ -49,7 +43,8 @@ def is_message(source: Source, start: int, end: int, *, cut: bool = False) -> bo
 
 def _len_readings(source: Source, span: Span, head: bytes) -> list[str]:
     start, end = payload(span)
-    text, message = is_text(head), is_message(source, start, end, cut=is_cut(span))
+    text = is_text(head, whole=len(head) == end - start)
+    message = is_message(source, start, end, cut=is_cut(span))
     # A newline is also the commonest first tag; any other text that parses does so by accident.
     if message and (not text or head.startswith(b"\n")):
         likeliest = "message"

@@ -100,6 +100,12 @@ class Node:
         assert message, name
         return (Node(self.source, message, [span], self.depth + 1) for span in self.spans(name))
 
+    def element(self, name: str, index: int) -> Node:
+        """One element of a repeated message field."""
+        message = self.type.by_key[name].message
+        assert message, name
+        return Node(self.source, message, [self.spans(name)[index]], self.depth + 1)
+
     def entries(self, name: str) -> dict[Any, Node]:
         """A map's entry messages by key; the last of a key wins."""
         return {entry["key"]: entry for entry in self.each(name) if not _is_demoted(entry)}
@@ -119,18 +125,17 @@ class Node:
         """Each occurrence's payload, unread. Joined, those of a number field are one packed run."""
         return [Slice(self.source, *payload(span)) for span in self.spans(name)]
 
-    def held(self, name: str) -> Node:
-        """The message that `formats.toml` says this singular bytes field holds."""
-        message = self.type.by_key[name].held_message
+    def held(self, name: str, full_name: str | None = None) -> Node:
+        """The message in a bytes field's last value: as named here, or in `formats.toml`."""
+        declared = self.type.by_key[name].held_message
+        message = self.type.schema.messages[full_name] if full_name else declared
         assert message, name
         return Node(self.source, message, self.spans(name)[-1:], self.depth + 1)
 
     def unpacked(self) -> Node | None:
         """What this Any holds, when the schemas know its type."""
-        message = self.type.schema.messages.get(self["type_url"].rpartition("/")[2])
-        if message is None:
-            return None
-        return Node(self.source, message, self.spans("value")[-1:], self.depth + 1)
+        full_name = self["type_url"].rpartition("/")[2]
+        return self.held("value", full_name) if full_name in self.type.schema.messages else None
 
     @property
     def place(self) -> Place:

@@ -11,6 +11,7 @@ from wirebook_explorer.schema import Field
 from wirebook_explorer.source import Source
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
+from wirebook_explorer.wording import nearest
 
 _STEP = re.compile(
     r"""\.?(?P<name>[A-Za-z_]\w*|\([\w.]+\))
@@ -98,10 +99,7 @@ def read(node: Node, field: Field) -> Any:
 def _field(node: Node, name: str) -> Field:
     if name in node.type.by_key:
         return node.type.by_key[name]
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(name, node.type.by_key, 1)
-    hint = f" Did you mean {nearest[0]}?" if nearest else ""
+    hint = f" Did you mean {near}?" if (near := nearest(name, node.type.by_key)) else ""
     raise InputError(f"{node.type.full_name} has no field {name}.{hint}")
 
 

@@ -10,7 +10,7 @@ from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.scan import END, NUMBER, WIRE_TYPE, Span, payload, scan
-from wirebook_explorer.wire.values import field_of, shortest_float32, unpack
+from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, unpack
 from wirebook_explorer.wording import byte_size
 
 _WIDTH = 120
@@ -55,9 +55,9 @@ def number_text(field: Field | None, kind: str, number: Any) -> str:
 def bytes_text(source: Source, start: int, end: int, width: int, *, as_text: bool) -> str:
     head = source.read(start, min(end - start, max(width, _SHOWN_BYTES)))
     is_all = len(head) == end - start
-    if not is_all and guess.is_text(whole := head.decode("utf-8", "ignore").encode()):
-        head = whole if head.startswith(whole) and len(head) - len(whole) < 4 else head
-    if as_text or guess.is_text(head):
+    if is_readable := is_text(head, whole=is_all):
+        head = head.decode("utf-8", "ignore").encode()  # Less any character that is cut in two.
+    if as_text or is_readable:
         return quoted(head, as_text=True) + ("" if is_all else f"… ({byte_size(end - start)})")
     more = f" … ({byte_size(end - start)})" * (end - start > _SHOWN_BYTES)
     return head[:_SHOWN_BYTES].hex(" ").upper() + more

@@ -12,12 +12,12 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
+from wirebook_explorer.limits import HOLE_PER_REACH, MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
 from wirebook_explorer.schema import LEN, Field, Message
 from wirebook_explorer.source import Source
 from wirebook_explorer.varint import encode_varint
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import field_of, is_utf8
+from wirebook_explorer.wire.values import field_of, is_text
 
 _FIELDS_TO_VOUCH = 12
 ZERO_RUN = 8
@@ -29,9 +29,6 @@ _LONGEST_OPENING = 11
 _FIELDS_PER_STEP = 256
 _FIELDS_IN_THE_FIRST = 4
 _TEXT_CHECKED = 256
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
-_HOLE_PER_REACH = 8
-"""Zeros are passed over quickly, so a hole may be this many times as long as a search."""
 
 Wanted: TypeAlias = list[tuple[Field, Field | None]]
 """Fields to look for, each with the field that it would be inside, if not the message's own."""
@@ -62,7 +59,7 @@ class Search:
 
     def after(self, damage: int, reach: int, wanted: Wanted) -> Span | None:
         """The first whole field; or, with no tag or length, what is left of one that lost them."""
-        longest_hole = min(damage + _HOLE_PER_REACH * reach, self._end)
+        longest_hole = min(damage + HOLE_PER_REACH * reach, self._end)
         first = max(damage + 1, self._source.end_of_zeros(damage, longest_hole))
         last = min(first + reach, self._end)
         for step in range(first, last, _BYTES_PER_STEP):
@@ -137,8 +134,7 @@ class Search:
         if field.kind != "string":
             return []
         text = self._source.read(start, min(end - start, _TEXT_CHECKED))
-        is_text = is_utf8(text, whole=len(text) == end - start) and not _CONTROL.search(text)
-        return [] if is_text else None
+        return [] if is_text(text, whole=len(text) == end - start) else None
 
     def _in_order(
         self,

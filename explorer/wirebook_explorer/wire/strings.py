@@ -15,7 +15,7 @@ _STEP = 1024
 def string_rows(parent: Node, name: str, columns: Sequence[str]) -> Job[list[list[list[str]]]]:
     """For each element of a repeated message field, every value of each of its `columns`.
 
-    A singular column's value is the last in its list. No column may belong to a oneof.
+    No column may belong to a oneof.
     """
     message = parent.type.by_key[name].message
     assert message, name
@@ -39,6 +39,11 @@ def string_rows(parent: Node, name: str, columns: Sequence[str]) -> Job[list[lis
             row = [[node.values_in(f, s)[0] for s in node.spans(f.key)] for f in fields]
         rows.append(row)
     return rows
+
+
+def last_values(rows: list[list[list[str]]], column: int) -> list[str]:
+    """A singular column of `string_rows`."""
+    return [row[column][-1] if row[column] else "" for row in rows]
 
 
 def _row(data: bytes, position: int, end: int, slots: dict[int, int]) -> list[list[str]] | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import math
+import re
 import struct
 from collections.abc import Callable
 from typing import Any
@@ -22,6 +23,7 @@ FIXED_CODES = {
 }
 """`struct` codes, which NumPy reads too."""
 FIXED_SIZES = {I32: 4, I64: 8}
+_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def as_int32(raw: int) -> int:
@@ -80,6 +82,11 @@ def is_utf8(data: bytes, *, whole: bool = True) -> bool:
     except UnicodeDecodeError:
         return False
     return True
+
+
+def is_text(data: bytes, *, whole: bool = True) -> bool:
+    """Whether it is UTF-8 without control characters other than tabs and line ends."""
+    return is_utf8(data, whole=whole) and not _CONTROL.search(data)
 
 
 def default_value(field: Field) -> Any:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from wirebook import settings
+from wirebook.errors import suggestion
 from wirebook.schema.rules import INTEGER_KINDS, read_rule
-from wirebook.settings import Table, suggestion
+from wirebook.settings import Table
 from wirebook_explorer.formats import CONTAINERS, Format
 from wirebook_explorer.schema import Schema
 

@@ -15,9 +15,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from wirebook.errors import BuildError, Diagnostic
+from wirebook.errors import BuildError, Diagnostic, suggestion
 from wirebook.reading import read_text, shown
-from wirebook.settings import suggestion
 
 LIBRARY_PATH = re.compile(
     r"(.*/)?(google/(api|longrunning|protobuf|rpc|type)|buf/validate|gogoproto|protoc-gen-[^/]+)/"

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from wirebook.errors import BuildError, Diagnostic
-from wirebook.settings import suggestion
+from wirebook.errors import BuildError, Diagnostic, suggestion
 from wirebook_explorer.formats import Format
 from wirebook_explorer.schema import Schema
 

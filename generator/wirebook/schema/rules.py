@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 
-from wirebook.settings import Table, suggestion
+from wirebook.errors import suggestion
+from wirebook.settings import Table
 from wirebook_explorer.formats import Rule
 from wirebook_explorer.schema import Enum, Field, Schema
 

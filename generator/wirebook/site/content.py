@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wirebook.errors import unknown
 from wirebook.reading import read_text
 from wirebook.schema import locate
 from wirebook.site.examples.guides import Guides
@@ -15,7 +16,7 @@ from wirebook.site.navigation import Navigation
 from wirebook.site.page import Page
 from wirebook.site.project import Project
 from wirebook.site.reference.generated import Package, plan_packages, reference_pages
-from wirebook.site.reference.places import Places, unknown
+from wirebook.site.reference.places import Places
 from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
 from wirebook.site.writing.directives import Directives

@@ -6,9 +6,9 @@ import html
 import posixpath
 import re
 from collections.abc import Collection, Mapping, Sequence
-from difflib import get_close_matches
 from urllib.parse import parse_qs, unquote
 
+from wirebook.errors import suggestion
 from wirebook.site.page import Page
 from wirebook.site.project import Project
 
@@ -96,5 +96,4 @@ class LinkCheck:
 
 
 def _hint(wanted: str, known: Collection[str]) -> str:
-    close = get_close_matches(wanted, sorted(known), n=1)
-    return f"; did you mean `{close[0]}`?" if close else ""
+    return suggestion(wanted, sorted(known), quote="`")

@@ -8,10 +8,10 @@ from fnmatch import fnmatchcase
 
 from markupsafe import Markup
 
+from wirebook.errors import unknown
 from wirebook.site.page import Link, Page
 from wirebook.site.project import Project
 from wirebook.site.reference.generated import INDEX, Package
-from wirebook.site.reference.places import unknown
 from wirebook.site.writing.documents import Document
 
 # Every page carries the sidebar, so a large tree shows only the part around the reader.

@@ -17,7 +17,7 @@ from wirebook_explorer.containers.bundle.footer import MAGIC, Footer, read_handl
 from wirebook_explorer.containers.framing import Part
 from wirebook_explorer.source import Source
 from wirebook_explorer.varint import read_varint
-from wirebook_explorer.wording import counted, shortened
+from wirebook_explorer.wording import counted, escaped
 
 _DATA = "data block"
 _LAST_BLOCKS = ("metaindex block", "index block")
@@ -59,11 +59,7 @@ def table_parts(
 
 
 def key_text(key: bytes) -> str:
-    """Quoted, with every byte that is not printable text escaped."""
-    text = key[:400].decode("utf-8", "backslashreplace")
-    return (
-        '"' + shortened("".join(c if c.isprintable() else repr(c)[1:-1] for c in text), 200) + '"'
-    )
+    return escaped(key[:400].decode("utf-8", "backslashreplace"), 200)
 
 
 def _part(

@@ -9,7 +9,7 @@ from itertools import chain
 from wirebook_explorer.files import Folder
 from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import CONSTANTS, Body, Port, Stored, element
+from wirebook_explorer.lenses.model import CONSTANTS, Body, Port, Stored
 from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import constant_of, likeness
@@ -20,7 +20,7 @@ from wirebook_explorer.views.basic import Fact, Group
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.strings import string_rows
+from wirebook_explorer.wire.strings import last_values, string_rows
 
 NEEDS = (
     *fields_of("onnx.NodeProto", "input output name op_type domain overload attribute doc_string"),
@@ -67,10 +67,10 @@ class Nodes(Body):
     def read(self) -> Job[None]:
         columns = ("name", "op_type", "input", "output", "domain")
         rows = yield from string_rows(self.owner, "node", columns)
-        self.names = [row[0][-1] if row[0] else "" for row in rows]
-        self.ops = [row[1][-1] if row[1] else "" for row in rows]
+        self.names = last_values(rows, 0)
+        self.ops = last_values(rows, 1)
         self.inputs, self.outputs = [row[2] for row in rows], [row[3] for row in rows]
-        self.domains = [row[4][-1] if row[4] else "" for row in rows]
+        self.domains = last_values(rows, 4)
         yield from self._read_values()
         # Looking through every node's attributes for graphs would double the time to open a model.
         suspects = [
@@ -111,12 +111,12 @@ class Nodes(Body):
     def port(self, name: str) -> Port | None:
         """A value's declared type, here or further out."""
         if name in self._declared:
-            return notation.port_of(element(self.owner, *self._declared[name]))
+            return notation.port_of(self.owner.element(*self._declared[name]))
         return None if self.outer is None else self.outer.port(name)
 
     def initializer(self, name: str) -> Tensor | None:
         if name in self.initializers:
-            node = element(self.owner, *self.initializers[name])
+            node = self.owner.element(*self.initializers[name])
             return notation.any_tensor(node, name, self.folder)
         return None if self.outer is None else self.outer.initializer(name)
 
@@ -131,7 +131,7 @@ class Nodes(Body):
 
     def stored(self, owner: str) -> Iterator[Stored]:
         for name, where in self.initializers.items():
-            node = element(self.owner, *where)
+            node = self.owner.element(*where)
             make = partial(_tensor, node, self.folder)
             yield Stored(name, owner, "Initializers", make, likeness(node))
         for index, op in enumerate(self.ops):
@@ -167,7 +167,7 @@ class Nodes(Body):
         names: dict[str, list[str]] = {}
         for field in described + ["initializer"] * (not self.is_function):
             rows = yield from string_rows(owner, field, ["name"])
-            names[field] = [row[0][-1] if row[0] else "" for row in rows]
+            names[field] = last_values(rows, 0)
         for field in described:
             self._declared |= {name: (field, index) for index, name in enumerate(names[field])}
         if self.is_function:

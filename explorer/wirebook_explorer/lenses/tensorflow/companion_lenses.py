@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
 from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.jobs import Job, instant
 from wirebook_explorer.lenses.base import Lens, fields_of
-from wirebook_explorer.lenses.model import element
 from wirebook_explorer.lenses.tensorflow import debug_info
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, own_frame
+from wirebook_explorer.lenses.tensorflow.notation import json_object
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
 from wirebook_explorer.views.table import Column, Row, Table
@@ -26,7 +25,6 @@ _HASHES = {
     "checkpoint_hash": "Checkpoint",
 }
 _KERAS = "third_party.tensorflow.python.keras.protobuf"
-_DEEPEST_JSON = 100
 
 
 class FingerprintLens(Lens):
@@ -83,12 +81,12 @@ class KerasMetadataLens(Lens):
         root = self.file.root
 
         def row(index: int) -> Row:
-            node = element(root, "nodes", index)
+            node = root.element("nodes", index)
             return Row([text or "" for text in _keras_object(node).values()], node.place)
 
         def detail(index: int) -> View:
-            node = element(root, "nodes", index)
-            parsed = _keras_config(node)
+            node = root.element("nodes", index)
+            parsed = json_object(node["metadata"])
             text = json.dumps(parsed, indent=2, ensure_ascii=False) if parsed else node["metadata"]
             return Text(text, "code", node["node_path"], node.place_of("metadata"))
 
@@ -102,23 +100,9 @@ class KerasMetadataLens(Lens):
 
 
 def _keras_object(node: Node) -> dict[str, str | None]:
-    config = _keras_config(node)
+    config = json_object(node["metadata"])
     return {
         "path": node["node_path"],
         "class": str(config.get("class_name") or node["identifier"]),
         "name": str(config["name"]) if "name" in config else None,
     }
-
-
-def _keras_config(node: Node) -> dict[str, Any]:
-    """Empty unless it is a JSON object. Deep nesting would overflow the browser's stack."""
-    text, depth = node["metadata"], 0
-    for bracket in re.findall(r"[\[\]{}]", re.sub(r'"(?:[^"\\]|\\.)*+"?', "", text)):
-        depth += 1 if bracket in "[{" else -1
-        if depth > _DEEPEST_JSON:
-            return {}
-    try:
-        config = json.loads(text)
-    except ValueError:
-        return {}
-    return config if isinstance(config, dict) else {}

@@ -20,7 +20,7 @@ from wirebook_explorer.views.graph.model import Entry, batches
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.strings import string_rows
+from wirebook_explorer.wire.strings import last_values, string_rows
 
 NEEDS = (
     *notation.NEEDS,
@@ -69,10 +69,10 @@ class Nodes(Body):
 
     def read(self) -> Job[None]:
         rows = yield from string_rows(self.owner, self.field, ("name", "op", "input", "device"))
-        self.names = [row[0][-1] if row[0] else "" for row in rows]
-        self.ops = [row[1][-1] if row[1] else "" for row in rows]
+        self.names = last_values(rows, 0)
+        self.ops = last_values(rows, 1)
         self.inputs = [row[2] for row in rows]
-        self._devices = [row[3][-1] if row[3] else "" for row in rows]
+        self._devices = last_values(rows, 3)
 
     @cached_property
     def entry(self) -> Entry:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Body, Shape, element
+from wirebook_explorer.lenses.model import Body, Shape
 from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.debug_info import Frame, own_frame
@@ -43,7 +43,7 @@ def output_shape(op: str, attributes: Mapping[str, Node], port: int = 0) -> Shap
     if "_output_shapes" in attributes:
         shapes = attributes["_output_shapes"]["list"]
         if port < len(shapes.spans("shape")):
-            return notation.shape_of(element(shapes, "shape", port))
+            return notation.shape_of(shapes.element("shape", port))
     return None
 
 

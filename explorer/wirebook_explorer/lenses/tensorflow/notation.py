@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import json
+import re
 from collections.abc import Callable, Iterable
-from itertools import islice
+from itertools import accumulate, islice
+from typing import Any
 
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Shape, listing, quoted, quoted_field
 from wirebook_explorer.lenses.tensorflow import tensor
+from wirebook_explorer.limits import MAX_DEPTH
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32
 
@@ -36,6 +40,7 @@ NEEDS = (
 
 _MOST_ITEMS = 100
 _DEEPEST = 24
+_NOT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\[\]{}"]+', re.DOTALL)
 
 
 def reading(node: Node) -> str | None:
@@ -111,6 +116,16 @@ def structure(value: Node, depth: int = 0) -> str:
     if depth > _DEEPEST or inner.type.full_name not in _CONTAINERS:
         return "…"
     return _CONTAINERS[inner.type.full_name](inner, depth + 1)
+
+
+def json_object(text: str) -> dict[str, Any]:
+    """Keras's configurations. Empty unless it is an object, and shallow enough for a browser."""
+    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
+    try:
+        value = json.loads(text) if max(depths, default=0) <= MAX_DEPTH else None
+    except ValueError:
+        value = None
+    return value if isinstance(value, dict) else {}
 
 
 def _tensor(node: Node) -> str:

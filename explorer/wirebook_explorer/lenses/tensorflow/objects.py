@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Body, Port, element
+from wirebook_explorer.lenses.model import Body, Port
 from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
@@ -71,7 +71,7 @@ class Objects:
         return [_port(saved) if saved and saved.has("variable") else None for saved in captured]
 
     def _object(self, number: int) -> Node | None:
-        return element(self._graph, "nodes", number) if 0 <= number < self._count else None
+        return self._graph.element("nodes", number) if 0 <= number < self._count else None
 
     @cached_property
     def _traces(self) -> dict[str, Node]:
@@ -89,7 +89,7 @@ class Objects:
         graph, tensors = self._saved
         if graph is None or number >= len(graph.spans("nodes")):
             return None
-        attributes = element(graph, "nodes", number).each("attributes")
+        attributes = graph.element("nodes", number).each("attributes")
         keys = (each["checkpoint_key"] for each in attributes if each["name"] == "VARIABLE_VALUE")
         return tensors.get(next(keys, ""))
 

@@ -115,7 +115,8 @@ class Columns:
         return filled
 
     def _column(self, field: Field, where: Occurrences) -> Column:
-        nested = field.message and Columns(self._data, field.message, [where.owner, *self._lineage])
+        lineage = [where.owner, *self._lineage]
+        nested = Columns(self._data, field.message, lineage) if field.message else None
         return Column(self._data, field, where, nested)
 
 

@@ -14,11 +14,10 @@ from google.protobuf.descriptor_pb2 import (
     MethodDescriptorProto,
 )
 
-from wirebook.errors import BuildError, Diagnostic
+from wirebook.errors import BuildError, Diagnostic, suggestion
 from wirebook.schema.descriptors import Descriptors
 from wirebook.schema.nodes import Node, scoped
 from wirebook.schema.options import Options
-from wirebook.settings import suggestion
 
 _SEPARABLE = ("message_type", "nested_type", "enum_type", "extension", "service")
 _EXTENSION_IN_OPTION = re.compile(r"[(\[/]([\w.]+)[)\]]")

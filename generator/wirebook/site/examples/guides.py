@@ -17,10 +17,10 @@ from tempfile import TemporaryDirectory
 import wirebook
 import wirebook_explorer
 from wirebook.atomic import replacing
+from wirebook.errors import unknown
 from wirebook.locations import cache_folder
 from wirebook.site.examples.samples import Sample
 from wirebook.site.project import ContentError, Project
-from wirebook.site.reference.places import unknown
 
 _COMMANDS = ("inspect", "decode", "export")
 _SECONDS_ALLOWED = 120

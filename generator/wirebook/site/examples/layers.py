@@ -7,9 +7,9 @@ from collections.abc import Callable, Sequence
 from importlib import import_module, util
 from types import ModuleType
 
+from wirebook.errors import unknown
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
-from wirebook.site.reference.places import unknown
 from wirebook_explorer.containers import delimited, grpc, tfrecord
 from wirebook_explorer.formats import Format
 from wirebook_explorer.lenses import load_lens

@@ -9,11 +9,10 @@ from urllib.parse import quote
 
 from wirebook import settings
 from wirebook.bundle import archives
-from wirebook.errors import BuildError
+from wirebook.errors import BuildError, unknown
 from wirebook.site.examples import layers
 from wirebook.site.examples.sources import Sources
 from wirebook.site.project import ContentError, Project
-from wirebook.site.reference.places import unknown
 from wirebook_explorer.document import Document
 from wirebook_explorer.jobs import finish
 from wirebook_explorer.source import BytesSource

@@ -13,12 +13,11 @@ from pathlib import Path
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 
-from wirebook.errors import BuildError
+from wirebook.errors import BuildError, unknown
 from wirebook.reading import read_bytes, read_text, shown
 from wirebook.site.project import ContentError, files_under
-from wirebook.site.reference.places import unknown
 from wirebook.site.templates import template_line
-from wirebook_explorer.containers import text as text_format
+from wirebook_explorer.containers import text_format
 from wirebook_explorer.images import png
 from wirebook_explorer.schema import EnumValue, Schema
 
@@ -73,9 +72,10 @@ class Text:
         """The official library's deterministic encoding."""
         if message not in schema.messages:
             raise ContentError(unknown("message", message, schema.messages))
-        data, mistake = text_format.encode(record.text, schema.messages[message])
-        if mistake is None:
+        data, mistakes = text_format.encode(record.text, schema.messages[message])
+        if not mistakes:
             return data
+        mistake = mistakes[0]
         number = record.line + (mistake.line or 1) - 1
         faulty, lines = self.expanded.split("\n")[number - 1], self.written.split("\n")
         if lines[number - 1 : number] == [faulty]:

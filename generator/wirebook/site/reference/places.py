@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 
 from wirebook.site.page import folder_name, unique
 from wirebook_explorer.schema import Definition, Enum, Message, Schema, Service
@@ -82,14 +81,6 @@ class Places:
         """The name without its package."""
         package = self._schema.files[definition.file].package
         return definition.full_name.removeprefix(f"{package}.") if package else definition.full_name
-
-
-def unknown(what: str, name: str, known: Iterable[str]) -> str:
-    """The message for a name that is not among `known`, with the likeliest correction."""
-    names = list(known)
-    close = [one for one in names if one.endswith((f".{name}", f"/{name}"))]
-    close = close or get_close_matches(name, names, n=1)
-    return f"no {what} named `{name}`" + (f"; did you mean `{close[0]}`?" if close else "")
 
 
 def _source_addresses(names: Iterable[str]) -> dict[str, str]:

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from wirebook.errors import unknown
 from wirebook.site.examples.guides import Guides
 from wirebook.site.examples.sources import Sources
 from wirebook.site.examples.worked import work_through
@@ -17,7 +18,7 @@ from wirebook.site.highlight import code_block
 from wirebook.site.page import Page
 from wirebook.site.project import ContentError, Project
 from wirebook.site.reference import comments
-from wirebook.site.reference.places import Places, unknown
+from wirebook.site.reference.places import Places
 from wirebook_explorer.wording import counted
 
 

@@ -9,12 +9,12 @@ from fnmatch import fnmatchcase
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from wirebook.errors import unknown
 from wirebook.site.examples.samples import Sample
 from wirebook.site.page import Link, Page
 from wirebook.site.project import ContentError, Project
 from wirebook.site.reference import comments
 from wirebook.site.reference.generated import Package
-from wirebook.site.reference.places import unknown
 from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
 from wirebook.site.writing.documents import Document

@@ -8,9 +8,10 @@ from fnmatch import fnmatchcase
 
 from markdown_it.token import Token
 
+from wirebook.errors import unknown
 from wirebook.site.page import Page
 from wirebook.site.project import Project
-from wirebook.site.reference.places import Places, unknown
+from wirebook.site.reference.places import Places
 from wirebook.site.writing.documents import Document, line_of
 from wirebook_explorer.schema import Definition
 

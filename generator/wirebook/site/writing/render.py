@@ -10,10 +10,10 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from wirebook.errors import unknown
 from wirebook.site import links
 from wirebook.site.page import Heading, composed, slug, unique
 from wirebook.site.project import ContentError
-from wirebook.site.reference.places import unknown
 from wirebook.site.writing.directives import Directives
 from wirebook.site.writing.documents import (
     MARKDOWN,

@@ -7,7 +7,7 @@ from typing import Any
 
 from wirebook_explorer.containers.bundle import write_bundle_index
 from wirebook_explorer.containers.crc32c import crc32c, masked
-from wirebook_explorer.containers.text import message_class
+from wirebook_explorer.containers.text_format import message_class
 from wirebook_explorer.jobs import finish
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import length_word

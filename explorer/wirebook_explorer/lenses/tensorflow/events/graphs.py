@@ -55,9 +55,7 @@ def _graphs_of(run: Run) -> Iterator[tuple[str, Maker]]:
     for graph_def in graph_defs or [event.held("meta_graph_def")["graph_def"] for event in events]:
         yield "Operations", partial(_drawn, graph_def)
     for track in run.of_kind(Kind.TRACE)[-_MOST_PER_RUN:]:
-        tensor = run.value(track, len(track) - 1)["tensor"]
-        type = tensor.type.schema.messages[RUN_METADATA]
-        metadata = Node(tensor.source, type, tensor.spans("string_val")[:1], tensor.depth + 1)
+        metadata = run.value(track, len(track) - 1)["tensor"].held("string_val", RUN_METADATA)
         for function in metadata["function_graphs"][-_MOST_PER_RUN:]:
             yield track.tag, partial(_drawn, function["pre_optimization_graph"])
 

@@ -110,9 +110,7 @@ def _one_session(log: Log, session: Session, metrics: list[tuple[str, str]]) -> 
 def _declarations(run: Run, field: str) -> Iterator[Node]:
     """As with any metadata, only a tag's first value counts."""
     for track in run.of_kind(Kind.HYPERPARAMETERS):
-        data = run.value(track, 0)["metadata"]["plugin_data"]
-        type = data.type.schema.messages[PLUGIN_DATA]
-        content = Node(data.source, type, data.spans("content")[-1:], data.depth + 1)
+        content = run.value(track, 0)["metadata"]["plugin_data"].held("content", PLUGIN_DATA)
         if content.has(field):
             yield content[field]
 

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator
-from itertools import accumulate
 from typing import Any
 
 from wirebook_explorer.jobs import instant
-from wirebook_explorer.limits import MAX_DEPTH
+from wirebook_explorer.lenses.tensorflow.notation import json_object
 from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
@@ -19,7 +16,6 @@ from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wording import shortened
 
 _LARGEST = 2**24
-_NOT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\[\]{}"]+', re.DOTALL)
 
 
 class Layers(Graph):
@@ -70,12 +66,7 @@ class Layers(Graph):
 def keras_view(value: Node) -> View:
     blobs = value["tensor"].blobs("string_val")
     text = blobs[0].read(0, _LARGEST).decode(errors="replace") if blobs else ""
-    # Python's JSON parser recurses in C, which the browser's runtime does not survive.
-    depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
-    try:
-        model = json.loads(text) if max(depths, default=0) <= MAX_DEPTH else None
-    except ValueError:
-        model = None
+    model = json_object(text)
     if not _layers_of(model):
         note = "This model lists no layers, as a subclassed one does not. Its configuration"
         return Text(shortened(text, 100_000), "code", note, value.place)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.source import Place, Slice
+from wirebook_explorer.varint import CONTINUATION_BYTES
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import unpack
 
@@ -30,7 +31,6 @@ NEEDS = (
 
 _CHUNK_BYTES = 2**15
 _FLOAT_BYTES = 4
-_CONTINUATIONS = bytes(range(0x80, 0x100))
 
 
 class Key(NamedTuple):
@@ -56,7 +56,7 @@ class Feature:
             return sum(run.size // _FLOAT_BYTES for run in self.runs)
         if self.kind == INT64:
             chunks = (chunk for run in self.runs for chunk in run.chunks(0, run.size))
-            return sum(len(chunk.translate(None, _CONTINUATIONS)) for chunk in chunks)
+            return sum(len(chunk.translate(None, CONTINUATION_BYTES)) for chunk in chunks)
         return len(self.runs)
 
     def numbers(self, most: int | None = None) -> list[Any]:
@@ -69,7 +69,7 @@ class Feature:
             position = 0
             while data := run.read(position, size):
                 if self.kind == INT64:
-                    data = data.rstrip(_CONTINUATIONS) or data
+                    data = data.rstrip(CONTINUATION_BYTES) or data
                 position += len(data)
                 yield unpack(self.kind, data)
 
@@ -79,15 +79,13 @@ class FeatureList:
 
     def __init__(self, node: Node, place: Place | None = None) -> None:
         self.place = place or node.place
-        self._node, self._spans = node, node.spans("feature")
+        self._node = node
 
     def __len__(self) -> int:
-        return len(self._spans)
+        return len(self._node.spans("feature"))
 
     def __getitem__(self, step: int) -> Feature:
-        node = self._node
-        message = node.type.schema.messages[FEATURE]
-        return Feature(Node(node.source, message, [self._spans[step]], node.depth + 1))
+        return Feature(self._node.element("feature", step))
 
     def __iter__(self) -> Iterator[Feature]:
         return map(Feature, self._node.each("feature"))

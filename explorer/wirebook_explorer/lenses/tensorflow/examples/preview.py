@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
-import re
 from itertools import islice
 
 from wirebook_explorer.lenses.tensorflow.examples.features import (
@@ -18,10 +16,9 @@ from wirebook_explorer.lenses.tensorflow.examples.pictures import Picture, Size,
 from wirebook_explorer.source import Source
 from wirebook_explorer.views.table import Cell
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.values import shortest_float32
+from wirebook_explorer.wire.values import is_text, shortest_float32
 from wirebook_explorer.wording import byte_size, counted, shortened
 
-_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 _SHOWN_VALUES = 10
 _SHOWN_STEPS = 3
 _SHOWN_CHARACTERS = 160
@@ -30,11 +27,7 @@ _SHOWN_BYTES = 8
 
 def as_text(data: bytes, *, whole: bool = True) -> str | None:
     """None unless it is UTF-8 without control characters other than tabs and line ends."""
-    try:
-        text = codecs.utf_8_decode(data, "strict", whole)[0]
-    except UnicodeDecodeError:
-        return None
-    return None if _CONTROLS.search(text) else text
+    return data.decode("utf-8", "ignore") if is_text(data, whole=whole) else None
 
 
 def number_text(kind: str, number: float) -> str:
