@@ -50,11 +50,8 @@ export class Scale {
     const stride = Math.max(1, Math.round(decades / wanted));
     const digits = decades * 2.4 <= wanted ? [1, 2, 5] : decades * 1.6 <= wanted ? [1, 3] : [1];
     const ticks = [];
-    for (
-      let power = Math.floor(this.#low / stride) * stride;
-      power <= this.#high;
-      power += stride
-    ) {
+    const lowest = Math.floor(this.#low / stride) * stride;
+    for (let power = lowest; power <= this.#high; power += stride) {
       ticks.push(...digits.map((digit) => Number(`${digit}e${power}`)));
     }
     return ticks.filter((tick) => tick > 0 && tick >= this.value(0) && tick <= this.value(1));

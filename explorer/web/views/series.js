@@ -113,6 +113,7 @@ class Series {
     const lines = this.#lines;
     const total = (/** @type {(line: Line) => number} */ part) =>
       lines.reduce((sum, line) => sum + part(line), 0);
+    const points = total((line) => line.count);
     const notFinite = total((line) => line.notFiniteCount);
     const restarts = total((line) => line.restartCount);
     const notPositive = total((line) => line.notPositiveCount);
@@ -130,14 +131,7 @@ class Series {
       </ul>
       ${warnings.map((text) => (text ? html`<span class="x-badge x-warning">${text}</span>` : nothing))}
       ${restarts ? html`<span class="x-badge">┆ ${plural(restarts, "restart")}</span>` : nothing}
-      ${
-        this.#memory.zoom
-          ? reset
-          : html`<span>${plural(
-              total((line) => line.count),
-              "point",
-            )}</span>`
-      }`;
+      ${this.#memory.zoom ? reset : html`<span>${plural(points, "point")}</span>`}`;
   }
 
   /** @param {string} run */

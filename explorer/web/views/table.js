@@ -2,15 +2,14 @@
 
 import { samePlace } from "../context.js";
 import { box, heading, Latest, numberAt, uniqueId } from "../dom.js";
-
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { RowCache, rowAfterKey, VirtualList } from "../virtual.js";
 import { count, parseWhole } from "../wording.js";
-import { bodyRow, columnWidths, headerCells, Thumbnails } from "./table-cells.js";
-import { toolbar } from "./table-toolbar.js";
+import { bodyRow, columnWidths, headerCells, Thumbnails } from "./table/cells.js";
+import { toolbar } from "./table/toolbar.js";
 
 /** @import { Context, Place, Progress, View } from "../context.js" */
-/** @import { Row } from "./table-cells.js" */
+/** @import { Row } from "./table/cells.js" */
 
 const LONGEST_WHOLE = 25;
 const ROW_HEIGHT = 26;

@@ -62,10 +62,9 @@ function addCopyButtons() {
     block.replaceWith(holder);
     holder.append(block, button);
     button.addEventListener("click", async () => {
-      const text = (block.textContent ?? "").replace(
-        block.querySelector(".gp") ? /^\$ /gm : /^$/,
-        "",
-      );
+      const shown = block.textContent ?? "";
+      const hasPrompts = block.querySelector(".gp") !== null;
+      const text = hasPrompts ? shown.replace(/^\$ /gm, "") : shown;
       button.textContent = await navigator.clipboard.writeText(text).then(
         () => "Copied",
         () => "Not allowed",

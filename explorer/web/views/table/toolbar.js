@@ -1,11 +1,11 @@
 /** The line above a long table. */
 
-import { onEnter, typed } from "../dom.js";
-import { progressBar } from "../status.js";
-import { html, nothing } from "../vendor/lit-html.js";
-import { count, plural } from "../wording.js";
+import { onEnter, typed } from "../../dom.js";
+import { progressBar } from "../../status.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { count, plural } from "../../wording.js";
 
-/** @import { Progress, View } from "../context.js" */
+/** @import { Progress, View } from "../../context.js" */
 
 /**
  * @param {View} view

@@ -1,11 +1,11 @@
 /** What a table's columns, rows and cells look like. */
 
-import { breakable } from "../dom.js";
-import { icon } from "../icons.js";
-import { html, nothing } from "../vendor/lit-html.js";
-import { count } from "../wording.js";
+import { breakable } from "../../dom.js";
+import { icon } from "../../icons.js";
+import { html, nothing } from "../../vendor/lit-html.js";
+import { count } from "../../wording.js";
 
-/** @import { Place } from "../context.js" */
+/** @import { Place } from "../../context.js" */
 
 /** @typedef {{ title: string, note: string, numeric: boolean, code: boolean, width: number }} Column */
 /** @typedef {{ data: Uint8Array<ArrayBuffer>, mime: string, alt: string }} Picture */
