@@ -1,5 +1,6 @@
 """Every sample, cut and corrupted: a result or a located problem, and what came before survives."""
 
+import os
 from bisect import bisect_right
 from random import Random
 
@@ -20,7 +21,10 @@ from wirebook_explorer.wire.validate import Validator
 
 SMALL_FILE = 1500
 """Up to this size every cut is analysed. Above it, every cut still goes through the parser."""
+IS_EXHAUSTIVE = bool(os.environ.get("WIREBOOK_EVERY_CUT"))
 CUTS_AT_THE_START, CUTS_ELSEWHERE = 200, 200
+TELLING_BYTES = 100
+"""With so many whole, a file must keep its format."""
 CHANGES_PER_FILE, HOLES_PER_FILE = 100, 30
 LOOKS_PER_FILE = 12
 """How many of the damaged copies also have every view drawn."""
@@ -43,7 +47,7 @@ def pieces(source, stream):
 def damaged_copies(data, random):
     """Each with the offset of its first changed byte."""
     lengths = range(len(data))
-    if len(data) > SMALL_FILE:
+    if len(data) > SMALL_FILE and not IS_EXHAUSTIVE:
         lengths = [*lengths[:CUTS_AT_THE_START], *random.sample(lengths, CUTS_ELSEWHERE)]
     for length in lengths:
         yield length, data[:length]
@@ -71,6 +75,8 @@ def test_damage_never_raises_and_loses_nothing_before_it(id, name):
         for problem in document.problems:
             is_located = problem.offset is not None or problem.line
             assert is_located or problem.code in WHOLE_FILE_CODES or problem.severity != "error"
+        if offset >= TELLING_BYTES and clean.format:
+            assert document.folder.file(name).format is clean.format, offset
         if random.randrange(len(copies)) < LOOKS_PER_FILE:
             look_at_everything(files, document)
         if not whole:

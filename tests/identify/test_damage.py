@@ -84,6 +84,14 @@ def test_a_telling_name_excuses_one_flaw_in_a_small_message():
     assert analysed(flipped).file.format is None
 
 
+def test_a_telling_name_excuses_a_flaw_in_each_of_a_few_messages():
+    layers = [varint(2, n) + sized(3, f"root.{n}") + sized(4, "layer") for n in range(3)]
+    data = b"".join(sized(1, layer) for layer in layers).replace(b"root", b"r\xefot", 2)
+    document = analysed({"keras_metadata.pb": data})
+    assert document.file.format_id == "tf-keras-metadata"
+    assert [problem.code for problem in document.problems] == ["bad-utf8"] * 2
+
+
 def test_two_flaws_in_a_large_graph_do_not_make_it_a_tensor_with_one():
     data = (DATA[: DATA.rindex(b"\x22")] * 60).replace(b"layer_7", b"layer 7", 2)
     assert analysed(data + sized(2, b"\x0a\x00")).file.format_id == "tf-graphdef"
@@ -129,6 +137,18 @@ def test_indented_text_resumes_at_the_margin(old, new, code, line, resumption, n
     assert (document.file.format_id, problem.code, problem.line) == ("tf-graphdef", code, line)
     assert f"resumes at line {resumption}." in problem.message
     assert "".join(node["name"][1:] or "-" for node in document.file.root["node"]) == names
+
+
+def test_text_with_a_control_character_and_a_byte_that_is_not_utf8_keeps_its_format():
+    data = INDENTED.encode().replace(b'"n2"', b'"\xee2"').replace(b'"n4"', b'\x02n4"')
+    document = analysed(data)
+    assert document.file.format_id == "tf-graphdef"
+    assert {(p.code, p.line) for p in document.problems} == {("bad-encoding", 11), ("bad-text", 19)}
+
+
+def test_a_cut_message_that_holds_text_format_is_not_text():
+    data = varint(1, 3) + sized(90, INDENTED * 20)
+    assert "text" not in analysed(data[:-100]).file.layers
 
 
 def test_each_mistake_in_text_is_reported():

@@ -19,6 +19,8 @@ HOLE = re.compile(r"\0\0\0\0\0\0\0\0+")
 COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 _TEXT_BEFORE_HOLE = 8
 CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+_CORRUPT = re.compile(f"{CONTROL.pattern}|\ufffd")
+_SOUND_START = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +49,16 @@ def text_encoding(head: bytes) -> str | None:
 
 
 def encoding_despite_damage(head: bytes, is_familiar: Callable[[str], bool]) -> str | None:
-    """The same, for text with a hole, or for familiar text with a few control characters in it."""
+    """The same, for text with a hole, or for familiar text with a few corrupt bytes in it."""
     encoding = marked_encoding(head) or "utf-8"
     text = COLOUR_CODE.sub("", head.decode(encoding, "replace").lstrip("\ufeff"))
-    rest, controls = CONTROL.subn("", HOLE.sub("", text))
-    if "\ufffd" in rest[:-1] or controls * 50 > len(rest):
+    text = HOLE.sub("", text).removesuffix("\ufffd")
+    rest, corrupt = _CORRUPT.subn("", text)
+    # A message that holds a long text has its tag and length first, and those are not text.
+    starts_as_binary = "\ufffd" in text and _CORRUPT.search(text, 0, _SOUND_START)
+    if starts_as_binary or corrupt * 50 > len(rest):
         return None
-    has_hole = not controls and head.find(bytes(8)) >= _TEXT_BEFORE_HOLE
+    has_hole = not corrupt and head.find(bytes(8)) >= _TEXT_BEFORE_HOLE
     return encoding if has_hole or is_familiar(rest) else None
 
 

@@ -93,9 +93,9 @@ class Fit:
 
     @property
     def is_near_miss(self) -> bool:
-        """Whether one flipped bit could be all that is wrong with so small a message."""
-        is_one_flaw = len(self.faults) == 1 and not self.unknown and not self.damage
-        return is_one_flaw and self.known >= 4
+        """Whether a few flipped bits could be all that is wrong with so small a message."""
+        flaws = len(self.faults) + self.unknown
+        return bool(self.faults) and not self.damage and self.known >= 4 * flaws
 
     @property
     def rank(self) -> tuple[float, ...]:
