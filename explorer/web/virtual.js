@@ -87,7 +87,9 @@ export class VirtualList {
     this.#moveTo(jumps ? highest - Math.floor(this.pageSize / 4) * rowHeight : nearest);
   }
 
+  /** A hidden list asks for no rows. It is redrawn when it has a size again. */
   redraw() {
+    if (this.#scroller.isConnected && !this.#scroller.clientHeight) return;
     const { rowHeight, draw } = this.#options;
     const first = Math.max(0, Math.floor(this.#offset / rowHeight) - SPARE_ROWS);
     const count = Math.max(0, Math.min(this.pageSize + 2 * SPARE_ROWS + 1, this.#count - first));

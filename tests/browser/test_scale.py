@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from bench.inputs.models import write_heavy_model
+from support.events import curve, write_runs
 from support.probe import ProbedExplorer
 from support.shell import byte, example, panel
 
@@ -48,3 +49,28 @@ def test_the_tree_answers_while_the_analysis_is_unfinished(probed, tmp_path):
     answers_in_time = probed.choose(path, then="probe.questionTree(20)").outcome()
     assert len(answers_in_time) >= 4
     expect(panel(probed.settle())).to_contain_text("600,000 records, with 1 feature.")
+
+
+def asked(probed, action):
+    return sum(name == action for name, *_ in probed.page.evaluate("probe.requests()"))
+
+
+def test_a_table_behind_another_tab_is_brought_up_to_date_when_it_is_shown(probed, tmp_path):
+    path = tmp_path / "many.tfrecord"
+    path.write_bytes(example(n="int64_list { value: 1 }") * 300_000)
+    probed.choose(path, tab="Feature spec").seconds_to("settled")
+    before = asked(probed, "rows")
+    expect(panel(probed.tab("Overview")).get_by_role("gridcell").first).to_have_text("0")
+    assert asked(probed, "rows") > before
+
+
+def test_charts_that_wait_their_turn_are_not_asked_for_twice(probed, tmp_path):
+    curves = [point for tag in "abcd" for point in curve(tag, [1, 2, 3])]
+    probed.open(write_runs(tmp_path / "logs", only=curves))
+    search = probed.root.get_by_label("Filter tags")
+    search.fill("nothing")
+    expect(probed.settle().root.locator(".board-card")).to_have_count(0)
+    before = asked(probed, "chart")
+    search.fill("")
+    expect(probed.root.locator(".board-card canvas")).to_have_count(4)
+    assert asked(probed.settle(), "chart") == before + 4

@@ -49,6 +49,7 @@ class Series {
   #range = [0, 1];
   /** @type {Spot | null} */
   #spot = null;
+  /** Of the points last asked for; zero while the first request waits its turn. */
   #width = 0;
 
   /**
@@ -69,7 +70,7 @@ class Series {
       zoom: (x, y) => this.#zoom(x, y),
       resized: () => {
         this.#point(this.#spot);
-        if (this.#wantedWidth() > this.#width) this.#refresh();
+        if (this.#width && this.#wantedWidth() > this.#width) this.#refresh();
       },
     });
     this.element = box("series x-fill", html`${this.#plot.element}${this.#footer}`);

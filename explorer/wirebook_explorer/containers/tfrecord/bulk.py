@@ -121,15 +121,19 @@ def _are_intact(data: bytes, bounds: Offsets) -> bool:
     end to end. So the stored checksums are unmasked where they lie, with the inversions that start
     and finish each CRC worked into them. Damage to one frame is caught exactly as its own checksum
     would catch it; damage to several goes unnoticed once in 2^32, as it does within one.
+
+    A seam is one frame's last checksum and the next one's header, which are picked up as one.
     """
     start, end = int(bounds[0]), int(bounds[-1])
-    scratch = np.frombuffer(data, np.uint8, end - start, start).copy()
-    if start < end:
-        words = _words_at(scratch)
-        of_lengths = bounds[:-1] + (LENGTH.size - start)
-        of_payloads = bounds[1:] - (CHECKSUM.size + start)
-        words[of_lengths] = unmasked(words[of_lengths]) ^ _INTO_PAYLOAD
-        words[of_payloads] = ~unmasked(words[of_payloads])
+    # Zeros at either end change nothing, and give every frame a whole seam on each side.
+    scratch = np.zeros(end - start + OVERHEAD, np.uint8)
+    scratch[CHECKSUM.size : -HEADER.size] = np.frombuffer(data, np.uint8, end - start, start)
+    seams = np.ndarray((end - start + 1,), f"V{OVERHEAD}", scratch, strides=(1,))
+    picked = seams[bounds - start]
+    of_payloads, *_, of_lengths = picked.view("<u4").reshape(len(bounds), -1).T
+    of_payloads[1:] = ~unmasked(of_payloads[1:])
+    of_lengths[:-1] = unmasked(of_lengths[:-1]) ^ _INTO_PAYLOAD
+    seams[bounds - start] = picked
     return remainder(scratch) == 0
 
 
@@ -145,6 +149,6 @@ def first_header(data: bytes) -> int | None:
     return int(found[0]) if len(found) else None
 
 
-def _words_at(data: bytes | NDArray[np.uint8]) -> NDArray[Any]:
+def _words_at(data: bytes) -> NDArray[Any]:
     """The 32-bit word that starts at each byte."""
     return np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))

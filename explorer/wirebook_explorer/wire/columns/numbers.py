@@ -1,12 +1,11 @@
 """Numbers at many offsets of one buffer at once.
 
-In WebAssembly, `take` and unaligned views copy each element with a call, which is three times
-slower than indexing an aligned array. So this package uses neither.
+In WebAssembly, picking elements by index costs several times as much as arithmetic on them, so
+this package picks seldom. An unaligned pick costs about three aligned ones, whatever its width.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -37,21 +36,17 @@ def dtype_of(field: Field) -> np.dtype[Any]:
 
 def fixed_at(data: Array, offsets: Array, dtype: np.dtype[Any] | str) -> Array:
     """The little-endian number at each offset, aligned or not."""
-    return next(words_at(data, offsets, np.dtype(dtype).itemsize)).view(dtype)
+    count = len(data) - np.dtype(dtype).itemsize + 1
+    at_each_byte: Array = np.ndarray((count,), dtype, data, strides=(1,))
+    return at_each_byte[offsets]
 
 
-def words_at(data: Array, offsets: Array, size: int) -> Iterator[Array]:
-    """The word at each offset, then the word after that, and so on. Past the end they are junk."""
-    words = data[: len(data) // size * size].view(f"u{size}")
-    indexes = offsets >> size.bit_length() - 1
-    down = ((offsets & size - 1) << 3).astype(words.dtype)
-    up = 8 * size - down
-    low = words[indexes]
-    while True:
-        indexes += 1
-        high = words[np.minimum(indexes, len(words) - 1, out=indexes)]
-        yield low >> down | high << up
-        low = high
+def words_at(data: Array, offsets: Array, count: int) -> Array:
+    """Row `n` has the `n`th 64-bit word from each offset. Past the buffer's end are zeros."""
+    if offsets.max() + 8 * count > len(data):
+        data = np.concatenate([data, np.zeros(8 * count, np.uint8)])
+    picked = fixed_at(data, offsets, f"V{8 * count}")
+    return picked.view(np.uint64).reshape(-1, count).T.copy()
 
 
 def varints_at(data: Array, offsets: Array, longest: int) -> tuple[Array, Array]:
@@ -110,17 +105,19 @@ def fixed_runs(data: Array, starts: Array, ends: Array, dtype: np.dtype[Any]) ->
 
 def varint_runs(data: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
     """Every varint in the runs, how many each run has, and which runs are damaged."""
-    values, after = varints_at(data, starts, 10)
-    if (after == ends).all():
-        return values, np.ones(len(starts), np.intp), np.zeros(len(starts), np.bool_)
     sizes = ends - starts
+    if sizes.max(initial=0) <= 10:
+        values, after = varints_at(data, starts, 10)
+        if (after == ends).all():
+            return values, np.ones(len(starts), np.intp), np.zeros(len(starts), np.bool_)
     damaged = (sizes > 0) & (data[ends - 1] >= 0x80)
     sizes[damaged] = 0
-    offsets = spread(starts, sizes)
-    is_first = np.ones(len(offsets) + 1, np.bool_)
-    np.less(data[offsets], 0x80, out=is_first[1:])
+    # From here on the runs lie end to end, with room for the last varint to be read too far.
+    data = np.concatenate([data[spread(starts, sizes)], np.zeros(10, np.uint8)])
+    is_first = np.ones(len(data) - 9, np.bool_)
+    np.less(data[:-10], 0x80, out=is_first[1:])
     firsts = np.flatnonzero(is_first[:-1])
-    values, after = varints_at(data, offsets[firsts], 10)
+    values, after = varints_at(data, firsts, 10)
     so_far = np.searchsorted(firsts, np.cumsum(sizes, dtype=np.intp))
     damaged[np.searchsorted(so_far, np.flatnonzero(after == len(data)), "right")] = True
     return values, np.diff(so_far, prepend=0), damaged

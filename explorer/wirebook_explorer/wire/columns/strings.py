@@ -64,7 +64,8 @@ def _words(data: Array, starts: Array, sizes: Array) -> list[Array]:
     """What identifies each string: its size, then its bytes, and no others, by eights."""
     shortest, longest = int(sizes.min()), int(sizes.max())
     parts = [sizes]
-    for skip, word in zip(range(0, longest, 8), words_at(data, starts, 8), strict=False):
+    words = words_at(data, starts, -(-longest // 8)) if longest else ()
+    for skip, word in zip(range(0, longest, 8), words, strict=True):
         if skip + 8 > shortest:
             word <<= (np.clip(skip + 8 - sizes, 0, 8) << 3).astype(np.uint64)
         parts.append(word)
