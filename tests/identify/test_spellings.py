@@ -36,6 +36,7 @@ SPELLINGS = {
             lambda at, row, text: f"{at:08x}  {row[:8].hex(' ')}  {row[8:].hex(' '):23}  |{text}|\n"
         )
         + f"{len(DATA):08x}\n",
+        dump(lambda at, row, text: f"{at:08x}: \x1b[1;32m{row.hex(' ', -2):39}\x1b[0m  {text}\n"),
         dump(lambda at, row, text: f"{at:07o} {row.hex(' ')}\n") + f"{len(DATA):07o}\n",
         dump(lambda at, row, text: f"{at:04x}   {row.hex(' '):47}   {text}\n"),
     ],
@@ -108,13 +109,34 @@ def test_windows_1252_is_read_with_a_located_warning():
         (DATA.hex()[:-1], "bad-hex", 2 * len(DATA) - 1),
         (DATA.hex(" ")[:600] + "O" + DATA.hex(" ")[601:], "bad-hex", 601),
         (BASE64[:400] + "…", "bad-base64", 401),
+        (DATA.hex() + "\0", "bad-hex", 2 * len(DATA) + 1),
+        (BASE64[:400] + "\x02" + BASE64[401:], "bad-base64", 401),
     ],
-    ids=["odd", "letter", "ellipsis"],
+    ids=["odd", "letter", "ellipsis", "nul", "control"],
 )
 def test_a_mistake_in_hex_or_base64_gives_its_place(text, code, column):
     document = analysed(text.encode())
     assert document.file.format_id == "tf-graphdef"
     assert (code, 1, column) in [(p.code, p.line, p.column) for p in document.problems]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "line", "kept"),
+    [
+        (lambda row: "", 21, 320),
+        (lambda row: row.replace("140:", "130:"), 21, 320),
+        (lambda row: "$ ls\n", 21, 320),
+        (lambda row: row[:15] + "z" + row[16:], 22, 322),
+    ],
+    ids=["lost", "offset", "prompt", "digit"],
+)
+def test_a_dump_is_read_up_to_the_line_that_does_not_follow(spoil, line, kept):
+    rows = dump(lambda at, row, text: f"{at:08x}: {row.hex(' ', -2):39}  {text}\n").splitlines(True)
+    rows[20] = spoil(rows[20])
+    document = analysed("".join(rows).encode())
+    assert document.file.format_id == "tf-graphdef"
+    assert document.file.source.read(0, 10**6) == DATA[:kept]
+    assert ("bad-hex", line) in [(p.code, p.line) for p in document.problems]
 
 
 def test_text_past_the_limit_is_refused(monkeypatch):

@@ -19,6 +19,7 @@ _BASE64_WRAPPING = re.compile(
     r"""\A\s*(?:data:[^,]*;base64,|b?["'])|["'],?\s*\Z|-----[A-Z ]+-----"""
 )
 _BASE64_STRAY = re.compile(r"[^A-Za-z0-9+/_=\s-]")
+_OPENING = re.compile(r"[0-9a-fA-F][0-9a-fA-F\s:,xX]{31}|[A-Za-z0-9+/_-]{40}")
 _LITERAL = re.compile(r"""\s*b?(["'])(.*\\.*)\1\s*""")
 
 
@@ -34,6 +35,11 @@ def readings(text: str) -> Iterator[Unarmoured]:
     for read in (_hex_dump, _hex, _literal, _base64):
         if (reading := read(text)) and reading.data:
             yield reading
+
+
+def starts_spelt(text: str) -> bool:
+    """Whether it opens with more hex or base64 than prose or a message ever does."""
+    return bool(_OPENING.match(text))
 
 
 def _hex(text: str) -> Unarmoured | None:
@@ -56,29 +62,37 @@ def _hex(text: str) -> Unarmoured | None:
 
 def _hex_dump(text: str) -> Unarmoured | None:
     """`xxd`, `hexdump -C`, `od -tx1` and their kin: an offset, bytes, and perhaps characters."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    first = _DUMP_LINE.match(lines[0]) if lines else None
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    first = _DUMP_LINE.match(lines[0][1]) if lines else None
     if not first or int(first[1], 16) or not (row := _dump_row(first[2])):
         return None
-    second = _DUMP_LINE.match(lines[1]) if len(lines) > 1 else None
+    second = _DUMP_LINE.match(lines[1][1]) if len(lines) > 1 else None
     radix = 8 if second and len(first[1]) == 7 and second[1].endswith("20") else 16
-    data, repeats = bytearray(), False
-    for line in lines:
+    data, repeats, previous = bytearray(), False, -1
+    for number, line in lines:
         if line.strip() == "*":
             repeats = True
             continue
         match = _DUMP_LINE.match(line)
-        if not match or (radix == 8 and not set(match[1]) <= set("01234567")):
-            return None
-        offset = int(match[1], radix)
+        offset = _offset(match[1], radix) if match else -1
         if repeats and row and offset - len(data) <= 2**26:
             data += row * ((offset - len(data)) // len(row))
-        if not offset <= len(data) <= offset + 16:
-            return None
+        if not (match and previous < offset <= len(data) <= offset + 16):
+            why = (
+                f"The dump has {len(data):,} bytes so far, and this line does not follow on: it or "
+                "the one above is damaged, or some are missing. The bytes before it are shown."
+            )
+            return (
+                Unarmoured("hex", bytes(data), TextError(why, number, 1)) if previous > 0 else None
+            )
         # The offset trims any characters from the line before that happened to look like hex.
         data[offset:] = row = _dump_row(match[2])
-        repeats = False
+        repeats, previous = False, offset
     return Unarmoured("hex", bytes(data))
+
+
+def _offset(digits: str, radix: int) -> int:
+    return -1 if radix == 8 and digits.strip("01234567") else int(digits, radix)
 
 
 def _dump_row(text: str) -> bytes:

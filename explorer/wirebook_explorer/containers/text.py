@@ -38,11 +38,7 @@ class TextError:
 
 def text_encoding(head: bytes) -> str | None:
     """The encoding of a file that starts like this, or None if it is not text."""
-    encoding = marked_encoding(head) or "utf-8"
-    if encoding == "utf-8" and len(head) >= 8:
-        for name, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
-            if high_bytes.count(0) > 0.9 * len(high_bytes) and b"\0\0" not in head:
-                encoding = name
+    encoding = _likeliest_encoding(head)
     text = head.decode(encoding, "replace")[:-1] or head.decode(encoding, "replace")
     is_text = not CONTROL.search(text) and text.count("\ufffd") * 8 <= len(text)
     return encoding if is_text else None
@@ -50,16 +46,25 @@ def text_encoding(head: bytes) -> str | None:
 
 def encoding_despite_damage(head: bytes, is_familiar: Callable[[str], bool]) -> str | None:
     """The same, for text with a hole, or for familiar text with a few corrupt bytes in it."""
-    encoding = marked_encoding(head) or "utf-8"
+    encoding = _likeliest_encoding(head)
     text = COLOUR_CODE.sub("", head.decode(encoding, "replace").lstrip("\ufeff"))
     text = HOLE.sub("", text).removesuffix("\ufffd")
-    rest, corrupt = _CORRUPT.subn("", text)
+    corrupt = len(_CORRUPT.findall(text))
     # A message that holds a long text has its tag and length first, and those are not text.
     starts_as_binary = "\ufffd" in text and _CORRUPT.search(text, 0, _SOUND_START)
-    if starts_as_binary or corrupt * 50 > len(rest):
+    if starts_as_binary or corrupt * 50 > len(text):
         return None
     has_hole = not corrupt and head.find(bytes(8)) >= _TEXT_BEFORE_HOLE
-    return encoding if has_hole or is_familiar(rest) else None
+    return encoding if has_hole or is_familiar(text) else None
+
+
+def _likeliest_encoding(head: bytes) -> str:
+    encoding = marked_encoding(head) or "utf-8"
+    if encoding == "utf-8" and len(head) >= 8:
+        for name, high_bytes in (("utf-16-le", head[1::2]), ("utf-16-be", head[::2])):
+            if high_bytes.count(0) > 0.9 * len(high_bytes) and b"\0\0" not in head:
+                encoding = name
+    return encoding
 
 
 def marked_encoding(head: bytes) -> str | None:

@@ -57,7 +57,7 @@ class Identifier:
             return _unknown(source, "not-protobuf", named)
         if head and (encoding := text.text_encoding(head)):
             return self._as_text(source, encoding, depth)
-        encoding = text.encoding_despite_damage(head, resembles_text_format)
+        encoding = text.encoding_despite_damage(head, _is_familiar)
         if encoding and not _parses(source):
             return self._as_text(source, encoding, depth)
         return self._as_binary(source, head, depth)
@@ -130,7 +130,7 @@ class Identifier:
         if file := as_text_format(self._judge, content, name):
             file.layers.insert(0, "text")
             return file
-        fallback, (content, hole) = None, text.first_hole(content)
+        fallback, (content, hole) = None, text.first_hole(text.COLOUR_CODE.sub("", content))
         for layer, data, mistake in armour.readings(content):
             mistake = hole or mistake
             file = _wrapped(layer, self.identify(BytesSource(data, name, layer), depth + 1))
@@ -183,6 +183,10 @@ def _wrapped(layer: str, file: File) -> File:
     file.layers.insert(0, layer)
     file.reasons.insert(0, _LAYER_REASONS[layer])
     return file
+
+
+def _is_familiar(content: str) -> bool:
+    return armour.starts_spelt(content) or resembles_text_format(content)
 
 
 def _is_binary_after_all(file: File, content: str) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from wirebook_explorer.containers import text_format
-from wirebook_explorer.containers.text import TextError
+from wirebook_explorer.containers.text import CONTROL, TextError
 from wirebook_explorer.files import File
 from wirebook_explorer.identify.binary import Judge
 from wirebook_explorer.identify.probe import Probe
@@ -41,7 +41,7 @@ def as_text_format(judge: Judge, text: str, name: str) -> File | None:
 
 
 def resembles_text_format(text: str) -> bool:
-    return len(text_format.names_despite_damage(text)) >= _NAMES_TO_RESEMBLE
+    return len(text_format.names_despite_damage(CONTROL.sub("", text))) >= _NAMES_TO_RESEMBLE
 
 
 def text_problem(name: str, code: str, error: TextError, severity: Severity = "error") -> Problem:
