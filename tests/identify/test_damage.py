@@ -1,6 +1,8 @@
 """A damaged file keeps its format, and the problem says where and why."""
 
 import gzip
+import zlib
+from random import Random
 
 import pytest
 
@@ -168,6 +170,20 @@ def test_a_flipped_bit_in_the_gzip_signature_loses_nothing(offset):
     document = analysed(bytes(packed))
     assert (document.file.layers, document.summary()["nodes"]) == (["gzip"], GRAPH_NODES)
     assert [(p.code, p.offset) for p in document.problems] == [("bad-compression", 0)]
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zlib.compress])
+def test_converted_line_endings_in_compressed_data_are_undone(compress):
+    records = [DATA + sized(1, sized(1, Random(n).randbytes(400).hex())) for n in range(9)]
+    packed = compress(b"".join(map(tfrecord.frame, records)))
+    document = analysed(packed.replace(b"\n", b"\r\n"))
+    assert (document.file.layers[0], document.record_count) == ("crlf", 9)
+    assert [(p.code, p.offset) for p in document.problems] == [("line-endings", packed.index(10))]
+
+
+def test_windows_text_stored_as_it_is_in_gzip_is_sound():
+    document = analysed(gzip.compress(GRAPH_TEXT.replace("\n", "\r\n").encode(), 0, mtime=0))
+    assert (document.file.layers, document.problems) == (["gzip", "text"], [])
 
 
 def test_zeros_in_a_sound_message_that_starts_with_long_text_are_no_hole():

@@ -31,6 +31,7 @@ SPELLINGS = {
         ", ".join(hex(byte) for byte in DATA),
         "unsigned char graph[] = {\n" + ", ".join(f"0x{byte:02x}" for byte in DATA) + "\n};",
         "".join(f"\\x{byte:02x}" for byte in DATA),
+        "\n".join(f'"\\x{byte:02x}"' for byte in DATA),
         dump(lambda at, row, text: f"{at:08x}: {row.hex(' ', -2):39}  {text}\n"),
         dump(
             lambda at, row, text: f"{at:08x}  {row[:8].hex(' ')}  {row[8:].hex(' '):23}  |{text}|\n"
@@ -49,7 +50,16 @@ SPELLINGS = {
         f"b'{BASE64}'",
         f"data:application/x-protobuf;base64,{BASE64}",
     ],
-    "escaped": [repr(DATA)],
+    "decimal": [
+        str(list(DATA)),
+        str(list(DATA)).replace(",", ""),
+        str([byte - 256 * (byte > 127) for byte in DATA]),
+    ],
+    "escaped": [
+        repr(DATA),
+        repr(bytearray(DATA)),
+        "b'" + "".join(f"\\x{b:02x}" for b in DATA) + "'",
+    ],
     "text": [GRAPH_TEXT, "# Écrit à la main\n\n" + GRAPH_TEXT, GRAPH_TEXT.replace('"w"', "'w'")],
 }
 SAVINGS = {
@@ -109,12 +119,15 @@ def test_windows_1252_is_read_with_a_located_warning():
         (DATA.hex()[:-1], "bad-hex", 2 * len(DATA) - 1),
         (DATA.hex(" ")[:600] + "O" + DATA.hex(" ")[601:], "bad-hex", 601),
         (BASE64[:400] + "…", "bad-base64", 401),
+        ("char graph[] = {" + ", ".join(f"0x{b:02x}" for b in DATA[:99]) + "…", "bad-hex", 609),
+        (repr(DATA[:300])[:-1] + "\\x0", "bad-escaped", len(repr(DATA[:300]))),
+        (str(list(DATA[:300]))[:-1] + ", 256]", "bad-decimal", len(str(list(DATA[:300]))) + 2),
         (DATA.hex() + "\0", "bad-hex", 2 * len(DATA) + 1),
         (BASE64[:400] + "\x02" + BASE64[401:], "bad-base64", 401),
     ],
-    ids=["odd", "letter", "ellipsis", "nul", "control"],
+    ids=["odd", "letter", "ellipsis", "cut array", "cut literal", "no byte", "nul", "control"],
 )
-def test_a_mistake_in_hex_or_base64_gives_its_place(text, code, column):
+def test_a_mistake_in_spelt_bytes_gives_its_place(text, code, column):
     document = analysed(text.encode())
     assert document.file.format_id == "tf-graphdef"
     assert (code, 1, column) in [(p.code, p.line, p.column) for p in document.problems]

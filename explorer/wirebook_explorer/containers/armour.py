@@ -1,4 +1,4 @@
-"""Bytes spelt as text: hex, base64 and escaped string literals, as people copy them."""
+"""Bytes spelt as text: hex, base64, string literals and lists of numbers, as people copy them."""
 
 from __future__ import annotations
 
@@ -12,15 +12,19 @@ from wirebook_explorer.containers.text import TextError
 _HEX_FILLER = re.compile(r"""0[xX]|\\x|[\s,:;|%"'`()\[\]{}<>-]""")
 _HEX_STRAY = re.compile(r"""(?!(?<=[0\\])[xX]|\\x)[^0-9a-fA-F\s,:;|%"'`()\[\]{}<>-]""")
 _SHORT_HEX = re.compile(r"\b0[xX]([0-9a-fA-F])\b")
-_C_ARRAY = re.compile(r"[\w\s*\[\]]+=\s*\{([^}]*)\}")
+_C_ARRAY = re.compile(r"[\w\s*\[\]]+=\s*\{([^}]*)")
 _DUMP_LINE = re.compile(r"\s*(?:0x)?([0-9a-fA-F]{4,16})(?::\s*|\s+|$)(.*)")
 _DUMP_BYTES = re.compile(r"(?:(?:[0-9a-fA-F]{2})+(?:[ -]{1,2}|$))*")
 _BASE64_WRAPPING = re.compile(
     r"""\A\s*(?:data:[^,]*;base64,|b?["'])|["'],?\s*\Z|-----[A-Z ]+-----"""
 )
 _BASE64_STRAY = re.compile(r"[^A-Za-z0-9+/_=\s-]")
+_BYTE = r"(?:25[0-5]|2[0-4]\d|1?\d?\d|-(?:12[0-8]|1[01]\d|\d?\d))"
+_DECIMALS = re.compile(rf"\s*\[(?:[\s,]*+{_BYTE}(?=[\s,\]]))++[\s,]*")
+_FEWEST_IN_A_BROKEN_LIST = 16
 _OPENING = re.compile(r"[0-9a-fA-F][0-9a-fA-F\s:,xX]{31}|[A-Za-z0-9+/_-]{40}")
-_LITERAL = re.compile(r"""\s*b?(["'])(.*\\.*)\1\s*""")
+_ESCAPE = r"""\\(?:x[0-9a-fA-F]{2}|[0-3][0-7]{0,2}|[abfnrtv\\'"])"""
+_LITERAL = re.compile(rf"""\s*((?:bytearray\()?b)?(["'])((?:(?!\2|\\)[\t -~]|{_ESCAPE})*+)""")
 
 
 class Unarmoured(NamedTuple):
@@ -32,19 +36,19 @@ class Unarmoured(NamedTuple):
 
 def readings(text: str) -> Iterator[Unarmoured]:
     """Each way that the text may spell bytes. Most words are valid base64, so check the result."""
-    for read in (_hex_dump, _hex, _literal, _base64):
+    for read in (_hex_dump, _literal, _decimal, _hex, _base64):
         if (reading := read(text)) and reading.data:
             yield reading
 
 
 def starts_spelt(text: str) -> bool:
-    """Whether it opens with more hex or base64 than prose or a message ever does."""
-    return bool(_OPENING.match(text))
+    """Whether it opens as one of these spellings does, and prose or a message does not."""
+    return bool(_OPENING.match(text) or _literal(text) or _decimal(text))
 
 
 def _hex(text: str) -> Unarmoured | None:
     if array := _C_ARRAY.match(text):
-        text = array[1]
+        text = re.sub(r".", " ", text[: array.start(1)]) + array[1]  # Columns stay where they are.
     stray = _HEX_STRAY.search(text)
     if stray and len(_HEX_STRAY.findall(text[:4096])) * 16 > min(len(text), 4096):
         return None
@@ -104,14 +108,38 @@ def _dump_row(text: str) -> bytes:
 
 
 def _literal(text: str) -> Unarmoured | None:
-    """What Python prints for bytes."""
-    match = _LITERAL.fullmatch(text) if text.lstrip().startswith(("b'", 'b"', '"', "'")) else None
-    try:
-        return match and Unarmoured(
-            "escaped", match[2].encode("ascii").decode("unicode_escape").encode("latin-1")
-        )
-    except UnicodeError:
+    """What Python prints for bytes. A bare string that breaks off may be hex or base64 instead."""
+    match = _LITERAL.match(text)
+    if not match or "\\" not in match[3]:
         return None
+    mistake = _unclosed(text, match.end(), match[2], "string")
+    if mistake and not match[1]:
+        return None
+    return Unarmoured(
+        "escaped", match[3].encode().decode("unicode_escape").encode("latin-1"), mistake
+    )
+
+
+def _decimal(text: str) -> Unarmoured | None:
+    """What Go, Rust and Java print for bytes, Java's with signs. Two digits each may be hex."""
+    match = _DECIMALS.match(text)
+    words = re.findall(r"-?\d+", match[0]) if match else []
+    if not match or all(len(word) == 2 for word in words):
+        return None
+    mistake = _unclosed(text, match.end(), "]", "list")
+    if mistake and len(words) < _FEWEST_IN_A_BROKEN_LIST:
+        return None
+    return Unarmoured("decimal", bytes(int(word) % 256 for word in words), mistake)
+
+
+def _unclosed(text: str, end: int, closing: str, what: str) -> TextError | None:
+    if text[end:].rstrip().removesuffix(")") == closing:
+        return None
+    why = (
+        f"The {what} should go on here, or end with {closing} and nothing more: it is truncated or "
+        "damaged. The bytes before are shown."
+    )
+    return TextError.at(text, end, why)
 
 
 def _base64(text: str) -> Unarmoured | None:

@@ -20,6 +20,7 @@ from wirebook_explorer.wire.scan import scan
 from wirebook_explorer.wording import byte_size, nearest
 
 _HEAD_BYTES = 4096
+_BYTES_TEST_INFLATED = 2**22
 _SHARD_NAME = re.compile(r"\.data-\d{5}-of-\d{5}$", re.IGNORECASE)
 _REPLACEMENT_CHARACTER = "\ufffd".encode()
 _LAYER_REASONS = {
@@ -27,6 +28,7 @@ _LAYER_REASONS = {
     "zlib": "It is compressed with ZLIB.",
     "hex": "It is bytes spelt in hex.",
     "base64": "It is bytes spelt in base64.",
+    "decimal": "It is bytes spelt as a list of numbers.",
     "escaped": "It is bytes spelt as a string literal.",
     "crlf": "Its line endings were converted, and it was read with that undone.",
 }
@@ -50,7 +52,8 @@ class Identifier:
         if self._is_record_stream(source, head):
             return self._judge.as_checksummed(TFRecordStream(source))
         if layer := sniff_compression(head):
-            return self._as_compressed(CompressedSource(source, layer), depth)
+            undone = self._with_line_endings_undone(source, head, depth)
+            return undone or self._as_compressed(CompressedSource(source, layer), depth)
         if bundle.is_bundle(source):
             return self._as_bundle(source)
         if (named := signatures.binary_signature(head)) and not self._judge.choice:
@@ -152,6 +155,8 @@ class Identifier:
         if data.count(b"\r\n") != data.count(b"\n"):
             return None
         undone = BytesSource(data.replace(b"\r\n", b"\n"), source.name, "crlf")
+        if (layer := sniff_compression(head)) and not _inflates(CompressedSource(undone, layer)):
+            return None
         file = self.identify(undone, depth + 1)
         if file.format_id == UNKNOWN or not (file.message or file.stream or _parses(undone)):
             return None
@@ -198,6 +203,11 @@ def _is_binary_after_all(file: File, content: str) -> bool:
 
 def _parses(source: Source) -> bool:
     return scan(source, 0, source.size, 1000)[1] is None
+
+
+def _inflates(source: CompressedSource) -> bool:
+    source.available(_BYTES_TEST_INFLATED)
+    return not source.problems
 
 
 def _unknown(source: Source, code: str, why: str) -> File:
