@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import NamedTuple, TypeAlias
+from weakref import WeakKeyDictionary
 
 from wirebook_explorer.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
 from wirebook_explorer.schema import EGROUP, I32, I64, LEN, SGROUP, VARINT
@@ -35,6 +36,11 @@ class Damage(NamedTuple):
 
 class _DamageError(Exception):
     pass
+
+
+_LONG_GROUP_BYTES = 2**14
+_long_groups: WeakKeyDictionary[Source, dict[tuple[int, int], tuple[Span, Damage | None]]]
+_long_groups = WeakKeyDictionary()
 
 
 def payload(span: Span) -> tuple[int, int]:
@@ -107,7 +113,7 @@ def _read_field(
         return None, error.args[0]
     number, wire_type, _, body, stop, size = span
     if wire_type == SGROUP:
-        return _read_group(source, span, end)
+        return _read_group_once(source, span, end)
     if wire_type == EGROUP:
         return None, Damage(start, "bad-group", "it ends a group that was never started", number)
     if stop <= end:
@@ -150,6 +156,18 @@ def _read_part(
     except IndexError:
         pass
     raise _DamageError(Damage(start, "truncated", f"the bytes end inside its {part}", number))
+
+
+def _read_group_once(source: Source, opening: Span, end: int) -> tuple[Span, Damage | None]:
+    """A group has no length to skip it by, and identification alone passes it a dozen times."""
+    key = opening[START], end
+    if known := _long_groups.get(source, {}).get(key):
+        return known
+    span, damage = _read_group(source, opening, end)
+    reached = damage.offset if damage and damage.offset > span[START] else span[END]
+    if reached - span[START] >= _LONG_GROUP_BYTES:
+        _long_groups.setdefault(source, {})[key] = span, damage
+    return span, damage
 
 
 def _read_group(
