@@ -18,7 +18,8 @@ from wirebook_explorer.schema import Schema
 from wirebook_explorer.source import BytesSource, Source
 from wirebook_explorer.wire.node import Node
 
-_ROOT_CAUSES = ("line-endings", "bad-text", "bad-hex", "bad-base64", "truncated", "zero-filled")
+_MISSPELLINGS = ("bad-text", "bad-hex", "bad-base64", "bad-decimal", "bad-escaped")
+_ROOT_CAUSES = ("line-endings", *_MISSPELLINGS, "truncated", "zero-filled")
 
 
 class Document:
