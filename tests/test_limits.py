@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 
@@ -29,7 +30,16 @@ def nested_types(levels):
     return graph_bytes() + b"".join(reversed(headers))
 
 
+def abbreviated_dump(stretches):
+    """A graph, and then stretches of 60 MB of zeros that each take two lines."""
+    rows = re.findall(".{1,32}", graph_bytes().ljust(1024, b"\0").hex())
+    start = "".join(f"{16 * index:08x}: {row}\n" for index, row in enumerate(rows))
+    rest = "".join(f"*\n{60_000_000 * n:08x}: {rows[-1]}\n" for n in range(1, stretches + 1))
+    return (start + rest).encode()
+
+
 CASES = {
+    "repeated lines": (lambda: abbreviated_dump(1000), "limit"),
     "nesting": (lambda: nested_types(200_000), "too-deep"),
     "nested groups": (lambda: graph_bytes() + tag(9, 3) * 1_000_000, "too-deep"),
     "declared length": (lambda: graph_bytes() + tag(1, 2) + encode_varint(2**34), "truncated"),

@@ -8,6 +8,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.containers.text import TextError
+from wirebook_explorer.wording import byte_size
+
+MAX_REPEATED_BYTES = 2**26
+"""How far into a dump a `*` may stand for repeated lines."""
 
 _HEX_FILLER = re.compile(r"""0[xX]|\\x|[\s,:;|%"'`()\[\]{}<>-]""")
 _HEX_STRAY = re.compile(r"""(?!(?<=[0\\])[xX]|\\x)[^0-9a-fA-F\s,:;|%"'`()\[\]{}<>-]""")
@@ -79,16 +83,19 @@ def _hex_dump(text: str) -> Unarmoured | None:
             continue
         match = _DUMP_LINE.match(line)
         offset = _offset(match[1], radix) if match else -1
-        if repeats and row and offset - len(data) <= 2**26:
+        if repeats and offset > MAX_REPEATED_BYTES:
+            why = f"The dump's repeated lines pass the limit of {byte_size(MAX_REPEATED_BYTES)}."
+            return Unarmoured("hex", bytes(data), TextError(why, number, 1, "limit"))
+        if repeats and row:
             data += row * ((offset - len(data)) // len(row))
         if not (match and previous < offset <= len(data) <= offset + 16):
+            if previous <= 0:
+                return None
             why = (
                 f"The dump has {len(data):,} bytes so far, and this line does not follow on: it or "
                 "the one above is damaged, or some are missing. The bytes before it are shown."
             )
-            return (
-                Unarmoured("hex", bytes(data), TextError(why, number, 1)) if previous > 0 else None
-            )
+            return Unarmoured("hex", bytes(data), TextError(why, number, 1))
         # The offset trims any characters from the line before that happened to look like hex.
         data[offset:] = row = _dump_row(match[2])
         repeats, previous = False, offset
@@ -115,9 +122,8 @@ def _literal(text: str) -> Unarmoured | None:
     mistake = _unclosed(text, match.end(), match[2], "string")
     if mistake and not match[1]:
         return None
-    return Unarmoured(
-        "escaped", match[3].encode().decode("unicode_escape").encode("latin-1"), mistake
-    )
+    data = match[3].encode().decode("unicode_escape").encode("latin-1")
+    return Unarmoured("escaped", data, mistake)
 
 
 def _decimal(text: str) -> Unarmoured | None:
