@@ -10,7 +10,7 @@ MAX_FIELDS_PER_MESSAGE = 4_000_000
 """Fields held in memory for one message. A packed run counts as one."""
 
 MAX_TEXT_BYTES = 256 * 2**20
-"""Text format, hex and base64 are read whole."""
+"""Text format, and bytes spelt as text, are read whole."""
 
 TEXT_MISTAKES = 20
 """In one file of text format. Reading stops at the last."""

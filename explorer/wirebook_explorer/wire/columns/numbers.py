@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wirebook_explorer.schema import Field
+from wirebook_explorer.varint import MAX_VARINT_BYTES
 from wirebook_explorer.wire.values import FIXED_CODES
 
 Array: TypeAlias = NDArray[Any]
@@ -106,18 +107,18 @@ def fixed_runs(data: Array, starts: Array, ends: Array, dtype: np.dtype[Any]) ->
 def varint_runs(data: Array, starts: Array, ends: Array) -> tuple[Array, Array, Array]:
     """Every varint in the runs, how many each run has, and which runs are damaged."""
     sizes = ends - starts
-    if sizes.max(initial=0) <= 10:
-        values, after = varints_at(data, starts, 10)
+    if sizes.max(initial=0) <= MAX_VARINT_BYTES:
+        values, after = varints_at(data, starts, MAX_VARINT_BYTES)
         if (after == ends).all():
             return values, np.ones(len(starts), np.intp), np.zeros(len(starts), np.bool_)
     damaged = (sizes > 0) & (data[ends - 1] >= 0x80)
     sizes[damaged] = 0
-    # From here on the runs lie end to end, with room for the last varint to be read too far.
-    data = np.concatenate([data[spread(starts, sizes)], np.zeros(10, np.uint8)])
-    is_first = np.ones(len(data) - 9, np.bool_)
-    np.less(data[:-10], 0x80, out=is_first[1:])
+    joined = data[spread(starts, sizes)]
+    is_first = np.ones(len(joined) + 1, np.bool_)
+    np.less(joined, 0x80, out=is_first[1:])
     firsts = np.flatnonzero(is_first[:-1])
-    values, after = varints_at(data, firsts, 10)
+    padded = np.concatenate([joined, np.zeros(MAX_VARINT_BYTES, np.uint8)])
+    values, after = varints_at(padded, firsts, MAX_VARINT_BYTES)
     so_far = np.searchsorted(firsts, np.cumsum(sizes, dtype=np.intp))
-    damaged[np.searchsorted(so_far, np.flatnonzero(after == len(data)), "right")] = True
+    damaged[np.searchsorted(so_far, np.flatnonzero(after == len(padded)), "right")] = True
     return values, np.diff(so_far, prepend=0), damaged
