@@ -81,7 +81,7 @@ def lint(options: list[str]) -> None:
         "ruff check": (ROOT, [TOOLS / "ruff", "check"]),
         "ruff format": (ROOT, [TOOLS / "ruff", "format", "--check"]),
         "mypy": (ROOT, [TOOLS / "mypy"]),
-        "import-linter": (ROOT, [TOOLS / "lint-imports"]),
+        "import-linter": (ROOT, [TOOLS / "lint-imports", "--config", CHECKS / "imports.toml"]),
         "Biome": (CHECKS, ["node", biome, "check", "--error-on-warnings", *folders]),
         "tsc": (ROOT, ["node", tsc, "--project", CHECKS]),
     }
@@ -116,7 +116,7 @@ def lock(options: list[str]) -> None:
     run(*resolve, "pyproject.toml", *groups, "--no-emit-package=h5py", "-o", CONSTRAINTS)
     run(*resolve, "--group=sabledocs", "-o", SABLEDOCS_LOCK)
     run(npm(), "install", "--package-lock-only", folder=CHECKS)
-    run(PYTHON, "-m", "wirebook.bundle.relock")
+    run(PYTHON, "-m", "wirebook.assets.relock")
 
 
 # Packages

@@ -8,8 +8,8 @@ import pytest
 from support.documents import builtin_schema
 from support.wire import sized, varint
 from wirebook_explorer.blobs import BlobSource
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.document import Document
-from wirebook_explorer.jobs import finish
 
 
 class Browser:

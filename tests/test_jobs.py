@@ -1,6 +1,6 @@
 import pytest
 
-from wirebook_explorer.jobs import Progress, Shared, finish
+from wirebook_explorer.core.jobs import Progress, Shared, finish
 
 
 def test_a_shared_job_runs_once_and_survives_a_cancelled_waiter():

@@ -1,6 +1,6 @@
 from random import Random
 
-from wirebook_explorer.source import WINDOW_MARGIN, CachedSource
+from wirebook_explorer.core.source import WINDOW_MARGIN, CachedSource
 
 DATA = Random(0).randbytes(3_000_000)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from wirebook_explorer.hops import DRIFT, Hops
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.source import CachedSource
+from wirebook_explorer.core.hops import DRIFT, Hops
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import CachedSource
 
 
 class BlobSource(CachedSource):

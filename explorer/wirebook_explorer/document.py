@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.problems import InputError, Problem, Problems
+from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.files import UNKNOWN, File, Folder, Located
-from wirebook_explorer.formats import Format
 from wirebook_explorer.identify import Identifier
-from wirebook_explorer.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses import load_lens
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.generic import GenericLens
-from wirebook_explorer.problems import InputError, Problem, Problems
-from wirebook_explorer.schema import Schema
-from wirebook_explorer.source import BytesSource, Source
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.node import Node
 
 _MISSPELLINGS = ("bad-text", "bad-hex", "bad-base64", "bad-decimal", "bad-escaped")

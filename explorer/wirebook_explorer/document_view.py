@@ -5,18 +5,18 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
+from wirebook_explorer.core.jobs import Job, Shared
+from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.document import Document
 from wirebook_explorer.files import File
 from wirebook_explorer.identify.verdict import rank_messages
-from wirebook_explorer.jobs import Job, Shared
-from wirebook_explorer.problems import InputError, Problem
-from wirebook_explorer.source import Place
 from wirebook_explorer.tree import descend, root_item
 from wirebook_explorer.tree.selection import selection
 from wirebook_explorer.tree.view import TreeView
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Group, Later, Text
-from wirebook_explorer.wording import byte_size
 
 _LIKELY_MESSAGES = 12
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from wirebook_explorer.formats import Format
-from wirebook_explorer.jobs import Job, Progress, T, finish
-from wirebook_explorer.problems import Problem, Problems
-from wirebook_explorer.schema import Message, Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.jobs import Job, Progress, T, finish
+from wirebook_explorer.core.problems import Problem, Problems
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Message, Schema
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.validate import Validator

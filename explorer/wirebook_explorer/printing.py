@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.document import Document
 from wirebook_explorer.files import Located
-from wirebook_explorer.jobs import Progress
-from wirebook_explorer.problems import Problem
 from wirebook_explorer.spreadsheet import csv_lines
-from wirebook_explorer.varint import encode_varint
 from wirebook_explorer.wire import guess, protojson, prototext
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import START

@@ -11,10 +11,10 @@ import json
 from collections.abc import Callable
 from time import monotonic
 
-from wirebook_explorer.jobs import Job
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.session import Session
-from wirebook_explorer.source import BytesSource
 
 _SECONDS = 1.0
 

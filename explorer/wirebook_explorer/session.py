@@ -11,12 +11,12 @@ from dataclasses import fields, is_dataclass
 from functools import cache
 from typing import Any, TypeAlias
 
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.document import Document
 from wirebook_explorer.document_view import DocumentView
-from wirebook_explorer.jobs import Job
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.schema import Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.views.base import View
 
 Reply: TypeAlias = tuple[str, list[Any]]

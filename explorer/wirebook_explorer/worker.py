@@ -14,19 +14,19 @@ from time import monotonic
 from typing import Any, Protocol
 from zipimport import zipimporter
 
-from wirebook_explorer import tables
 from wirebook_explorer.blobs import BlobSource
-from wirebook_explorer.jobs import Job
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.rehearsal import rehearse
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema import serialization
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.session import Session
 
 SLICE_SECONDS = 0.01
 PROGRESS_SECONDS = 0.15
 """The least time between two reports on one job."""
 
-_TABLES = "wirebook_tables"
+_SCHEMA_PACKAGE = "wirebook_schema"
 
 Result = tuple[str, Sequence[Any]]
 """JSON, and the buffers that it refers to by index."""
@@ -41,9 +41,11 @@ class Host(Protocol):
     def reject(self, request: int, message: str, detail: str) -> None: ...
 
 
-def start(host: Host, tables_wheel: str) -> Worker:
-    read = zipimporter(tables_wheel).get_data
-    schema = tables.loads(read(f"{_TABLES}/tables.json"), read(f"{_TABLES}/descriptors.pb"))
+def start(host: Host, schema_wheel: str) -> Worker:
+    read = zipimporter(schema_wheel).get_data
+    schema = serialization.loads(
+        read(f"{_SCHEMA_PACKAGE}/model.json"), read(f"{_SCHEMA_PACKAGE}/descriptors.pb")
+    )
     return Worker(schema, host)
 
 

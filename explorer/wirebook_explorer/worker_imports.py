@@ -58,7 +58,7 @@ class _WheelFinder:
         try:
             return self._locate(name)
         except Exception as error:
-            from wirebook_explorer.problems import InputError
+            from wirebook_explorer.core.problems import InputError
 
             raise InputError(getattr(error, "message", error)) from error
 

@@ -3,8 +3,8 @@
 The names here are the whole Python API. Every module is private.
 """
 
-from wirebook.api import Document, open
+from wirebook.api.document import Document, open
 from wirebook.errors import BuildError
-from wirebook_explorer.problems import InputError, Problem
+from wirebook_explorer.core.problems import InputError, Problem
 
 __all__ = ["BuildError", "Document", "InputError", "Problem", "open"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wirebook_explorer.wording import nearest
+from wirebook_explorer.core.wording import nearest
 
 
 @dataclass(frozen=True, slots=True)

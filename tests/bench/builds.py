@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from bench import profiling
 from bench.inputs.schemas import message_names
 from bench.processes import WIREBOOK, timed
-from wirebook.locations import cache_folder
+from wirebook.disk.locations import cache_folder
 
 
 def wirebook(rig, workload, source):
@@ -19,7 +19,7 @@ def wirebook(rig, workload, source):
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "cache").mkdir()
-        (folder / "cache/bundle").symlink_to(cache_folder() / "bundle")
+        (folder / "cache/browser").symlink_to(cache_folder() / "browser")
         command = WIREBOOK
         if rig.profile_lines:
             (folder / "main.py").write_text(WIREBOOK[-1], encoding="utf-8")

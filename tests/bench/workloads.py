@@ -19,7 +19,7 @@ from bench.inputs.logs import write_log
 from bench.inputs.models import write_deep_model, write_heavy_model
 from bench.inputs.schemas import write_tree
 from bench.processes import apart
-from wirebook.locations import cache_folder
+from wirebook.disk.locations import cache_folder
 
 
 @dataclass(frozen=True)

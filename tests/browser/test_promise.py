@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from support.browser import TIMEOUT_MS, Explorer, build_site, serve
 from support.sites import parse
-from wirebook.locations import builtin_site
+from wirebook.disk.locations import builtin_site
 
 # From the encoding's specification, not from Wirebook: each wire type's number, and a value of it.
 WIRE_TYPES = {"VARINT": (0, [0]), "I64": (1, [0] * 8), "LEN": (2, [0]), "I32": (5, [0] * 4)}

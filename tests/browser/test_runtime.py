@@ -9,8 +9,8 @@ import pytest
 
 from support import scripted_session
 from support.browser import Visitor, await_service_worker, serve
-from wirebook.bundle import CONTENT_POLICY, write, write_explorer
-from wirebook.bundle.bytecode import Compiler
+from wirebook.assets import CONTENT_POLICY, write, write_explorer
+from wirebook.assets.bytecode import Compiler
 from wirebook.schema import load
 
 PAGE = f"""<!doctype html><title>Runtime</title><link rel="icon" href="data:,">
@@ -44,9 +44,9 @@ def write_site(folder, proto_name):
     schemas.mkdir()
     (schemas / proto_name).write_text('syntax = "proto3";\n// A thing.\nmessage Thing {}\n')
     with patch.object(write, "Compiler", ScriptingCompiler):
-        bundle = write_explorer(load(schemas), folder, print)
-    bridge = bundle.entry.replace("main.js", "runtime/bridge.js")
-    main = f'<main data-bridge="../{bridge}" data-manifest="../{bundle.manifest}">'
+        explorer = write_explorer(load(schemas), folder, print)
+    bridge = explorer.entry.replace("main.js", "runtime/bridge.js")
+    main = f'<main data-bridge="../{bridge}" data-manifest="../{explorer.manifest}">'
     (folder / "explorer").mkdir()
     (folder / "explorer/index.html").write_text(PAGE + main)
     return folder
@@ -225,7 +225,7 @@ def test_a_failed_asset_is_named_and_a_restart_recovers(new_page, host):
         ("snapshot-", 500),
         ("snapshot-", snapshot.read_bytes()[:-1000]),
         ("pyodide.asm.mjs", 404),
-        ("wirebook_tables", 404),
+        ("wirebook_schema", 404),
     ]
     for name, fault in faults:
         host.faults = {name: fault}

@@ -10,10 +10,10 @@ from support.command_line import inspect, run
 from support.documents import encode
 from support.graphs import GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
-from wirebook import parallel
+from wirebook.api import parallel
 from wirebook.cli import export
 from wirebook_explorer.containers import tfrecord
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.problems import InputError
 
 
 @pytest.fixture

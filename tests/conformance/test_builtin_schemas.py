@@ -11,7 +11,7 @@ from google.protobuf import descriptor_pool
 from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
 import wirebook.schema
-from wirebook.locations import builtin_site
+from wirebook.disk.locations import builtin_site
 from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sync.plan import explainable
 

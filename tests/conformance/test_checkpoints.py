@@ -6,7 +6,7 @@ import pytest
 from support.checkpoints import SHARD, contents, entry, index_of, snappy_table, written
 from support.documents import analysed
 from support.tensors import assert_same, random_array, shape
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 
 pytestmark = pytest.mark.heavy
 

@@ -13,7 +13,7 @@ from support import shared
 from support.command_line import run
 from support.documents import builtin_schema, official, opened
 from support.random_messages import fill
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.protojson import to_json
 from wirebook_explorer.wire.prototext import text_lines

@@ -8,7 +8,7 @@ import pytest
 from support import shared
 from support.documents import analysed
 from support.examples import example, sequence_example, tfrecord, untidy_examples
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 
 pytestmark = pytest.mark.heavy
 

@@ -15,7 +15,7 @@ from tensorboard.compat.proto.meta_graph_pb2 import MetaGraphDef
 from support import shared
 from support.documents import analysed, tab
 from support.models import facts, first_scene, look_everywhere, titles
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 
 
 def parsed(message, path, document):

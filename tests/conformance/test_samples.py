@@ -9,7 +9,7 @@ from onnx.reference import ReferenceEvaluator
 from tensorboard.backend.event_processing.plugin_event_accumulator import EventAccumulator
 
 from support.samples import builtin_samples, write_sample
-from wirebook.locations import builtin_site
+from wirebook.disk.locations import builtin_site
 
 
 def test_every_format_has_a_sample_and_a_page_with_the_usual_sections(schema):

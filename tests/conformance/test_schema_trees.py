@@ -16,7 +16,7 @@ from support.random_messages import fill
 from support.sites import contents
 from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sync.plan import plan_sync
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.protojson import to_json
 

@@ -10,8 +10,8 @@ from wirebook_explorer.containers.bundle import (
     write_bundle_index,
 )
 from wirebook_explorer.containers.bundle.blocks import is_compressed, layouts
-from wirebook_explorer.source import BytesSource
-from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.core.varint import encode_varint
 
 ENTRIES = {
     b"": bytes.fromhex("08 01 1A 02 08 01"),

@@ -7,8 +7,8 @@ import pytest
 from support.examples import framed
 from wirebook_explorer.containers import compression
 from wirebook_explorer.containers.compression import CompressedSource, sniff_compression
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
 
 COMPRESS = {"gzip": lambda data: gzip.compress(data, mtime=0), "zlib": zlib.compress}
 TEXT = b"".join(b"line %d of %d\n" % (n, n * n % 977) for n in range(20_000))

@@ -6,7 +6,7 @@ from google.protobuf.wrappers_pb2 import BytesValue
 
 from wirebook_explorer.containers.delimited import DelimitedStream, frame
 from wirebook_explorer.containers.records import Batch
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
 
 MESSAGES = [BytesValue(value=b"x" * size) for size in (3, 0, 200, 20_000, 1)]
 PAYLOADS = [message.SerializeToString() for message in MESSAGES]

@@ -5,8 +5,8 @@ import pytest
 
 from wirebook_explorer.containers import grpc
 from wirebook_explorer.containers.grpc import GrpcStream, frame
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
 
 PAYLOADS = [b"\x0a\x03one", b"", b"\x0a\x05three"]
 DATA = b"".join(map(frame, PAYLOADS))

@@ -13,8 +13,8 @@ from support.examples import framed, tfrecord
 from wirebook_explorer.containers import records
 from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.containers.tfrecord import TFRecordStream, frame
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import BytesSource, Source
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource, Source
 
 PAYLOADS = [b"\n" + b"record %d " % n * (n % 4 + 1) for n in range(8)]
 DATA = tfrecord(PAYLOADS)
@@ -203,7 +203,7 @@ def test_the_head_of_a_huge_file_and_all_of_a_small_damaged_one_need_no_numpy():
     script = """
 import sys
 from wirebook_explorer.containers.tfrecord import TFRecordStream, frame
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
 huge = TFRecordStream(BytesSource(frame(b"x" * 100_000) * 500))
 small = TFRecordStream(BytesSource(b"damage" + frame(b"x") * 500))
 list(small.index())

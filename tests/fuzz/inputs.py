@@ -9,8 +9,8 @@ import struct
 from typing import NamedTuple
 
 from support.wire import sized, varint
-from wirebook_explorer.schema import LEN, VARINT
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.schema.model import LEN, VARINT
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, payload, scan
 
 MAX_BYTES = 4096

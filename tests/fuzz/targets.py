@@ -21,8 +21,8 @@ from wirebook_explorer.containers.bundle.blocks import checksum, is_compressed
 from wirebook_explorer.containers.bundle.footer import FOOTER_BYTES, MAGIC, Handle
 from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.containers.tfrecord import TFRecordStream, frame
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
 
 
 def pick(options, number):

@@ -2,9 +2,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from wirebook.locations import cache_folder
+from wirebook.disk.locations import cache_folder
 from wirebook.schema import load
-from wirebook_explorer import tables
+from wirebook_explorer.schema import serialization
 
 FILES = {
     "p/a.proto": 'import "lib/b.proto"; message A { B b = 1; bytes raw = 2; }',
@@ -21,7 +21,10 @@ def test_a_hit_loads_no_compiler_and_gives_the_same_schema(write):
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
     cached = load(Path("p"))
-    assert (tables.dumps(cached), cached.descriptors) == (tables.dumps(fresh), fresh.descriptors)
+    assert (serialization.dumps(cached), cached.descriptors) == (
+        serialization.dumps(fresh),
+        fresh.descriptors,
+    )
 
 
 def test_an_edit_to_any_input_gives_a_new_digest(write):

@@ -10,7 +10,7 @@ from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.link import link
 from wirebook.schema.sources import find_sources
-from wirebook_explorer.formats import Rule
+from wirebook_explorer.schema.formats import Rule
 
 PROTO = """package p;
 enum Kind { TEXT = 0; NUMBER = 1; }

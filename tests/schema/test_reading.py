@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from support.protos import mistakes
-from wirebook.reading import read_text
+from wirebook.disk.files import read_text
 
 TEXT = "café\n日本語\n"
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from support.protos import mistakes
-from wirebook import settings
+from wirebook.disk import settings
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from tensorboard.compat.tensorflow_stub.pywrap_tensorflow import PyRecordReader_
 
 import wirebook
 from support.sites import Built, mistakes, shop, write
-from wirebook.locations import builtin_site
+from wirebook.disk.locations import builtin_site
 
 CONSTANT = """\
 name: "w"

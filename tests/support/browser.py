@@ -11,8 +11,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from wirebook.bundle.fetch import fetch
-from wirebook.bundle.lock import locked
+from wirebook.assets.fetch import fetch
+from wirebook.assets.lock import locked
 
 SUB_PATH = "/some/where/"
 TIMEOUT_MS = 60_000

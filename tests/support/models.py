@@ -2,7 +2,7 @@
 
 from onnx import TensorProto, helper
 
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.views.basic import Facts, Group, Later
 from wirebook_explorer.views.table import Table, cell_text
 

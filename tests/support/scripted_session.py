@@ -9,8 +9,8 @@ import sys
 import time
 from array import array
 
-from wirebook_explorer.jobs import Progress
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.problems import InputError
 
 
 def rehearse(schema, is_wanted):

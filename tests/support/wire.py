@@ -1,6 +1,6 @@
 """Wire bytes written by hand, for what no official writer would produce."""
 
-from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.core.varint import encode_varint
 
 
 def tag(number, wire_type):

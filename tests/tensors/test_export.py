@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from support.tensors import Zeros, assert_same, from_array, from_onnx, from_tensorflow, random_array
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.tensors.export import member_names, write_npy, write_npz
 
 

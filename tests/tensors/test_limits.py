@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from support.tensors import from_onnx, from_sparse, from_tensorflow, shape
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.tensors.export import write_npy, write_npz
 from wirebook_explorer.tensors.statistics import measure
 from wirebook_explorer.views.tensor import TensorView

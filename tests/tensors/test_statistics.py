@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.tensors import from_array, from_sparse, from_tensorflow, random_array, shape
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.tensors.statistics import histogram, measure
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -11,7 +11,7 @@ from support.graphs import WEIGHT, graph_bytes
 from support.sessions import Page
 from support.wire import sized, tag, varint
 from wirebook_explorer.containers import tfrecord
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.problems import InputError
 
 REFERENCE_CASE = bytes.fromhex(
     "0A36 0A0177 1205436F6E7374 2A0B0A05647479706512023001"

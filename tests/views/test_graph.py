@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.models import arrows, first_scene, titles
-from wirebook_explorer.jobs import finish, instant
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import finish, instant
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.basic import Text
 from wirebook_explorer.views.graph import plans
 from wirebook_explorer.views.graph.chains import arrange

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from support.events import track
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.views.histograms import HistogramsView
 
 

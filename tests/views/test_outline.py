@@ -1,4 +1,4 @@
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.outline import Branch, Outline
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from support.events import EPOCH, track
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.views.series import SeriesView, write_csv
 
 

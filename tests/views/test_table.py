@@ -1,4 +1,4 @@
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 
 TABLE = Table.of(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from support.tensors import from_array, from_onnx, from_tensorflow, shape
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.views.table import cell_text
 from wirebook_explorer.views.tensor import TensorView, tensors_tab
 from wirebook_explorer.views.tensor.table import check_all

@@ -12,9 +12,9 @@ from support import protos
 from support.documents import official
 from support.random_messages import fill
 from support.wire import group, sized, tag, varint
-from wirebook_explorer.jobs import Progress, finish
-from wirebook_explorer.problems import Problems
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.jobs import Progress, finish
+from wirebook_explorer.core.problems import Problems
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.columns import read_columns
 from wirebook_explorer.wire.columns.strings import distinct
 from wirebook_explorer.wire.scan import END, START, payload, scan

@@ -1,7 +1,7 @@
 """Groups, which have to be read through to find their end."""
 
 from support.wire import group, varint
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.scan import scan
 
 

@@ -8,8 +8,8 @@ from support.documents import analysed, official, opened
 from support.graphs import graph_bytes
 from support.random_messages import fill
 from support.wire import sized
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.identify import probe
-from wirebook_explorer.source import BytesSource
 from wirebook_explorer.wire.plain import Checker
 
 

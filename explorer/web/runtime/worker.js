@@ -14,7 +14,7 @@ import { LIBRARY, Wheels } from "./wheels.js";
 /** @typedef {{ pyodide: PyodideAPI, wheels: Wheels, python: any }} Parser */
 
 const ENGINE = "wirebook_explorer";
-const TABLES = "wirebook_tables";
+const SCHEMA_PACKAGE = "wirebook_schema";
 /** Past this, Pyodide copies buffers to JavaScript as zeros. */
 const HEAP_LIMIT = 2 ** 31;
 
@@ -105,7 +105,7 @@ function startEngine(pyodide, wheels, packages) {
   collector.disable();
   pyodide.pyimport("sys").path.insert(0, wheels.locate(ENGINE));
   pyodide.pyimport(`${ENGINE}.worker_imports`).install(packages, wheels.locate.bind(wheels));
-  const python = pyodide.pyimport(`${ENGINE}.worker`).start(host, wheels.locate(TABLES));
+  const python = pyodide.pyimport(`${ENGINE}.worker`).start(host, wheels.locate(SCHEMA_PACKAGE));
   collector.freeze();
   collector.enable();
   return python;

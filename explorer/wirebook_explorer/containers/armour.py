@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.containers.text import TextError
-from wirebook_explorer.wording import byte_size
+from wirebook_explorer.core.wording import byte_size
 
 MAX_REPEATED_BYTES = 2**26
 """How far into a dump a `*` may stand for repeated lines."""

@@ -6,10 +6,10 @@ import zlib
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from wirebook_explorer.jobs import Job, Progress, finish
-from wirebook_explorer.problems import Problem, Problems, Severity
-from wirebook_explorer.source import WINDOW_MARGIN, Source
-from wirebook_explorer.wording import byte_size, counted
+from wirebook_explorer.core.jobs import Job, Progress, finish
+from wirebook_explorer.core.problems import Problem, Problems, Severity
+from wirebook_explorer.core.source import WINDOW_MARGIN, Source
+from wirebook_explorer.core.wording import byte_size, counted
 
 if TYPE_CHECKING:
     from zlib import _Decompress

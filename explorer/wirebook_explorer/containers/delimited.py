@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from wirebook_explorer.containers.framing import Part
 from wirebook_explorer.containers.unchecked import UncheckedStream
-from wirebook_explorer.source import Source
-from wirebook_explorer.varint import VarintTooLongError, encode_varint, read_varint
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
 
 if TYPE_CHECKING:
     import numpy as np

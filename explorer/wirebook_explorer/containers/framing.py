@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
 
 
 @dataclass(frozen=True, slots=True)

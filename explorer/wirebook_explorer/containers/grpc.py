@@ -11,8 +11,8 @@ from itertools import islice
 from wirebook_explorer.containers.framing import Part
 from wirebook_explorer.containers.records import Gap
 from wirebook_explorer.containers.unchecked import Payloads, UncheckedStream
-from wirebook_explorer.source import BytesSource, Source
-from wirebook_explorer.wording import byte_size, counted, shortened
+from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 
 MAX_INFLATED_BYTES = 128 * 2**20
 """A body with compressed messages is expanded in memory, up to this size."""

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 from wirebook_explorer.containers.compression import likely_size
 from wirebook_explorer.containers.framing import Part
 from wirebook_explorer.containers.ledger import Ledger
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.problems import Problem, Problems, Severity
-from wirebook_explorer.source import Place, Source
-from wirebook_explorer.wording import byte_size, counted
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import Problem, Problems, Severity
+from wirebook_explorer.core.source import Place, Source
+from wirebook_explorer.core.wording import byte_size, counted
 
 if TYPE_CHECKING:
     import numpy as np

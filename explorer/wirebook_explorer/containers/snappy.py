@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 
 _LITERAL, _SHORT_COPY = 0, 1
 _LONG_LITERAL = 60

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wirebook_explorer.containers.text import COLOUR_CODE, CONTROL, HOLE, TextError, first_hole
-from wirebook_explorer.limits import TEXT_MISTAKES
-from wirebook_explorer.schema import Message, Schema
+from wirebook_explorer.core.limits import TEXT_MISTAKES
+from wirebook_explorer.schema.model import Message, Schema
 
 if TYPE_CHECKING:
     from google.protobuf.descriptor_pool import DescriptorPool

@@ -8,9 +8,9 @@ from collections.abc import Generator, Iterator
 from typing import ClassVar, Protocol
 
 from wirebook_explorer.containers.records import RecordStream
-from wirebook_explorer.limits import HOLE_PER_REACH, PROBE_SALVAGE_BYTES
-from wirebook_explorer.source import Source
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.limits import HOLE_PER_REACH, PROBE_SALVAGE_BYTES
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import counted
 
 _FRAMES_PER_STEP = 512
 _FRAMES_TO_VOUCH, _BYTES_TO_VOUCH = 3, 32

@@ -10,8 +10,10 @@ from wirebook_explorer.containers.delimited import DelimitedStream
 from wirebook_explorer.containers.grpc import GrpcStream
 from wirebook_explorer.containers.records import RecordStream
 from wirebook_explorer.containers.unchecked import UncheckedStream
+from wirebook_explorer.core.limits import PROBE_FALSE_STARTS, PROBE_SALVAGE_BYTES
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.files import SCHEMALESS, File
-from wirebook_explorer.formats import Format
 from wirebook_explorer.identify import schemaless
 from wirebook_explorer.identify.payloads import Messages
 from wirebook_explorer.identify.probe import Probe
@@ -25,10 +27,8 @@ from wirebook_explorer.identify.verdict import (
     weigh_formats,
     weigh_messages,
 )
-from wirebook_explorer.limits import PROBE_FALSE_STARTS, PROBE_SALVAGE_BYTES
-from wirebook_explorer.problems import Problem
-from wirebook_explorer.schema import Message, Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Message, Schema
 
 _Framed: TypeAlias = Sequence[tuple[RecordStream, Verdict]]
 

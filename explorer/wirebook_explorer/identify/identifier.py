@@ -7,17 +7,17 @@ import re
 from wirebook_explorer.containers import armour, bundle, text, text_format
 from wirebook_explorer.containers.compression import CompressedSource, sniff_compression
 from wirebook_explorer.containers.tfrecord import TFRecordStream
+from wirebook_explorer.core.limits import MAX_LAYERS, MAX_TEXT_BYTES
+from wirebook_explorer.core.problems import InputError, Problem, Problems
+from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.core.wording import byte_size, nearest
 from wirebook_explorer.files import SCHEMALESS, UNKNOWN, File
 from wirebook_explorer.identify import signatures
 from wirebook_explorer.identify.binary import Choice, Judge
 from wirebook_explorer.identify.textual import as_text_format, resembles_text_format, text_problem
 from wirebook_explorer.identify.verdict import LensCheck, is_telling
-from wirebook_explorer.limits import MAX_LAYERS, MAX_TEXT_BYTES
-from wirebook_explorer.problems import InputError, Problem, Problems
-from wirebook_explorer.schema import Schema
-from wirebook_explorer.source import BytesSource, Source
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.scan import scan
-from wirebook_explorer.wording import byte_size, nearest
 
 _HEAD_BYTES = 4096
 _BYTES_TEST_INFLATED = 2**22

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from wirebook_explorer.core.limits import SALVAGE_BYTES, SALVAGE_FIELDS
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify import schemaless
 from wirebook_explorer.identify.probe import Probe
-from wirebook_explorer.limits import SALVAGE_BYTES, SALVAGE_FIELDS
-from wirebook_explorer.schema import Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire import guess
 
 _FIELDS_WEIGHED = 64

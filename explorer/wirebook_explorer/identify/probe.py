@@ -8,16 +8,16 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from wirebook_explorer.formats import Rule
+from wirebook_explorer.core.limits import MAX_DEPTH, PROBE_FIELDS, PROBE_STRING_BYTES
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.rules import (
     KNOWN_FIELDS_PER_UNKNOWN,
     SOUND_FIELDS_PER_FAULT,
     Check,
     holds,
 )
-from wirebook_explorer.limits import MAX_DEPTH, PROBE_FIELDS, PROBE_STRING_BYTES
-from wirebook_explorer.schema import LEN, VARINT, WIRE_NAMES, Field, Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.formats import Rule
+from wirebook_explorer.schema.model import LEN, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.plain import Checker
 from wirebook_explorer.wire.scan import END, NUMBER, Damage, Span, scan

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from functools import partial
 
+from wirebook_explorer.core.limits import PROBE_SALVAGE_BYTES
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.probe import Fit, Probe
 from wirebook_explorer.identify.verdict import LensCheck, Verdict, is_telling, why_it_fits
-from wirebook_explorer.limits import PROBE_SALVAGE_BYTES
-from wirebook_explorer.schema import Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.resumption import first_survivor
 from wirebook_explorer.wire.scan import BODY, START
 

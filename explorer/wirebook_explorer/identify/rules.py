@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from typing import TypeAlias
 
-from wirebook_explorer.formats import Format, Rule
-from wirebook_explorer.limits import PROBE_FIELDS, PROBE_STRING_BYTES
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.core.limits import PROBE_FIELDS, PROBE_STRING_BYTES
+from wirebook_explorer.core.wording import listed
+from wirebook_explorer.schema.formats import Format, Rule
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import decode_text
-from wirebook_explorer.wording import listed
 
 Check: TypeAlias = Callable[[str, Node], bool]
 """Runs the lens's check of that name."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from wirebook_explorer.limits import PROBE_FIELDS
-from wirebook_explorer.schema import LEN
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.limits import PROBE_FIELDS
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, is_cut, payload, scan
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from wirebook_explorer.wording import byte_size, shortened
+from wirebook_explorer.core.wording import byte_size, shortened
 
 _OWN_TOOL = "Open it with the program that wrote it."
 _UNPACK = "Unpack it, and open what is inside."

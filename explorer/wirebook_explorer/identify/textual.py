@@ -6,13 +6,13 @@ from collections.abc import Iterable
 
 from wirebook_explorer.containers import text_format
 from wirebook_explorer.containers.text import CONTROL, TextError
+from wirebook_explorer.core.problems import Problem, Severity
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.files import File
 from wirebook_explorer.identify.binary import Judge
 from wirebook_explorer.identify.probe import Probe
 from wirebook_explorer.identify.verdict import Verdict, weigh_formats
-from wirebook_explorer.problems import Problem, Severity
-from wirebook_explorer.schema import Message
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.schema.model import Message
 
 _SHARE_OF_NAMES_KNOWN = 0.7
 _MOST_TYPES_TRIED = 12

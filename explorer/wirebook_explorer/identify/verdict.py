@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TypeAlias
 
-from wirebook_explorer.formats import Format
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import counted, listed
 from wirebook_explorer.identify.probe import Fit, Probe
-from wirebook_explorer.schema import Message, Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Message, Schema
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import scan
-from wirebook_explorer.wording import counted, listed
 
 Ranges: TypeAlias = Sequence[tuple[int, int]]
 LensCheck: TypeAlias = Callable[[Format, str, Node], bool]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.schema import Field, Message
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
 from wirebook_explorer.wire.node import Node

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.files import UNKNOWN, File
-from wirebook_explorer.jobs import Job
 from wirebook_explorer.lenses.base import Lens
-from wirebook_explorer.schema import WIRE_NAMES
+from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
@@ -16,7 +17,6 @@ from wirebook_explorer.wire import paths, preview
 from wirebook_explorer.wire.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
-from wirebook_explorer.wording import byte_size
 
 
 class GenericLens(Lens):

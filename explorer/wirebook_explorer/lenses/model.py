@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from wirebook_explorer.jobs import Job, Progress, Shared
-from wirebook_explorer.problems import Problem
-from wirebook_explorer.schema import LEN
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import Entry

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any, Generic, TypeVar
 
-from wirebook_explorer.jobs import Job, Shared, finish
+from wirebook_explorer.core.jobs import Job, Shared, finish
 from wirebook_explorer.lenses import model_views
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.model import Model

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate, groupby
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.model import CONSTANTS, Body, Model, Port, dimensions
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -17,7 +18,6 @@ from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 _MOST_FACTS = 200
 _MOST_PORTS = 12

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.varint import MAX_VARINT_BYTES
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.tensors.elements import CHUNK_WORDS, Elements
 from wirebook_explorer.tensors.types import ElementType, value_table
-from wirebook_explorer.varint import MAX_VARINT_BYTES
-from wirebook_explorer.wording import byte_size
 
 if TYPE_CHECKING:
     from wirebook_explorer.tensors.tensor import Tensor

@@ -8,8 +8,8 @@ from functools import partial
 from operator import add
 from typing import NamedTuple
 
-from wirebook_explorer.jobs import Job
-from wirebook_explorer.source import Slice
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.source import Slice
 
 CHUNK_WORDS = 2**17
 CHUNK_STRINGS = 2**11

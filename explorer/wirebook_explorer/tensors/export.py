@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.tensors import arrays
 from wirebook_explorer.tensors.elements import CHUNK_STRINGS, Elements
 from wirebook_explorer.tensors.tensor import Tensor

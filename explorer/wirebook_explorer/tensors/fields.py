@@ -7,8 +7,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from wirebook_explorer.schema import LEN, VARINT
-from wirebook_explorer.source import Place, Slice, Source
+from wirebook_explorer.core.source import Place, Slice, Source
+from wirebook_explorer.schema.model import LEN, VARINT
 from wirebook_explorer.tensors.elements import Elements
 from wirebook_explorer.tensors.numbers import Fixed, Varints
 from wirebook_explorer.tensors.strings import Listed

@@ -6,10 +6,10 @@ from array import array
 from bisect import bisect_right
 from functools import cache
 
-from wirebook_explorer.jobs import Job, Progress, Shared, finish
-from wirebook_explorer.source import Slice, Source
+from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.source import Slice, Source
+from wirebook_explorer.core.varint import CONTINUATION_BYTES, MAX_VARINT_BYTES
 from wirebook_explorer.tensors.elements import Elements, UnreadableError, split
-from wirebook_explorer.varint import CONTINUATION_BYTES, MAX_VARINT_BYTES
 from wirebook_explorer.wire.values import unpack
 
 _BLOCK_BYTES = 2**16

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.signatures import text_signature
-from wirebook_explorer.source import Source
 
 _POINTER_SIZES = range(64, 1024)
 _POINTER_STARTS = (b"version https://", b"/annex/objects/", b".git/annex/", b"../")

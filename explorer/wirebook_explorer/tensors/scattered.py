@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wirebook_explorer.jobs import Job, Progress, Shared
-from wirebook_explorer.source import Slice
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.source import Slice
 from wirebook_explorer.tensors.elements import CHUNK_WORDS, Chunk, Elements, UnreadableError
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 

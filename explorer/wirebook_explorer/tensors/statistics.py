@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.tensors.arrays import Array, decode, string_lengths
 from wirebook_explorer.tensors.elements import Chunk
 from wirebook_explorer.tensors.tensor import Tensor

@@ -6,10 +6,10 @@ from abc import abstractmethod
 from array import array
 from collections.abc import Sequence
 
-from wirebook_explorer.jobs import Job, Progress, Shared, finish
-from wirebook_explorer.source import Slice, Source
+from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.source import Slice, Source
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 from wirebook_explorer.tensors.elements import CHUNK_STRINGS, Elements, UnreadableError
-from wirebook_explorer.varint import VarintTooLongError, read_varint
 from wirebook_explorer.wire.scan import Span, payload
 
 _FEW_STRINGS = 256

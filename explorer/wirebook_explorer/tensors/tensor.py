@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wirebook_explorer.jobs import Job, finish
-from wirebook_explorer.problems import InputError, Problem, Severity
-from wirebook_explorer.source import Place, Source
+from wirebook_explorer.core.jobs import Job, finish
+from wirebook_explorer.core.problems import InputError, Problem, Severity
+from wirebook_explorer.core.source import Place, Source
+from wirebook_explorer.core.wording import counted, shortened
 from wirebook_explorer.tensors.elements import Elements, UnreadableError
 from wirebook_explorer.tensors.fields import is_whole
 from wirebook_explorer.tensors.types import ElementType
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import counted, shortened
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
+from wirebook_explorer.core.wording import escaped
 from wirebook_explorer.wire.values import decode_text, float_text
-from wirebook_explorer.wording import escaped
 
 Number: TypeAlias = bool | int | float | complex
 Kind: TypeAlias = Literal["bool", "int", "uint", "float", "complex", "bytes", "text", "opaque"]

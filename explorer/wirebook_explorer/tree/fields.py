@@ -7,16 +7,16 @@ from array import array
 from bisect import bisect_left
 from functools import cached_property
 
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.schema import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.varint import read_varint
+from wirebook_explorer.core.wording import byte_size
+from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Item, Run
-from wirebook_explorer.varint import read_varint
 from wirebook_explorer.wire import guess, paths, preview
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
 from wirebook_explorer.wire.values import FIXED_SIZES, field_of
-from wirebook_explorer.wording import byte_size
 
 TINTS = 8
 _LARGEST_VARINT_RUN = 2**22

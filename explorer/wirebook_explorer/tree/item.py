@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeAlias
 
+from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.lenses.base import Lens
-from wirebook_explorer.schema import Field, Message
-from wirebook_explorer.source import Place, Source
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire.node import Node
 
 Run: TypeAlias = tuple[str, int, int]

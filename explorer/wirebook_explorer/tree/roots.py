@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from wirebook_explorer.containers.framing import Part
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.files import UNKNOWN, File
 from wirebook_explorer.lenses.base import Lens
-from wirebook_explorer.source import Source
 from wirebook_explorer.tree.fields import TINTS, fields_in
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Item, Run
 from wirebook_explorer.wire import guess, paths, preview
-from wirebook_explorer.wording import byte_size, counted
 
 _LARGEST_PREVIEWED = 2**13
 """A screenful of larger records would each cost a read of the file, so they show their size."""

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.schema import Field
-from wirebook_explorer.source import Place, Source
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.tree.item import Item, descend
 from wirebook_explorer.tree.sweep import sweep
 from wirebook_explorer.views.base import View

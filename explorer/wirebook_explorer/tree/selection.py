@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from wirebook_explorer.schema import WIRE_NAMES
+from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import Item
 from wirebook_explorer.views.base import View

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.tree.sweep import Found, sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group
@@ -13,7 +14,6 @@ from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.treemap import Share, Treemap
 from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.scan import END, NUMBER, START
-from wirebook_explorer.wording import byte_size
 
 _MOST_MAP_KEYS = 64
 """A map's entries are told apart by key until its message has this many parts."""

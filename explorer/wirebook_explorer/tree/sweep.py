@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeAlias
 
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Progress
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.schema import Field, Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, Span, payload

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import Item, descend
 from wirebook_explorer.tree.selection import selection

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias, TypeVar
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
-from wirebook_explorer.jobs import Job, Progress, Shared
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import Maker, View, action, made
 
 

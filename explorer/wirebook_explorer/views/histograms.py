@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text

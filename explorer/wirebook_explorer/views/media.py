@@ -7,12 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.images import image_format
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time
 from wirebook_explorer.views.tracks import Track
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 MOST_ITEMS = 1024
 """Pictures, clips or lines of a table shown for one step."""

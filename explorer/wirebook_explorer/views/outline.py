@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.wording import shortened
 
 _OPEN_ROWS = 40
 """Levels start open for as long as they fit in this many rows."""

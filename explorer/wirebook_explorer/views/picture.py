@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import Image, View
 
 

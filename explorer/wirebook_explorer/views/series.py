@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.spreadsheet import csv_lines
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Download, Group

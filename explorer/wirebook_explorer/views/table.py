@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
-from wirebook_explorer.jobs import Job, Progress, Shared
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import Image, View, action, made
 
 _LONGEST_SORTABLE = 250_000

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.wire.columns.numbers import Array
 
 _SMALLEST_BLOCK = 4096

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.wording import byte_size
 
 _ASPECT = 3.0
 """About how much wider than tall the page draws it."""

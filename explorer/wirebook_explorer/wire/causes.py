@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.wire.resumption import ZERO_RUN
 from wirebook_explorer.wire.salvage import Gap
 from wirebook_explorer.wire.scan import Damage
-from wirebook_explorer.wording import counted
 
 
 def explain(

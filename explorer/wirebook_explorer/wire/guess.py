@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import struct
 
-from wirebook_explorer.schema import I32, I64, LEN, SGROUP, VARINT
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
 from wirebook_explorer.wire.values import is_text, shortest_float32, unpack
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from wirebook_explorer.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.schema import LEN, VARINT, Field, Message
-from wirebook_explorer.source import Place, Slice, Source
+from wirebook_explorer.core.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import Place, Slice, Source
+from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import BODY, END, START, VALUE, Span, payload
 from wirebook_explorer.wire.values import (

@@ -6,12 +6,12 @@ import json
 import re
 from typing import Any
 
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.schema import Field
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import nearest
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
-from wirebook_explorer.wording import nearest
 
 _STEP = re.compile(
     r"""\.?(?P<name>[A-Za-z_]\w*|\([\w.]+\))

@@ -10,11 +10,11 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from wirebook_explorer.formats import Rule
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.schema import LEN, VARINT, Field, Message
-from wirebook_explorer.source import Source
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.schema.formats import Rule
+from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.values import FIXED_SIZES
 

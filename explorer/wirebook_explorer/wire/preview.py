@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from wirebook_explorer.schema import LEN, SGROUP, Field, Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import byte_size
+from wirebook_explorer.schema.model import LEN, SGROUP, Field, Message
 from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.scan import END, NUMBER, WIRE_TYPE, Span, payload, scan
 from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, unpack
-from wirebook_explorer.wording import byte_size
 
 _WIDTH = 120
 _SHOWN_BYTES = 16

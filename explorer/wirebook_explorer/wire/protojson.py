@@ -10,9 +10,9 @@ from binascii import b2a_base64
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.schema import Field
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.schema import Field
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import set_fields

@@ -12,10 +12,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from wirebook_explorer.limits import HOLE_PER_REACH, MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
-from wirebook_explorer.schema import LEN, Field, Message
-from wirebook_explorer.source import Source
-from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.core.limits import HOLE_PER_REACH, MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.schema.model import LEN, Field, Message
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload, scan
 from wirebook_explorer.wire.values import field_of, is_text
 

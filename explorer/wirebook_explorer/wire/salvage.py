@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from wirebook_explorer.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_BYTES, SALVAGE_FIELDS
-from wirebook_explorer.schema import Field, Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.limits import MAX_FIELDS_PER_MESSAGE, SALVAGE_BYTES, SALVAGE_FIELDS
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire.resumption import Search, Wanted, fields_wanted
 from wirebook_explorer.wire.scan import END, NUMBER, START, Damage, Span, is_cut, scan
 from wirebook_explorer.wire.values import field_of

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
-from wirebook_explorer.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
-from wirebook_explorer.schema import EGROUP, I32, I64, LEN, SGROUP, VARINT
-from wirebook_explorer.source import WINDOW_MARGIN, Source
-from wirebook_explorer.varint import VarintTooLongError, read_varint
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
+from wirebook_explorer.core.source import WINDOW_MARGIN, Source
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.wording import counted
+from wirebook_explorer.schema.model import EGROUP, I32, I64, LEN, SGROUP, VARINT
 
 Span: TypeAlias = tuple[int, int, int, int, int, int]
 """One field as it lies in the bytes: `(number, wire_type, start, body, end, value)`.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.schema import LEN, VARINT
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.schema.model import LEN, VARINT
 from wirebook_explorer.wire.node import Node
 
 _STEP = 1024

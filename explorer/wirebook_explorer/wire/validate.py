@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import codecs
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.limits import MAX_DEPTH
-from wirebook_explorer.problems import Problem, Problems, Severity
-from wirebook_explorer.schema import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.problems import Problem, Problems, Severity
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted

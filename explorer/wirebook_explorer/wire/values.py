@@ -9,8 +9,8 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from wirebook_explorer.schema import I32, I64, VARINT, Field, Message
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.schema.model import I32, I64, VARINT, Field, Message
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
 
 FIXED_CODES = {

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from wirebook.errors import BuildError
-from wirebook_explorer.problems import InputError
+from wirebook_explorer.core.problems import InputError
 
 _COMMANDS = ("inspect", "decode", "export", "build", "serve", "check", "init", "diff", "sync")
 

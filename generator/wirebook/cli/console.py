@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.text import Text
 
-from wirebook_explorer.jobs import Progress
-from wirebook_explorer.problems import Problem
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.problems import Problem
 
 out = Console(highlight=False, emoji=False)
 err = Console(stderr=True, highlight=False, emoji=False)

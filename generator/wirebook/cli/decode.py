@@ -9,7 +9,7 @@ import click
 
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import exit_status, input_options, open_input, report
-from wirebook_explorer.jobs import Progress, finish
+from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.printing import printed
 
 

@@ -9,16 +9,16 @@ from typing import Literal
 
 import click
 
-from wirebook.atomic import replacing
+from wirebook.api.opening import FileSource
 from wirebook.cli.console import err, progress_bar, safe
 from wirebook.cli.inputs import exit_status, input_options, open_input, report
-from wirebook.opening import FileSource
+from wirebook.disk.atomic import replacing
+from wirebook_explorer.core.jobs import Progress, finish
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.wording import byte_size, listed
 from wirebook_explorer.document import Document
 from wirebook_explorer.files import UNKNOWN
-from wirebook_explorer.jobs import Progress, finish
 from wirebook_explorer.printing import printed, records_csv
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.wording import byte_size, listed
 
 What = Literal["scalars", "tensors", "records"]
 _SUFFIXES = {"scalars": [".csv"], "tensors": [".npz"], "records": [".csv", ".jsonl"]}

@@ -11,11 +11,11 @@ from typing import Any, TypeVar
 
 import click
 
-from wirebook.opening import FileSource, open_document
+from wirebook.api.opening import FileSource, open_document
 from wirebook.schema import load
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.document import Document
 from wirebook_explorer.identify.identifier import UnknownChoiceError
-from wirebook_explorer.problems import Problem
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -12,8 +12,8 @@ import click
 
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import exit_status, input_options, open_input
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.document import Document
-from wirebook_explorer.jobs import finish
 from wirebook_explorer.wire.protojson import plain_json
 
 
@@ -35,7 +35,7 @@ def command(path: str, schemas: Path | None, as_: str | None, as_json: bool) -> 
     """
     document = open_input(path, schemas, as_)
     if len(document.lens.files) > 1:
-        from wirebook.parallel import spread_over_cores
+        from wirebook.api.parallel import spread_over_cores
 
         spread_over_cores(document, schemas, as_)
     with progress_bar() as watch:

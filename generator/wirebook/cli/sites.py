@@ -11,7 +11,7 @@ from rich.markup import escape
 
 from wirebook.cli.console import err, safe
 from wirebook.site import Outcome
-from wirebook_explorer.wording import counted, listed
+from wirebook_explorer.core.wording import counted, listed
 
 source_argument = click.argument(
     "source", required=False, type=click.Path(exists=True, path_type=Path)

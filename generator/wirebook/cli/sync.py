@@ -11,9 +11,9 @@ from rich.text import Text
 from wirebook.cli.console import out, safe
 from wirebook.cli.diff import print_changes
 from wirebook.cli.sites import include_option
-from wirebook.reading import shown
+from wirebook.disk.files import shown
 from wirebook.schema.sync.plan import Plan, plan_sync
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.wording import counted
 
 
 @click.command()

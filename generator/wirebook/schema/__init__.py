@@ -8,7 +8,7 @@ from pathlib import Path
 from wirebook.schema import cache
 from wirebook.schema.lens_needs import check_lenses
 from wirebook.schema.sources import find_sources, locate
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.model import Schema
 
 __all__ = ["check_lenses", "load", "locate", "source_files"]
 

@@ -10,12 +10,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from wirebook.atomic import replacing
-from wirebook.locations import cache_folder
-from wirebook.reading import read_bytes
+from wirebook.disk.atomic import replacing
+from wirebook.disk.files import read_bytes
+from wirebook.disk.locations import cache_folder
 from wirebook.schema.imports import proto_files, well_known_folder
 from wirebook.schema.sources import Sources
-from wirebook_explorer import formats, schema, tables
+from wirebook_explorer.schema import formats, serialization
+from wirebook_explorer.schema import model as schema
 
 _ENTRIES_KEPT = 64
 _DIGEST_LENGTH = 16
@@ -38,14 +39,14 @@ def read(key: str) -> schema.Schema | None:
     with suppress(OSError):
         (_folder() / key).touch()  # The entries used longest ago are the ones dropped.
     text, _, descriptors = body.partition(b"\n")
-    model = tables.loads(text, descriptors)
+    model = serialization.loads(text, descriptors)
     model.digest = digest.decode()
     return model
 
 
 def write(key: str, model: schema.Schema) -> str:
     """Store a schema that has no digest yet, and return its digest: the entry's own checksum."""
-    body = tables.dumps(model).encode() + b"\n" + model.descriptors
+    body = serialization.dumps(model).encode() + b"\n" + model.descriptors
     digest = _digest(body)
     with suppress(OSError):
         with replacing(_folder() / key) as file:
@@ -75,7 +76,7 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
         for folder in location.includes:
             yield from (bytes(path) + read_bytes(path) for path in proto_files(folder))
     yield read_bytes(location.formats) if location.formats else b""
-    model_code = (Path(str(module.__file__)) for module in (formats, schema, tables))
+    model_code = (Path(str(module.__file__)) for module in (formats, schema, serialization))
     for path in (*sorted(Path(__file__).parent.glob("*.py")), *model_code):
         yield path.read_bytes()
     yield str(well_known_folder().stat().st_mtime_ns).encode()

@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
+from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.reading import shown
 from wirebook.schema.imports import SourceFile
 
 # protoc writes straight to the process's standard error, and aborts on some inputs, so it gets a

@@ -15,8 +15,8 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
+from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.reading import shown
 from wirebook.schema.compiler import compile_files
 from wirebook.schema.imports import LIBRARY_PATH, gather_dependencies
 from wirebook.schema.nodes import scoped

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from wirebook import settings
+from wirebook.disk import settings
+from wirebook.disk.settings import Table
 from wirebook.errors import suggestion
 from wirebook.schema.rules import INTEGER_KINDS, read_rule
-from wirebook.settings import Table
-from wirebook_explorer.formats import CONTAINERS, Format
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.formats import CONTAINERS, Format
+from wirebook_explorer.schema.model import Schema
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 _TAKEN_IDS = ("protobuf", "unknown")

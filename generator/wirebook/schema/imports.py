@@ -15,8 +15,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic, suggestion
-from wirebook.reading import read_text, shown
 
 LIBRARY_PATH = re.compile(
     r"(.*/)?(google/(api|longrunning|protobuf|rpc|type)|buf/validate|gogoproto|protoc-gen-[^/]+)/"

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from wirebook.errors import BuildError, Diagnostic, suggestion
-from wirebook_explorer.formats import Format
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Schema
 
 
 def check_lenses(schema: Schema) -> None:

@@ -20,7 +20,7 @@ from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
 from wirebook.schema.options import Options
 from wirebook.schema.sources import Sources
-from wirebook_explorer import schema as model
+from wirebook_explorer.schema import model
 
 _UNPACKABLE = ("string", "bytes", "message", "group")
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from wirebook.disk.settings import Table
 from wirebook.errors import suggestion
-from wirebook.settings import Table
-from wirebook_explorer.formats import Rule
-from wirebook_explorer.schema import Enum, Field, Schema
+from wirebook_explorer.schema.formats import Rule
+from wirebook_explorer.schema.model import Enum, Field, Schema
 
 INTEGER_KINDS = frozenset(
     f"{encoding}{bits}"

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wirebook import settings
+from wirebook.disk import settings
+from wirebook.disk.files import read_bytes, shown
+from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.locations import builtin_site
-from wirebook.reading import read_bytes, shown
 from wirebook.schema.imports import SourceFile, gather, is_proto
 
 SITE_SETTINGS = "wirebook.toml"

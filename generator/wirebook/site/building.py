@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wirebook.bundle import write_explorer
+from wirebook.assets import write_explorer
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
 from wirebook.site.output import replacing_folder
@@ -36,9 +36,9 @@ def build(
     with replacing_folder(output) as draft:
         project, content, outcome = _prepare(source, includes, report)
         # The explorer may need a download, which is not worth making for a build that has failed.
-        bundle = None if project.diagnostics else write_explorer(project.schema, draft, report)
+        explorer = None if project.diagnostics else write_explorer(project.schema, draft, report)
         report("Checking links")
-        files = lay_out(project, content, bundle)
+        files = lay_out(project, content, explorer)
         project.fail_on_mistakes()
         for path, data in files.items():
             (draft / path).parent.mkdir(parents=True, exist_ok=True)

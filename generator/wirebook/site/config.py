@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from wirebook import settings
+from wirebook.disk import settings
 from wirebook.errors import Diagnostic
 from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site.palette import DEFAULT_ACCENT

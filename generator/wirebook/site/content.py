@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wirebook.disk.files import read_text
 from wirebook.errors import unknown
-from wirebook.reading import read_text
 from wirebook.schema import locate
 from wirebook.site.examples.guides import Guides
 from wirebook.site.examples.samples import Sample, build_samples

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from jinja2.utils import htmlsafe_json_dumps
 
-from wirebook.bundle import CONTENT_POLICY, Bundle
-from wirebook.site.assets import index_address, theme_assets
+from wirebook.assets import CONTENT_POLICY, ExplorerAssets
 from wirebook.site.content import Content
 from wirebook.site.links import LinkCheck
 from wirebook.site.page import Heading, Page
 from wirebook.site.project import Project
 from wirebook.site.search import reference_index, search_index
+from wirebook.site.theme_files import index_address, theme_assets
 
 _TEMPLATES = {"explorer": "explorer.html", "redirect": "ref.html"}
 
 
-def lay_out(project: Project, content: Content, bundle: Bundle | None) -> dict[str, bytes]:
-    """Every file of the site by its path, but for `bundle`'s, which a mere check goes without."""
+def lay_out(
+    project: Project, content: Content, explorer: ExplorerAssets | None
+) -> dict[str, bytes]:
+    """Every file of the site by its path, but for `explorer`'s, which a mere check goes without."""
     theme = theme_assets(project.config)
     search = search_index(content.pages, project.schema, content.places)
     names = reference_index(content.places)
@@ -26,10 +28,10 @@ def lay_out(project: Project, content: Content, bundle: Bundle | None) -> dict[s
     addresses = {
         **dict(zip(("search", "names"), indexes, strict=True)),
         "samples": [sample.described() for sample in content.samples],
-        **(_explorer_addresses(bundle) if bundle else {}),
+        **(_explorer_addresses(explorer) if explorer else {}),
     }
     for_scripts = htmlsafe_json_dumps(addresses)
-    startup = bundle.startup if bundle else []
+    startup = explorer.startup if explorer else []
     documents = {
         page.path: str(
             project.templates.render(
@@ -55,12 +57,12 @@ def lay_out(project: Project, content: Content, bundle: Bundle | None) -> dict[s
     return files | {path: text.encode() for path, text in documents.items()}
 
 
-def _explorer_addresses(bundle: Bundle) -> dict[str, str]:
+def _explorer_addresses(explorer: ExplorerAssets) -> dict[str, str]:
     return {
-        "entry": bundle.entry,
-        "stylesheet": bundle.stylesheet,
-        "manifest": bundle.manifest,
-        "minisearch": bundle.vendor["minisearch"],
+        "entry": explorer.entry,
+        "stylesheet": explorer.stylesheet,
+        "manifest": explorer.manifest,
+        "minisearch": explorer.vendor["minisearch"],
     }
 
 

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wirebook import schema as schemas
+from wirebook.disk.files import shown
+from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.locations import builtin_site
-from wirebook.reading import shown
 from wirebook.site.config import Config, read_config
 from wirebook.site.page import composed
 from wirebook.site.templates import Templates
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.model import Schema
 
 
 class ContentError(Exception):

@@ -13,10 +13,10 @@ from urllib.parse import urlsplit
 import jinja2
 
 from wirebook import schema as schemas
+from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.reading import shown
 from wirebook.site.page import slug
-from wirebook_explorer.schema import VARINT, Field, Message, Schema
+from wirebook_explorer.schema.model import VARINT, Field, Message, Schema
 
 WORKFLOW = ".github/workflows/pages.yml"
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.model import Schema
 
 
 def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes:

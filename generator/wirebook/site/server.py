@@ -16,8 +16,8 @@ from urllib.parse import urlsplit
 
 import watchfiles
 
+from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError
-from wirebook.locations import builtin_site
 from wirebook.schema import locate
 from wirebook.site.building import Outcome, build
 from wirebook.site.config import LOGO_SUFFIXES

@@ -9,8 +9,8 @@ import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
+from wirebook.disk.files import read_text
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.reading import read_text
 from wirebook.site.markup import breakable
 
 THEME = Path(__file__).parent / "theme"

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from onnx import GraphProto, ModelProto, TensorProto, helper
 
-from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.core.varint import encode_varint
 
 _LENGTH_DELIMITED = 2
 

@@ -17,9 +17,9 @@ from support.models import (
     titles,
     value,
 )
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import CachedSource
 from wirebook_explorer.document import Document
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import CachedSource
 
 
 def weight(name, *values):

@@ -7,10 +7,10 @@ from onnx import helper, numpy_helper
 
 from support.documents import encode
 from support.tensors import LFS_POINTER, Zeros, from_onnx, from_sparse, node_of
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import BytesSource, Place
 from wirebook_explorer.lenses.onnx.tensor import TENSOR, data_agrees
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.source import BytesSource, Place
 
 WEIGHTS = BytesSource(struct.pack("<4f", 1, 2, 3, 4), "data/w.bin")
 

@@ -2,7 +2,7 @@ import numpy as np
 from onnx import numpy_helper
 
 from support.documents import analysed
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 
 ONE, TWO = np.array([1, 2], np.int64), np.array([[0.5]], np.float32)
 

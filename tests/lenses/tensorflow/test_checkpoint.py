@@ -7,7 +7,7 @@ import pytest
 from support.checkpoints import SHARD, checkpoint, contents, entry, index_of, snappy_table, written
 from support.documents import analysed, opened
 from support.tensors import LFS_POINTER, Zeros, shape
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.checkpoint.data import slice_key
 from wirebook_explorer.tensors.statistics import measure
 

@@ -33,7 +33,7 @@ from support.events import (
 from support.sessions import Page
 from support.wire import sized, varint
 from wirebook_explorer.containers import records
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.events import collector
 from wirebook_explorer.lenses.tensorflow.events.keras import Layers, keras_view
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
@@ -271,7 +271,7 @@ def test_export_from_the_command_line(tmp_path):
 def test_the_first_screen_needs_no_numpy(tmp_path):
     (tmp_path / NAME).write_bytes(log(*curve("a", [1])))
     script = (
-        "import sys, wirebook.schema, wirebook.opening as o, wirebook_explorer.jobs as j\n"
+        "import sys, wirebook.schema, wirebook.api.opening as o, wirebook_explorer.core.jobs as j\n"
         "lens = o.open_document(sys.argv[1], wirebook.schema.load(), None).lens\n"
         "j.finish(lens.overview()).contents(), lens.tabs()\n"
         "sys.exit('numpy' in sys.modules)"

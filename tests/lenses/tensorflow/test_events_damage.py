@@ -11,7 +11,7 @@ from tensorboardX.summary import histogram, hparams
 from support.events import EPOCH, event, log, png, points, read, simple, tensor, views, wav
 from support.sessions import Page
 from support.wire import sized
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 
 MODEL = {"config": {"layers": [{"class_name": "Dense", "config": {"name": "d"}}]}}
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.events import event, log, read, simple, tensor, views
 from support.wire import sized, tag, varint
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.events import collector, entries
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 from wirebook_explorer.wire.columns import read_columns

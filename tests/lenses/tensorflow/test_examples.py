@@ -17,7 +17,7 @@ from support import shared
 from support.documents import analysed, opened, texts
 from support.examples import example, picture, sequence_example, tfrecord, untidy_examples
 from wirebook_explorer.containers import delimited, grpc
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.examples import tally
 from wirebook_explorer.views.basic import Group, Later, Live
 from wirebook_explorer.views.table import Table

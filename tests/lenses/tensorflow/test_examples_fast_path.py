@@ -13,13 +13,13 @@ from support.examples import untidy_examples
 from support.wire import sized
 from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.containers.tfrecord import frame
-from wirebook_explorer.jobs import Progress, finish, instant
+from wirebook_explorer.core.jobs import Progress, finish, instant
+from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.lenses.tensorflow.examples import sightings
 from wirebook_explorer.lenses.tensorflow.examples.bulk import read_sections
 from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
 from wirebook_explorer.lenses.tensorflow.examples.values import plain_record, read_block
-from wirebook_explorer.varint import encode_varint
 
 
 def joined(pieces, most=3):

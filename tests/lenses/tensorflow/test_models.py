@@ -7,9 +7,9 @@ import pytest
 from support.documents import analysed, builtin_schema, encode, opened, tab
 from support.graphs import WEIGHT
 from support.models import arrows, facts, first_scene, look_everywhere, table_rows, titles
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.lenses.tensorflow.notation import reading
-from wirebook_explorer.source import BytesSource
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.node import Node
 

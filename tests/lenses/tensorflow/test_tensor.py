@@ -10,9 +10,9 @@ import pytest
 
 from support.documents import encode
 from support.tensors import from_tensorflow, length_delimited, node_of, shape
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.lenses.tensorflow.tensor import TENSOR, dtype_label, shape_label
-from wirebook_explorer.problems import InputError
 from wirebook_explorer.tensors.statistics import measure
 
 
@@ -123,7 +123,7 @@ import sys, wirebook.schema
 from wirebook_explorer.lenses.tensorflow import tensor
 from wirebook_explorer.lenses.tensorflow.checkpoint import lens
 from wirebook_explorer.lenses.onnx import values_lens
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.node import Node
 message = wirebook.schema.load().messages["{TENSOR}"]
 found = tensor.tensor_from(Node.over(BytesSource(sys.stdin.buffer.read()), message), "t")

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from wirebook_explorer.containers import snappy
 from wirebook_explorer.containers.bundle.footer import Handle
 from wirebook_explorer.containers.crc32c import crc32c, masked
-from wirebook_explorer.source import BytesSource, Place, Slice, Source
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.source import BytesSource, Place, Slice, Source
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 
 PLAIN, SNAPPY = 0, 1
 RESTART_BYTES = 4

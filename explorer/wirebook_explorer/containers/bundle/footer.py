@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from wirebook_explorer.source import Source
-from wirebook_explorer.varint import VarintTooLongError, encode_varint, read_varint
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
 
 MAGIC = (0xDB4775248B80FB57).to_bytes(8, "little")
 FOOTER_BYTES = 48

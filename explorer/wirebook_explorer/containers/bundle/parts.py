@@ -15,9 +15,9 @@ from wirebook_explorer.containers.bundle.blocks import (
 )
 from wirebook_explorer.containers.bundle.footer import MAGIC, Footer, read_handle
 from wirebook_explorer.containers.framing import Part
-from wirebook_explorer.source import Source
-from wirebook_explorer.varint import read_varint
-from wirebook_explorer.wording import counted, escaped
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import read_varint
+from wirebook_explorer.core.wording import counted, escaped
 
 _DATA = "data block"
 _LAST_BLOCKS = ("metaindex block", "index block")

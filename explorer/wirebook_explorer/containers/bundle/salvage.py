@@ -15,8 +15,8 @@ from wirebook_explorer.containers.bundle.blocks import (
     read_block,
 )
 from wirebook_explorer.containers.bundle.footer import Handle
-from wirebook_explorer.source import Slice, Source
-from wirebook_explorer.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.source import Slice, Source
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 
 _HEAD_BYTES = 512
 _LONGEST_HEADER = 64

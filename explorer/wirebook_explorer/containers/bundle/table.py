@@ -15,10 +15,10 @@ from wirebook_explorer.containers.bundle.footer import (
 from wirebook_explorer.containers.bundle.parts import table_parts
 from wirebook_explorer.containers.bundle.salvage import block_from, first_value
 from wirebook_explorer.containers.framing import Part
-from wirebook_explorer.jobs import Job, Progress, Shared, finish
-from wirebook_explorer.problems import Problem, Problems
-from wirebook_explorer.source import Source
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.problems import Problem, Problems
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import counted
 
 MAX_ENTRIES = 2_000_000
 _HEAD_BYTES = 2**16

@@ -9,7 +9,7 @@ from operator import eq
 
 from wirebook_explorer.containers.bundle.blocks import PLAIN, checksum
 from wirebook_explorer.containers.bundle.footer import FOOTER_BYTES, MAGIC, Handle
-from wirebook_explorer.varint import encode_varint
+from wirebook_explorer.core.varint import encode_varint
 
 _BLOCK_BYTES = 2**18
 _RESTART_INTERVAL = 16

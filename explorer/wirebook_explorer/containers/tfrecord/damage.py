@@ -12,8 +12,8 @@ from wirebook_explorer.containers.tfrecord.header import (
     OVERHEAD,
     declared_length,
 )
-from wirebook_explorer.source import Source
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import counted
 
 _SAMPLE_BYTES = 2**20
 _SECTOR_OF_ZEROS = bytes(512)

@@ -19,7 +19,7 @@ from wirebook_explorer.containers.tfrecord.header import (
     find_header,
     length_checksum,
 )
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
 
 _ONE_GO_BYTES = 2**23
 _STEP_BYTES = 2**20

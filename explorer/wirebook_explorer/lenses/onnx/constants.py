@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from wirebook_explorer.files import Folder
 from wirebook_explorer.lenses.onnx.notation import any_tensor
 from wirebook_explorer.lenses.onnx.tensor import TENSOR, element_type
-from wirebook_explorer.schema import LEN, VARINT
+from wirebook_explorer.schema.model import LEN, VARINT
 from wirebook_explorer.tensors.fields import listed_elements, payload_bytes
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node

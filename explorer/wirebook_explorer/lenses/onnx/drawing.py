@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.model import Port, dimensions
 from wirebook_explorer.lenses.model_views import brief, port_detail
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
 from wirebook_explorer.views.tensor import TensorView

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from wirebook_explorer.core.jobs import Job, Progress, instant
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.files import Folder
-from wirebook_explorer.jobs import Job, Progress, instant
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Model, Stored
 from wirebook_explorer.lenses.model_lens import BaseModelLens
@@ -19,7 +20,6 @@ from wirebook_explorer.views.basic import Fact
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import shortened
 
 _MOST_OPSETS = 32
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import chain
 
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.files import Folder
-from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import CONSTANTS, Body, Port, Stored
 from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections, tensor_link

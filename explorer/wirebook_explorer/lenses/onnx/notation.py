@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.files import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Port, Shape, listing, quoted, quoted_field, typed_shape
@@ -13,7 +14,6 @@ from wirebook_explorer.lenses.onnx import tensor
 from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32
-from wirebook_explorer.wording import counted
 
 _VALUE_FIELDS = ("f", "i", "s", "t", "g", "sparse_tensor", "tp")
 _LIST_FIELDS = ("floats", "ints", "strings", "tensors", "graphs", "sparse_tensors", "type_protos")

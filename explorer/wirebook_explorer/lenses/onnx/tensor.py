@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import re
 
+from wirebook_explorer.core.source import Slice, Source
+from wirebook_explorer.core.varint import MAX_VARINT_BYTES
+from wirebook_explorer.core.wording import counted, listed, shortened
 from wirebook_explorer.files import Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.schema import VARINT, Schema
-from wirebook_explorer.source import Slice, Source
+from wirebook_explorer.schema.model import VARINT, Schema
 from wirebook_explorer.tensors.fields import listed_elements, payload_bytes, remains
 from wirebook_explorer.tensors.numbers import Fixed, Packed
 from wirebook_explorer.tensors.pointers import pointer_notice
 from wirebook_explorer.tensors.scattered import Indexed, Scattered
 from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
 from wirebook_explorer.tensors.types import NUMERIC_TYPES, ElementType
-from wirebook_explorer.varint import MAX_VARINT_BYTES
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import unpack
-from wirebook_explorer.wording import counted, listed, shortened
 
 TENSOR = "onnx.TensorProto"
 SPARSE_TENSOR = "onnx.SparseTensorProto"

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
+from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.onnx import tensor as onnx_tensor
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR

@@ -6,7 +6,8 @@ import json
 from functools import cached_property
 from typing import Any
 
-from wirebook_explorer.jobs import Job, instant
+from wirebook_explorer.core.jobs import Job, instant
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.tensorflow import debug_info
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, own_frame
@@ -15,7 +16,6 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import counted
 
 _HASHES = {
     "saved_model_checksum": "saved_model.pb",

@@ -6,14 +6,14 @@ import posixpath
 from collections.abc import Iterator
 from functools import cached_property
 
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.files import File, Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import NEEDS as CHECKPOINT_NEEDS
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
-from wirebook_explorer.problems import Problem
-from wirebook_explorer.source import Source
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import shortened
 
 NEEDS = (
     *CHECKPOINT_NEEDS,

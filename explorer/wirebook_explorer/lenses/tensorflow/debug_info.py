@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import cached_property
 
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.basic import Fact
 from wirebook_explorer.wire.node import Node
 

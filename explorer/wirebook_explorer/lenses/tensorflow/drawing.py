@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Port, dimensions, typed_shape
 from wirebook_explorer.lenses.model_views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, Role, batches
 from wirebook_explorer.wire.node import Node

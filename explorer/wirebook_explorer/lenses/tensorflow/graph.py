@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import CONSTANTS, Body, Model, Port, Stored, Weights
 from wirebook_explorer.lenses.model_views import ports_view, sections

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import ClassVar, TypeVar
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model_lens import BaseModelLens
 from wirebook_explorer.lenses.tensorflow import graph, meta_graph, nodes, notation
@@ -15,7 +15,7 @@ from wirebook_explorer.lenses.tensorflow.companions import Companions
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
 from wirebook_explorer.lenses.tensorflow.meta_graph import MetaGraphModel
 from wirebook_explorer.lenses.tensorflow.tensor import TENSOR, tensor_from
-from wirebook_explorer.schema import Field, Message
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
 from wirebook_explorer.views.tensor import TensorView

@@ -7,7 +7,8 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Port
 from wirebook_explorer.lenses.model_views import field_facts, sections
@@ -23,7 +24,6 @@ from wirebook_explorer.views.basic import Fact, Facts, Text
 from wirebook_explorer.views.graph.model import Entry, Graph
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import byte_size, counted
 
 NEEDS = (
     *graph.NEEDS,

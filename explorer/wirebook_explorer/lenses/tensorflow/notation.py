@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterable
 from itertools import accumulate, islice
 from typing import Any
 
+from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Shape, listing, quoted, quoted_field
 from wirebook_explorer.lenses.tensorflow import tensor
-from wirebook_explorer.limits import MAX_DEPTH
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32
 

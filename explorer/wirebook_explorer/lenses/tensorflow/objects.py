@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.model import Body, Port
 from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections
@@ -17,7 +18,6 @@ from wirebook_explorer.views.basic import Fact, Group
 from wirebook_explorer.views.outline import Branch, Outline
 from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import counted
 
 _TRACKABLE = "tensorflow.TrackableObjectGraph.TrackableObject"
 NEEDS = (

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.schema import Schema
-from wirebook_explorer.source import Source
+from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.tensors.elements import Filled
 from wirebook_explorer.tensors.fields import listed_elements, payload_bytes, remains
 from wirebook_explorer.tensors.numbers import Fixed

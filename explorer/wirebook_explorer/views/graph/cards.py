@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
+from wirebook_explorer.core.wording import counted, shortened
 from wirebook_explorer.views.graph.families import family_of
 from wirebook_explorer.views.graph.folding import Folded
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph
 from wirebook_explorer.views.graph.plans import Bundle, Item, Plan
-from wirebook_explorer.wording import counted, shortened
 
 _MOST_ROWS = 5
 _MOST_ENTRIES = 8

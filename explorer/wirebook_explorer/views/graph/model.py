@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import ClassVar, Literal
 
-from wirebook_explorer.jobs import Job, Shared
-from wirebook_explorer.source import Place
+from wirebook_explorer.core.jobs import Job, Shared
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import View
 
 Role = Literal["operation", "input", "output", "constant"]

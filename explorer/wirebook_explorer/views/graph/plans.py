@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Literal
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.views.graph.chains import Arrangement, Pair, arrange
 from wirebook_explorer.views.graph.folding import Folded
 from wirebook_explorer.views.graph.model import batches

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from wirebook_explorer.jobs import Job, Progress, Shared
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.graph import cards, plans
 from wirebook_explorer.views.graph.folding import Folded, fold
 from wirebook_explorer.views.graph.model import Entry, Graph, batches
 from wirebook_explorer.views.graph.plans import Mode, Plan
-from wirebook_explorer.wording import counted
 
 _MOST_MATCHES = 50
 

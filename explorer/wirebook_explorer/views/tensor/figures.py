@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.tensors.statistics import Occurrences, Statistics, histogram
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
-from wirebook_explorer.wording import counted
 
 
 def brief(value: float) -> str:

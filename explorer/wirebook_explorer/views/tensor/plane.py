@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.arrays import Array, take
 from wirebook_explorer.tensors.statistics import magnitudes
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.tensor.figures import brief
-from wirebook_explorer.wording import byte_size, counted
 
 HEAT_MAP_SIDE = 384
 """A longer side is sampled at even steps."""

@@ -6,13 +6,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.tensor.view import TensorView
-from wirebook_explorer.wording import byte_size, counted
 
 if TYPE_CHECKING:
     from wirebook_explorer.tensors.statistics import Occurrences, Statistics

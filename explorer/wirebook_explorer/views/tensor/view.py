@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wirebook_explorer.jobs import Job, Progress, Shared
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.tensors.types import ElementType
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Download, Later
-from wirebook_explorer.wording import byte_size, counted
 
 if TYPE_CHECKING:
     from wirebook_explorer.tensors.statistics import Statistics

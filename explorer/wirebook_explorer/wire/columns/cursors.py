@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.schema import LEN, VARINT, Field, Message
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.columns.numbers import Array, varints_at
 from wirebook_explorer.wire.values import FIXED_SIZES
 

@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from wirebook_explorer.schema import Field
-from wirebook_explorer.varint import MAX_VARINT_BYTES
+from wirebook_explorer.core.varint import MAX_VARINT_BYTES
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire.values import FIXED_CODES
 
 Array: TypeAlias = NDArray[Any]

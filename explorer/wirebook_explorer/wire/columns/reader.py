@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from wirebook_explorer.jobs import Job, Progress
-from wirebook_explorer.schema import VARINT, Field, Message
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.schema.model import VARINT, Field, Message
 from wirebook_explorer.wire.columns import numbers, strings
 from wirebook_explorer.wire.columns.cursors import Occurrences, Walker
 from wirebook_explorer.wire.columns.numbers import Array

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import IntEnum
 
-from wirebook_explorer.schema import Definition, EnumValue, Field
+from wirebook_explorer.schema.model import Definition, EnumValue, Field
 
 
 class Impact(IntEnum):

@@ -16,7 +16,7 @@ from wirebook.schema.diff.members import (
     type_label,
 )
 from wirebook.schema.diff.pairing import Type, counterparts, paired, paired_members, types_of
-from wirebook_explorer.schema import (
+from wirebook_explorer.schema.model import (
     WIRE_NAMES,
     Enum,
     Field,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wirebook.schema.diff.changes import Change, Impact
 from wirebook.schema.diff.pairing import Type
-from wirebook_explorer.schema import Definition, Enum, EnumValue, Field, Message
+from wirebook_explorer.schema.model import Definition, Enum, EnumValue, Field, Message
 
 
 def member_changes(

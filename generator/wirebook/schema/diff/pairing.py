@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
-from wirebook_explorer.schema import Enum, EnumValue, Field, Message, Schema
+from wirebook_explorer.schema.model import Enum, EnumValue, Field, Message, Schema
 
 Type = Message | Enum
 _Item = TypeVar("_Item")

@@ -15,7 +15,7 @@ from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.imports import is_proto
 from wirebook.schema.link import link
 from wirebook.schema.sources import SITE_SETTINGS, absolute, find_sources
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.model import Schema
 
 _DESCRIPTOR_SUFFIXES = (".binpb", ".desc", ".protoset", ".fds")
 _REGULAR_FILE = b"100"

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.atomic import replacing
+from wirebook.disk.atomic import replacing
+from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.reading import shown
 from wirebook.schema.compiler import compile_files
 from wirebook.schema.descriptors import Descriptors, checked, descriptors_of
 from wirebook.schema.diff import Change, compare
@@ -31,7 +31,7 @@ from wirebook.schema.sync.names import Names
 from wirebook.schema.sync.notes import Notes
 from wirebook.schema.sync.printer import print_file
 from wirebook.schema.sync.reach import reached
-from wirebook_explorer.schema import Definition, Schema
+from wirebook_explorer.schema.model import Definition, Schema
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,9 +16,9 @@ from tempfile import TemporaryDirectory
 
 import wirebook
 import wirebook_explorer
-from wirebook.atomic import replacing
+from wirebook.disk.atomic import replacing
+from wirebook.disk.locations import cache_folder
 from wirebook.errors import unknown
-from wirebook.locations import cache_folder
 from wirebook.site.examples.samples import Sample
 from wirebook.site.project import ContentError, Project
 

@@ -11,10 +11,10 @@ from wirebook.errors import unknown
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
 from wirebook_explorer.containers import delimited, grpc, tfrecord
-from wirebook_explorer.formats import Format
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.lenses import load_lens
-from wirebook_explorer.problems import InputError
-from wirebook_explorer.schema import Schema
+from wirebook_explorer.schema.formats import Format
+from wirebook_explorer.schema.model import Schema
 
 _GZIP_WINDOW = 16 + zlib.MAX_WBITS
 _GZIP_SYSTEM_BYTE = 9

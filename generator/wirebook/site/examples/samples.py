@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote
 
-from wirebook import settings
-from wirebook.bundle import archives
+from wirebook.assets import archives
+from wirebook.disk import settings
 from wirebook.errors import BuildError, unknown
 from wirebook.site.examples import layers
 from wirebook.site.examples.sources import Sources
 from wirebook.site.project import ContentError, Project
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.document import Document
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.source import BytesSource
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _RELATIVE_PATH = re.compile(r"(?:[^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*")

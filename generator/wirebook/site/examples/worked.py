@@ -9,13 +9,13 @@ from urllib.parse import urlencode
 from wirebook.site.examples import layers
 from wirebook.site.examples.sources import Text
 from wirebook.site.project import ContentError
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.document import Document
-from wirebook_explorer.jobs import finish
-from wirebook_explorer.schema import LEN, WIRE_NAMES, Schema
-from wirebook_explorer.source import BytesSource
+from wirebook_explorer.schema.model import LEN, WIRE_NAMES, Schema
 from wirebook_explorer.tree import Item, root_item, walk
 from wirebook_explorer.tree.fields import FieldItem
-from wirebook_explorer.wording import counted
 
 LARGEST_EXAMPLE = 4096
 """In bytes. All of them go into a table and into a link."""

@@ -7,15 +7,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from wirebook.reading import read_text
+from wirebook.disk.files import read_text
 from wirebook.site.highlight import numbered_lines
 from wirebook.site.page import Heading, Link, Page, folder_name, unique
 from wirebook.site.project import Project
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
 from wirebook.site.reference.sections import Sections
-from wirebook_explorer.schema import Definition, ProtoFile
-from wirebook_explorer.wording import counted, listed
+from wirebook_explorer.core.wording import counted, listed
+from wirebook_explorer.schema.model import Definition, ProtoFile
 
 INDEX = Link("Reference", "reference/")
 

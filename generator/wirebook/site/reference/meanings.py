@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from wirebook.site.project import Project
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
-from wirebook_explorer.schema import Oneof
+from wirebook_explorer.schema.model import Oneof
 
 
 def count_missing_meanings(project: Project, places: Places) -> int:

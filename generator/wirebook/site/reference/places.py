@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from wirebook.site.page import folder_name, unique
-from wirebook_explorer.schema import Definition, Enum, Message, Schema, Service
+from wirebook_explorer.schema.model import Definition, Enum, Message, Schema, Service
 
 
 def members(definition: Definition) -> list[Definition]:

@@ -13,7 +13,8 @@ from wirebook.site.markup import breakable
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places
-from wirebook_explorer.schema import (
+from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.schema.model import (
     WIRE_NAMES,
     Definition,
     Enum,
@@ -24,7 +25,6 @@ from wirebook_explorer.schema import (
     Oneof,
     Schema,
 )
-from wirebook_explorer.varint import encode_varint
 
 RulesByField = dict[str, dict[Markup, list[str]]]
 """For a field's full name: each rule's sentence, and the ids of the formats that apply it."""

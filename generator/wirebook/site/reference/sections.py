@@ -13,7 +13,7 @@ from wirebook.site.page import Heading, Page, unique
 from wirebook.site.project import Project
 from wirebook.site.reference.places import Places, kind_of
 from wirebook.site.reference.rows import Row, Rows, rules_by_field
-from wirebook_explorer.schema import Definition, Enum, Field, Message, Schema, Service
+from wirebook_explorer.schema.model import Definition, Enum, Field, Message, Schema, Service
 
 _MOST_USERS_LISTED = 40
 _LAST_NUMBERS = (2**29 - 1, 2**31 - 2, 2**31 - 1)

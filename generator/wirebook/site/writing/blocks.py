@@ -19,7 +19,7 @@ from wirebook.site.page import Page
 from wirebook.site.project import ContentError, Project
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places
-from wirebook_explorer.wording import counted
+from wirebook_explorer.core.wording import counted
 
 
 @dataclass(slots=True)

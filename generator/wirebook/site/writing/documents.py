@@ -9,8 +9,8 @@ from pathlib import Path, PurePosixPath
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+from wirebook.disk.files import read_bytes, read_text, shown
 from wirebook.errors import BuildError
-from wirebook.reading import read_bytes, read_text, shown
 from wirebook.site import markup
 from wirebook.site.page import Page
 from wirebook.site.project import Project, files_under

@@ -13,7 +13,7 @@ from wirebook.site.page import Page
 from wirebook.site.project import Project
 from wirebook.site.reference.places import Places
 from wirebook.site.writing.documents import Document, line_of
-from wirebook_explorer.schema import Definition
+from wirebook_explorer.schema.model import Definition
 
 
 @dataclass(slots=True)

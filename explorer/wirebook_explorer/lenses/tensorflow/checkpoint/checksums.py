@@ -7,10 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from wirebook_explorer.containers.crc32c import crc32c, masked
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import Problem, Problems
+from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.lenses.tensorflow.checkpoint.data import CHECKSUM_BYTES, ByteOrder
-from wirebook_explorer.problems import Problem, Problems
-from wirebook_explorer.source import Slice, Source
 from wirebook_explorer.tensors.elements import Elements
 from wirebook_explorer.tensors.strings import Interleaved, LengthsFirst
 from wirebook_explorer.tensors.tensor import Tensor

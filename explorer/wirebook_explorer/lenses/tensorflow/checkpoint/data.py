@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
-from wirebook_explorer.source import Source
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.tensors.elements import Elements
 from wirebook_explorer.tensors.numbers import Fixed
 from wirebook_explorer.tensors.strings import Interleaved, LengthsFirst

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
@@ -22,7 +23,6 @@ from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.tensor import TensorView, tensors_tab
 from wirebook_explorer.views.tensor.table import tensor_table, totals_by_type
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import byte_size
 
 _LARGEST_SHOWN = 8
 

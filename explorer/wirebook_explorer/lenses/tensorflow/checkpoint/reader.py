@@ -9,15 +9,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from wirebook_explorer.containers.bundle import Entry
+from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import BytesSource, Slice, Source
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import Stored, verify_checksums
 from wirebook_explorer.lenses.tensorflow.tensor import SHAPE_NEEDS, declared_tensor
-from wirebook_explorer.problems import Problem
-from wirebook_explorer.schema import LEN
-from wirebook_explorer.source import BytesSource, Slice, Source
+from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.elements import UnreadableError
 from wirebook_explorer.tensors.pointers import pointer_notice
 from wirebook_explorer.tensors.scattered import Box, Scattered
@@ -26,7 +27,6 @@ from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import END, WIRE_TYPE, payload, scan
 from wirebook_explorer.wire.validate import Validator
 from wirebook_explorer.wire.values import decode_text
-from wirebook_explorer.wording import counted
 
 HEADER = "tensorflow.BundleHeaderProto"
 ENTRY = "tensorflow.BundleEntryProto"

@@ -5,12 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download
 from wirebook_explorer.views.board import Board, Card
 from wirebook_explorer.views.timeline import clock_time
-from wirebook_explorer.wording import counted
 
 if TYPE_CHECKING:
     from wirebook_explorer.views.tracks import Track

@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 
 from wirebook_explorer.containers.records import Batch
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.lenses.tensorflow.events import entries as extract
 from wirebook_explorer.lenses.tensorflow.events.contents import scalar_of
 from wirebook_explorer.lenses.tensorflow.events.entries import UNDECLARED, Entries, Tags
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run, value_in
-from wirebook_explorer.problems import Problem
 from wirebook_explorer.views.tracks import Points, Track
 from wirebook_explorer.wire.columns import read_columns
 from wirebook_explorer.wire.columns.numbers import Array

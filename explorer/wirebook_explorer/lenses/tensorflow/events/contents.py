@@ -4,15 +4,15 @@ from __future__ import annotations
 
 import numpy as np
 
-from wirebook_explorer.jobs import finish
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.wording import byte_size, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.problems import InputError
 from wirebook_explorer.views.media import LONGEST_TEXT, MOST_ITEMS, Item
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import decode_text
-from wirebook_explorer.wording import byte_size, shortened
 
 MAX_BUCKETS = 2**20
 """In one histogram."""

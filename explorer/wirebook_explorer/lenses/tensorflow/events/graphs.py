@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from wirebook_explorer.jobs import Job
+from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow import graph
 from wirebook_explorer.lenses.tensorflow.events.keras import keras_view

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.protojson import to_json
-from wirebook_explorer.wording import shortened
 
 if TYPE_CHECKING:
     from wirebook_explorer.views.tracks import Track

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from wirebook_explorer.jobs import instant
+from wirebook_explorer.core.jobs import instant
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.tensorflow.notation import json_object
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
 from wirebook_explorer.views.graph.model import Entry, Graph
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import shortened
 
 _LARGEST = 2**24
 

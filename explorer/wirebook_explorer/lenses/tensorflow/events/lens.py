@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Literal
 
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.source import CachedSource
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.tensorflow import notation, tensor
 from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters
 from wirebook_explorer.lenses.tensorflow.events.boards import SECTIONS, Cards
 from wirebook_explorer.lenses.tensorflow.events.listing import event_text, events_table, value_text
 from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, Log
-from wirebook_explorer.schema import Field, Message
-from wirebook_explorer.source import CachedSource
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Later
 from wirebook_explorer.wire.node import Node

@@ -5,12 +5,12 @@ from __future__ import annotations
 from bisect import bisect_right
 from itertools import accumulate, islice
 
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Log, Run
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 _VALUES_SHOWN = 4
 

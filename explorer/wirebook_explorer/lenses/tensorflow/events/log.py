@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.files import File
-from wirebook_explorer.source import Place
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import scan
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.containers.records import Batch
-from wirebook_explorer.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE, Key
-from wirebook_explorer.schema import Message
+from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.columns import Column, Columns, read_columns
 from wirebook_explorer.wire.columns.numbers import Array
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
+from wirebook_explorer.core.source import Place, Slice
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     Feature,
@@ -23,13 +25,11 @@ from wirebook_explorer.lenses.tensorflow.examples.preview import (
     number_text,
 )
 from wirebook_explorer.lenses.tensorflow.examples.spec import labels
-from wirebook_explorer.source import Place, Slice
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Fact, Facts, Group, Later, Text
 from wirebook_explorer.views.picture import PictureView
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 _MOST_PICTURES = 4
 _MOST_FACTS = 100

@@ -8,7 +8,7 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wirebook_explorer.jobs import Progress
+from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.preview import as_text
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count

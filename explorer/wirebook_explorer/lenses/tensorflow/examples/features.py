@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from wirebook_explorer.core.source import Place, Slice
+from wirebook_explorer.core.varint import CONTINUATION_BYTES
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.source import Place, Slice
-from wirebook_explorer.varint import CONTINUATION_BYTES
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import unpack
 

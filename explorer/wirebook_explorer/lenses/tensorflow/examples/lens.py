@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, Literal
 
+from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.files import File, Folder
-from wirebook_explorer.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.generic import records_table
 from wirebook_explorer.lenses.tensorflow.examples import detail, spec_view
@@ -28,11 +30,9 @@ from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, missing_
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import MAX_FEATURES, Survey
-from wirebook_explorer.problems import Problem
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import counted
 
 _EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.images import PNG_COLOUR_TYPES, image_format, png
 from wirebook_explorer.lenses.tensorflow.examples.features import INT64, Feature, FeatureList, Key
-from wirebook_explorer.source import Source
 from wirebook_explorer.views.base import Image
 
 MAX_PICTURE_BYTES = 16 * 2**20

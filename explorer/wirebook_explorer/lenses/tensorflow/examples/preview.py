@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import islice
 
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     FLOAT,
@@ -13,11 +15,9 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     features_of,
 )
 from wirebook_explorer.lenses.tensorflow.examples.pictures import Picture, Size, picture_in
-from wirebook_explorer.source import Source
 from wirebook_explorer.views.table import Cell
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import is_text, shortest_float32
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 _SHOWN_VALUES = 10
 _SHOWN_STEPS = 3

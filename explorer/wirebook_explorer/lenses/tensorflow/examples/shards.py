@@ -7,12 +7,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import counted, listed
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Job
-from wirebook_explorer.problems import Problem
-from wirebook_explorer.source import Place
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wording import counted, listed
 
 _SHARD_NAME = re.compile(r"(.*\D|)(\d{1,6})(-of-(\d{1,6})(?!\d)[^/]*)", re.IGNORECASE | re.ASCII)
 _NAMED_SHARDS = 3

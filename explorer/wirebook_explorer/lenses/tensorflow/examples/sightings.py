@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from wirebook_explorer.containers.records import Batch
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.tensorflow.examples.features import FLOAT, KINDS, UNSET, Key
 from wirebook_explorer.lenses.tensorflow.examples.tally import STEPS, Shape, Span, Survey, Tally
 from wirebook_explorer.wire.values import shortest_float32
-from wirebook_explorer.wording import counted
 
 USUAL_SHARE = 0.75
 """A length, or being present, is expected of a feature when this share of its cases have it."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from wirebook_explorer.core.wording import counted, listed
 from wirebook_explorer.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
@@ -13,7 +14,6 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     UNSET,
 )
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
-from wirebook_explorer.wording import counted, listed
 
 _DTYPES = {BYTES: "tf.string", FLOAT: "tf.float32", INT64: "tf.int64"}
 _FILLERS = {BYTES: '""', FLOAT: "0.0", INT64: "0"}

@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import BYTES, UNSET, features_of
 from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
-from wirebook_explorer.source import Place
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Cell, CellValue, Column, Row, Table
-from wirebook_explorer.wording import byte_size, counted, shortened
 
 
 def spec_table(specs: Sequence[FeatureSpec], shards: Shards) -> View:

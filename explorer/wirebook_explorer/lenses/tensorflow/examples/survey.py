@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.source import CachedSource
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Job, Progress
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.sightings import sight_file
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 from wirebook_explorer.lenses.tensorflow.examples.tally import Shape, Sightings, Survey, lacking
-from wirebook_explorer.source import CachedSource
 from wirebook_explorer.wire.columns.numbers import Array
 
 

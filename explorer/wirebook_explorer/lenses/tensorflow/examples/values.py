@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from wirebook_explorer.containers.records import MAX_BATCHED_RECORD_BYTES, Batch, padded
+from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.files import File
-from wirebook_explorer.jobs import Progress, finish
 from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,

@@ -1,0 +1,1 @@
+"""`wirebook.open`: giving the engine files on disk, and its results to Python programs."""

@@ -1,0 +1,10 @@
+"""Everything the explorer needs in a built site: Pyodide, the parser's wheels and the front end.
+
+`lock` names the third-party assets, `fetch` gets them, `wheels` packs the parser, `bytecode`
+compiles it, `snapshot` saves it ready imported, and `write` puts it all into the site under
+content-hashed names.
+"""
+
+from wirebook.assets.write import CONTENT_POLICY, ExplorerAssets, write_explorer
+
+__all__ = ["CONTENT_POLICY", "ExplorerAssets", "write_explorer"]

@@ -1,0 +1,118 @@
+"""The Python that the browser runs: the parser, its tables, and the libraries it imports.
+
+The worker imports straight from these archives, so each holds only what can be imported.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+import wirebook_explorer
+from wirebook.assets import archives, fetch, store
+from wirebook.assets.bytecode import Compiler
+from wirebook.assets.lock import PYTHON, Asset, locked
+from wirebook.assets.store import Files, Report
+from wirebook_explorer.schema import serialization
+from wirebook_explorer.schema.model import Schema
+
+ENGINE = "wirebook_explorer"
+SCHEMA_PACKAGE = "wirebook_schema"
+
+_COMPILED_TAG = "cp{}{}".format(*PYTHON)
+_LENS_FAMILY = re.compile(rf"{ENGINE}/lenses/(\w+)/")
+_NEVER_IMPORTED = re.compile(
+    r"\.(pyi|pxd|h|a)$|/tests/|^numpy/(f2py|testing|_pyinstaller|random/_examples|conftest)"
+    r"|(?<!_multiarray)_tests\.cpython"
+    # The standard library's developer tools, and what cannot work in a browser or is large.
+    r"|^(_pyrepl|bdb|doctest|pdb|pickletools|pstats|pydoc|pydoc_data|unittest)[./]"
+    r"|^(ftplib|imaplib|mailbox|multiprocessing|smtplib|wsgiref|xml|xmlrpc)[./]"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Wheel:
+    module: str
+    """The package whose first import needs this wheel."""
+    name: str
+    """The file name. Its build tag is a hash of the content."""
+    content: bytes
+
+
+def parser_wheels(schema: Schema, compiler: Compiler) -> list[Wheel]:
+    """The engine, a wheel for each family of lenses that a format names, and the tables."""
+    families = {f.lens.partition("/")[0] for f in schema.formats.values() if f.lens}
+    wanted = {ENGINE} | {f"{ENGINE}.lenses.{family}" for family in families}
+    tree = store.read_tree(Path(wirebook_explorer.__file__).parent, "*.py")
+    sources = {f"{ENGINE}/{name}": content for name, content in tree.items()}
+    sources = {name: content for name, content in sources.items() if _module(name) in wanted}
+    packages: dict[str, Files] = {}
+    for name, content in sorted(compiler.compile(sources, "the parser").items()):
+        packages.setdefault(_module(name), {})[name] = content
+    packages[SCHEMA_PACKAGE] = {
+        f"{SCHEMA_PACKAGE}/model.json": serialization.dumps(schema).encode(),
+        f"{SCHEMA_PACKAGE}/descriptors.pb": schema.descriptors,
+    }
+    version = metadata.version("wirebook")
+    return [_own_wheel(module, version, files) for module, files in packages.items()]
+
+
+def library_wheel(name: str, module: str, compiler: Compiler, report: Report) -> Wheel:
+    asset = locked()[name]
+    (original,) = asset.files
+    content, compiled = _prepared(asset, original, compiler, report)
+    distribution, version, python, *rest = original.removesuffix(".whl").split("-")
+    tag = "-".join([_COMPILED_TAG if compiled else python, *rest])
+    return _named(module, f"{distribution}-{version}", tag, content)
+
+
+def standard_library(compiler: Compiler, report: Report) -> bytes:
+    pyodide, name = locked()["pyodide"], "python_stdlib.zip"
+    content, compiled = _prepared(pyodide, name, compiler, report)
+    if compiled:
+        compiler.standard_library = _place(pyodide, name, compiler)
+    return content
+
+
+def _module(path: str) -> str:
+    family = _LENS_FAMILY.match(path)
+    return f"{ENGINE}.lenses.{family[1]}" if family else ENGINE
+
+
+def _own_wheel(module: str, version: str, files: Files) -> Wheel:
+    name = module.replace(".", "_")
+    python = _COMPILED_TAG if any(path.endswith(".pyc") for path in files) else "py3"
+    tag = f"{python}-none-any"
+    headers = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n",
+        "WHEEL": f"Wheel-Version: 1.0\nGenerator: wirebook\nRoot-Is-Purelib: true\nTag: {tag}\n",
+    }
+    about = {f"{name}-{version}.dist-info/{key}": text.encode() for key, text in headers.items()}
+    return _named(module, f"{name}-{version}", tag, archives.pack(files | about))
+
+
+def _named(module: str, release: str, tag: str, content: bytes) -> Wheel:
+    # A build tag has to start with a digit.
+    return Wheel(module, f"{release}-0{store.sha256(content)[:15]}-{tag}.whl", content)
+
+
+def _prepared(asset: Asset, name: str, compiler: Compiler, report: Report) -> tuple[bytes, bool]:
+    """One of the asset's archives, trimmed and compiled, and whether compiling was possible."""
+    place = _place(asset, name, compiler)
+    if place.exists():
+        return place.read_bytes(), True
+    files = archives.unpack(fetch.fetch(asset, report)[name])
+    files = {path: content for path, content in files.items() if not _NEVER_IMPORTED.search(path)}
+    files = compiler.compile(files, str(asset))
+    content = archives.pack(files)
+    compiled = not any(path.endswith(".py") for path in files)
+    if compiled:
+        store.keep(place, content)
+    return content, compiled
+
+
+def _place(asset: Asset, name: str, compiler: Compiler) -> Path:
+    recipe = {"archive": asset.files[name], "left out": _NEVER_IMPORTED.pattern}
+    return compiler.cache / f"{store.fingerprint(recipe)}.zip"

@@ -1,0 +1,116 @@
+"""Putting the explorer into a site. Every address carries a hash of what it holds."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from wirebook.assets import front_end, store, wheels
+from wirebook.assets.bytecode import Compiler
+from wirebook.assets.fetch import fetch
+from wirebook.assets.licences import licence_files
+from wirebook.assets.lock import locked
+from wirebook.assets.snapshot import NO_SNAPSHOT_NOTICE, memory_snapshot
+from wirebook.assets.store import Files, Report
+from wirebook_explorer.schema.model import Schema
+
+# `worker-src` needs 'self' for the service worker only. A worker loaded by address would escape
+# this policy, so every other worker starts from a blob.
+CONTENT_POLICY = "; ".join(
+    (
+        "default-src 'none'",
+        "script-src 'self' 'wasm-unsafe-eval'",
+        "worker-src 'self' blob:",
+        "connect-src 'self'",
+        "style-src 'self' 'unsafe-inline'",
+        "img-src 'self' blob: data:",
+        "media-src 'self' blob: data:",
+        "font-src 'self'",
+        "base-uri 'none'",
+        "form-action 'none'",
+    )
+)
+
+_ON_DEMAND = {"numpy": "numpy", "protobuf": "google"}
+"""Asset to the package whose import loads it."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ExplorerAssets:
+    """Addresses relative to the site's root."""
+
+    entry: str
+    startup: list[str]
+    """The modules that start the worker, for a page to ask for all at once."""
+    stylesheet: str
+    manifest: str
+    vendor: dict[str, str]
+    """Libraries for the site's own scripts, by name."""
+
+
+def write_explorer(schema: Schema, site: Path, report: Report) -> ExplorerAssets:
+    """Write the explorer under `site`/assets, and its service worker at the root."""
+    assets: Files = {}
+    manifest = _add_python(assets, schema, report)
+    modules = front_end.explorer_files(report)
+    service_worker = modules.pop(front_end.SERVICE_WORKER)
+    explorer = _add_folder(assets, "explorer", modules)
+    search = front_end.library("minisearch", "dist/es/index.js", report)
+    addresses = ExplorerAssets(
+        entry=explorer + front_end.ENTRY,
+        startup=[explorer + name for name in front_end.startup_modules(modules)],
+        stylesheet=explorer + front_end.STYLESHEET,
+        manifest=_add_file(assets, "manifest.json", json.dumps(manifest, indent=1).encode()),
+        vendor={"minisearch": _add_file(assets, "minisearch.js", search)},
+    )
+    files = {f"assets/licences/{name}": text for name, text in licence_files(report).items()}
+    files["service-worker.js"] = _service_worker(service_worker, assets)
+    for name, content in (assets | files).items():
+        (site / name).parent.mkdir(parents=True, exist_ok=True)
+        (site / name).write_bytes(content)
+    return addresses
+
+
+def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, object]:
+    """Add Pyodide and the wheels. Returns the manifest, whose addresses are relative to itself."""
+    compiler = Compiler(report)
+    runtime = fetch(locked()["pyodide"], report)
+    runtime["python_stdlib.zip"] = wheels.standard_library(compiler, report)
+    about = json.loads(runtime.pop("pyodide-lock.json"))["info"]
+    libraries = [wheels.library_wheel(*pair, compiler, report) for pair in _ON_DEMAND.items()]
+    parser = wheels.parser_wheels(schema, compiler)
+    assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
+    snapshot = None
+    if memory := memory_snapshot(runtime["python_stdlib.zip"], parser, report):
+        address = _add_file(assets, "snapshot.bin", memory.compressed)
+        snapshot = {"address": address.removeprefix("assets/"), "size": memory.size}
+    elif compiler.standard_library:
+        report(NO_SNAPSHOT_NOTICE)
+    return {
+        "schema": schema.digest,
+        "snapshot": snapshot,
+        "runtime": _add_folder(assets, "pyodide", runtime).removeprefix("assets/"),
+        "packageIndex": {"info": about, "packages": {}},
+        "wheels": {wheel.module: f"wheels/{wheel.name}" for wheel in parser},
+        "onDemand": {wheel.module: f"wheels/{wheel.name}" for wheel in libraries},
+    }
+
+
+def _add_folder(assets: Files, stem: str, files: Files) -> str:
+    address = f"assets/{stem}-{store.fingerprint(files)}/"
+    assets.update({address + name: content for name, content in files.items()})
+    return address
+
+
+def _add_file(assets: Files, name: str, content: bytes) -> str:
+    stem, suffix = name.split(".")
+    address = f"assets/{stem}-{store.sha256(content)[:16]}.{suffix}"
+    assets[address] = content
+    return address
+
+
+def _service_worker(source: bytes, assets: Files) -> bytes:
+    addresses = sorted(assets)
+    build = {"id": store.sha256(json.dumps(addresses).encode())[:16], "assets": addresses}
+    return f"const BUILD = {json.dumps(build, indent=1)};\n\n".encode() + source

@@ -1,0 +1,26 @@
+import shutil
+
+import pytest
+
+from wirebook.assets import store, write_explorer
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("WIREBOOK_CACHE", str(tmp_path / "cache"))
+
+
+@pytest.fixture(scope="session")
+def built(schema, tmp_path_factory):
+    """A folder with the built-in site's explorer in it, and its ExplorerAssets."""
+    site = tmp_path_factory.mktemp("bundle")
+    return site, write_explorer(schema, site, print)
+
+
+@pytest.fixture
+def no_bytecode(built, tmp_path, monkeypatch):
+    """A cache of its own that holds every download, but nothing compiled."""
+    shared = store.folder()
+    monkeypatch.setenv("WIREBOOK_CACHE", str(tmp_path / "cache"))
+    left_out = shutil.ignore_patterns("bytecode", "snapshots", "*.lock")
+    shutil.copytree(shared, store.folder(), ignore=left_out)

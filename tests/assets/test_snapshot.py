@@ -1,0 +1,51 @@
+import gzip
+import json
+import shutil
+import socket
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from wirebook.assets import drivers, store, write_explorer
+from wirebook.assets.snapshot import NO_SNAPSHOT_NOTICE
+
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+
+
+def snapshot_of(site, explorer):
+    return json.loads((site / explorer.manifest).read_bytes())["snapshot"]
+
+
+@pytest.fixture
+def no_snapshots(built, tmp_path, monkeypatch):
+    """A cache of its own that holds all else."""
+    shared = store.folder()
+    monkeypatch.setenv("WIREBOOK_CACHE", str(tmp_path / "cache"))
+    shutil.copytree(shared, store.folder(), ignore=shutil.ignore_patterns("snapshots", "*.lock"))
+
+
+def test_it_holds_the_parser_and_nothing_of_this_machine(built):
+    snapshot = snapshot_of(*built)
+    memory = gzip.decompress((built[0] / "assets" / snapshot["address"]).read_bytes())
+    assert len(memory) == snapshot["size"]
+    assert b"wirebook_explorer.lenses.onnx.nodes" in memory
+    places = (store.folder(), drivers.FOLDER, Path(tempfile.gettempdir(), "wirebook-"))
+    assert not [place for place in places if bytes(place) in memory]
+    assert f"={socket.gethostname()}".encode() not in memory
+
+
+def test_another_cache_takes_the_same_one(schema, built, no_snapshots, tmp_path):
+    reports = []
+    explorer = write_explorer(schema, tmp_path, reports.append)
+    assert reports == ["Taking a memory snapshot of the parser"]
+    assert snapshot_of(tmp_path, explorer) == snapshot_of(*built)
+
+
+def test_without_node_there_is_none_and_the_user_is_told(
+    schema, no_snapshots, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("PATH", "")
+    reports = []
+    assert snapshot_of(tmp_path, write_explorer(schema, tmp_path, reports.append)) is None
+    assert reports == [NO_SNAPSHOT_NOTICE]
