@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
 from wirebook.disk.files import shown
+from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile
 
@@ -42,15 +43,19 @@ def compile_files(
     """Descriptors with their comments, each after the files that it imports."""
     with TemporaryDirectory(prefix="wirebook-") as folder:
         stage = Path(folder)
+        copies = {name: _staged_path(name, number) for number, name in enumerate(files)}
+        (stage / "tree").mkdir()
         for file in files.values():
-            copy = stage / "tree" / file.name
+            copy = stage / copies[file.name]
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(file.text_to_compile().encode())
         mistakes: dict[Diagnostic, None] = {}
         remaining = list(files)
         # protoc stops at the first broken file, so it is run again on those that do not need it.
         for _ in range(_MOST_RUNS):
-            if (output := _run(stage, remaining, includes)) is None:
+            if (
+                output := _run(stage, {name: copies[name] for name in remaining}, includes)
+            ) is None:
                 break
             complaints = _complaints(output, files)
             mistakes |= dict.fromkeys(_mistakes(complaints, files) or [_failure(output)])
@@ -63,13 +68,31 @@ def compile_files(
         return list(FileDescriptorSet.FromString((stage / "compiled").read_bytes()).file)
 
 
-def _run(stage: Path, names: list[str], includes: Sequence[Path]) -> str | None:
-    """None if the files compile, or else what protoc printed."""
+def _staged_path(name: str, number: int) -> str:
+    """Where protoc reads the copy of a file: at its import path, unless Windows forbids that."""
+    can_be_mapped = "=" not in name and os.pathsep not in name
+    if portable_path(name) != name and can_be_mapped:
+        return f"renamed/{number}.proto"
+    return f"tree/{name}"
+
+
+def _run(stage: Path, copies: dict[str, str], includes: Sequence[Path]) -> str | None:
+    """None if the files compile, or else what protoc printed, with each file's import path.
+
+    `copies` holds the staged path of each file, by its import path.
+    """
+    renamed = {copy: name for name, copy in copies.items() if copy.startswith("renamed/")}
+    mappings = (f"-I{name}={copy}" for copy, name in renamed.items())
     elsewhere = (f"-I{folder}" for folder in includes)
-    arguments = "\n".join((*_OPTIONS, *elsewhere, *(f"tree/{name}" for name in names)))
+    arguments = "\n".join((*mappings, *_OPTIONS, *elsewhere, *copies.values()))
     (stage / "arguments").write_bytes(os.fsencode(arguments))
     run = subprocess.run([*_PROTOC, "@arguments"], cwd=stage, capture_output=True, check=False)
-    return run.stderr.decode(errors="replace") if run.returncode else None
+    if not run.returncode:
+        return None
+    output = run.stderr.decode(errors="replace")
+    for copy, name in renamed.items():
+        output = output.replace(f"{copy}:", f"{name}:")
+    return output
 
 
 def _with_importers(names: set[str], files: dict[str, SourceFile]) -> set[str]:

@@ -14,6 +14,8 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from wirebook.disk.names import portable_path
+
 
 @dataclass(frozen=True, slots=True)
 class Link:
@@ -99,4 +101,9 @@ def unique(name: str, taken: set[str]) -> str:
 
 def folder_name(name: str) -> str:
     """One step of an address that is safe everywhere, case-blind file systems included."""
+    return portable_path(plain_name(name))
+
+
+def plain_name(name: str) -> str:
+    """`name` in small letters, with a hyphen for whatever an address would have to quote."""
     return re.sub(r"[^\w.-]+", "-", name.lower()).strip(".") or "-"

@@ -10,6 +10,7 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
 from wirebook.disk.files import read_bytes, read_text, shown
+from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError
 from wirebook.site import markup
 from wirebook.site.page import Page
@@ -52,7 +53,7 @@ def address_of(name: str) -> str:
     """`formats/log.md` is `formats/log/`, and `formats/index.md` is `formats/`."""
     path = PurePosixPath(name)
     folder = path.parent if path.stem.lower() == "index" else path.with_suffix("")
-    return "".join(f"{part}/" for part in folder.parts)
+    return portable_path("".join(f"{part}/" for part in folder.parts))
 
 
 def read_pages(project: Project) -> tuple[list[Document], dict[str, bytes]]:
@@ -61,9 +62,11 @@ def read_pages(project: Project) -> tuple[list[Document], dict[str, bytes]]:
     files: dict[str, bytes] = {}
     for name, path in files_under(project.config.subfolder("pages")).items():
         is_page = path.suffix.lower() == ".md"
-        address = address_of(name) if is_page else name
+        address = address_of(name) if is_page else portable_path(name)
         if (folder := address.partition("/")[0].lower()) in _RESERVED:
             project.complain(f"Wirebook itself writes `{folder}`: rename this file", path)
+        elif address in files:
+            project.complain(f"another file is published as `{address}`: rename this one", path)
         elif not is_page:
             files[address] = read_bytes(path)
         elif other := documents.get(address.lower()):
@@ -96,7 +99,7 @@ def _read(project: Project, name: str, path: Path) -> Document:
 
 def text_of(inline: Token) -> str:
     words = {"text", "text_special", "code_inline"}
-    pieces = (
-        t.content if t.type in words else " " * ("break" in t.type) for t in inline.children or ()
-    )
+    breaks = {"softbreak", "hardbreak"}
+    kept = (token for token in inline.children or () if token.type in words | breaks)
+    pieces = (" " if token.type in breaks else token.content for token in kept)
     return " ".join("".join(pieces).split())

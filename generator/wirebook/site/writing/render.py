@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
+from wirebook.disk.names import portable_path
 from wirebook.errors import unknown
 from wirebook.site import links
 from wirebook.site.page import Heading, composed, slug, unique
@@ -121,7 +122,7 @@ class Rendering:
                 address = address_of(address)
             elif address and target.endswith("/"):
                 address += "/"
-            link = self._page.link(address + mark + anchor)
+            link = self._page.link(portable_path(address) + mark + anchor)
         self._page.link_lines.setdefault(link, line)
         return link
 
