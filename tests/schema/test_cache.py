@@ -2,6 +2,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from support.protos import protoc
 from wirebook.disk.locations import cache_folder
 from wirebook.schema import load
 from wirebook_explorer.schema import serialization
@@ -44,3 +45,11 @@ def test_a_damaged_or_unwritable_cache_is_passed_over(write, monkeypatch):
     assert "A.raw" in load(Path("p")).fields
     monkeypatch.setenv("WIREBOOK_CACHE", "p/a.proto")
     assert load(Path("p")).digest == digest
+
+
+def test_an_edit_to_an_import_that_a_descriptor_set_lacks_is_seen(write):
+    folder = write(FILES)
+    protoc(folder / "p/a.binpb", [folder / "p", folder], ["a.proto"])
+    assert "B.x" not in load(Path("p/a.binpb")).fields
+    write({"lib/b.proto": "message B { int32 x = 1; }"})
+    assert "B.x" in load(Path("p/a.binpb")).fields

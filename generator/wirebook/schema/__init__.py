@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from wirebook.disk.inputs import recording
 from wirebook.schema import cache
+from wirebook.schema.imports import is_proto
 from wirebook.schema.lens_needs import check_lenses
 from wirebook.schema.sources import find_sources, locate
 from wirebook_explorer.schema.model import Schema
@@ -24,8 +26,11 @@ def load(source: Path | None = None, includes: Sequence[Path] = ()) -> Schema:
         # Imported here so that a cache hit loads neither protobuf nor the compiler.
         from wirebook.schema.link import build_schema
 
-        schema = build_schema(sources)
-        schema.digest = cache.write(key, schema)
+        with recording() as inputs:
+            schema = build_schema(sources)
+        # What a descriptor set lacks is found only once it is parsed, so the key cannot cover it.
+        is_covered = not any(is_proto(path.name) for path in inputs.files_read())
+        schema.digest = cache.write(key if is_covered else None, schema)
     return schema
 
 

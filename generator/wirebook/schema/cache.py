@@ -13,7 +13,7 @@ from pathlib import Path
 from wirebook.disk.atomic import replacing
 from wirebook.disk.files import read_bytes
 from wirebook.disk.locations import cache_folder
-from wirebook.schema.imports import proto_files, well_known_folder
+from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sources import Sources
 from wirebook_explorer.schema import formats, serialization
 from wirebook_explorer.schema import model as schema
@@ -44,10 +44,12 @@ def read(key: str) -> schema.Schema | None:
     return model
 
 
-def write(key: str, model: schema.Schema) -> str:
-    """Store a schema that has no digest yet, and return its digest: the entry's own checksum."""
+def write(key: str | None, model: schema.Schema) -> str:
+    """Return the digest of a schema that has none yet, and store the schema if it has a key."""
     body = serialization.dumps(model).encode() + b"\n" + model.descriptors
     digest = _digest(body)
+    if key is None:
+        return digest
     with suppress(OSError):
         with replacing(_folder() / key) as file:
             file.write(f"{digest}\n".encode() + body)
@@ -72,9 +74,6 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
         yield f"{name}\0{file.is_dependency}\0{file.text_to_compile()}".encode(errors="replace")
     if sources.descriptor_set is not None:
         yield sources.descriptor_set
-        # What a set lacks is unknown until it is parsed, so anything it could import counts.
-        for folder in location.includes:
-            yield from (bytes(path) + read_bytes(path) for path in proto_files(folder))
     yield read_bytes(location.formats) if location.formats else b""
     model_code = (Path(str(module.__file__)) for module in (formats, schema, serialization))
     for path in (*sorted(Path(__file__).parent.glob("*.py")), *model_code):

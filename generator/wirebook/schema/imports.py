@@ -6,6 +6,7 @@ several roots, or one that imports a file under two spellings, therefore compile
 
 from __future__ import annotations
 
+import mimetypes
 import os
 import re
 from collections import defaultdict
@@ -15,7 +16,9 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from wirebook.disk.files import read_text, shown
+from wirebook.disk.files import is_file, is_folder, list_files, read_text, shown
+from wirebook.disk.inputs import ask
+from wirebook.disk.walk import Listing, is_hidden, walk
 from wirebook.errors import BuildError, Diagnostic, suggestion
 
 LIBRARY_PATH = re.compile(
@@ -67,18 +70,34 @@ def is_import_path(name: str) -> bool:
 
 def gather(schemas: Path, includes: Sequence[Path]) -> dict[str, SourceFile]:
     """A folder's files, or one file, and all that they import, by import path."""
-    folder = schemas if schemas.is_dir() else schemas.parent
-    found = list(proto_files(folder)) if schemas.is_dir() else [schemas]
+    folder = schemas if is_folder(schemas) else schemas.parent
+    found = proto_files(folder) if folder == schemas else [schemas]
     if not found:
         raise BuildError([Diagnostic("there are no .proto files in this folder", shown(folder))])
     tree = _Tree(folder, found, includes)
-    for path in _without_vendored(found, len(folder.parts)):
+    for path in _without_vendored(_once_each(found, folder), len(folder.parts)):
         tree.add(path, is_dependency=False)
     return tree.complete()
 
 
+def _once_each(found: list[Path], folder: Path) -> list[Path]:
+    """Where links give a subfolder several paths, keep one: the path without links, if any."""
+    top = folder.resolve()
+    chosen: dict[Path, Path] = {}
+    for parent in dict.fromkeys(path.parent for path in found):
+        real = parent.resolve()
+        if real not in chosen or real == top / parent.relative_to(folder):
+            chosen[real] = parent
+    kept = set(chosen.values())
+    return [path for path in found if path.parent in kept]
+
+
 def _without_vendored(found: list[Path], depth: int) -> list[Path]:
-    """A library's file that has kept its copyright notice is a copy, but in Google's own trees."""
+    """The files that are a tree's own, out of those `found` in a folder that is `depth` parts deep.
+
+    The others are in a vendor folder, or are a well-known library's with its copyright notice
+    still in them. A tree that holds nothing else is that library itself, and keeps them.
+    """
     paths = [path for path in found if _VENDOR_FOLDERS.isdisjoint(path.parts[depth:])] or found
     names = {path: "/".join(path.parts[depth:]) for path in paths}
     library = {path for path, name in names.items() if LIBRARY_PATH.match(name)}
@@ -104,19 +123,33 @@ def gather_dependencies(
     return tree.complete()
 
 
-def proto_files(folder: Path) -> Iterator[Path]:
-    """In a fixed order, passing over hidden files and installed packages."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(
-            name
-            for name in folders
-            if not name.startswith(".")
-            and name != "node_modules"
-            and not Path(parent, name, "pyvenv.cfg").exists()
-        )
-        for name in sorted(files):
-            if is_proto(name) and not name.startswith("."):
-                yield Path(parent, name)
+def proto_files(folder: Path) -> list[Path]:
+    """The `.proto` files under a folder, in a fixed order. There are none if it does not exist."""
+    return list_files(folder, _proto_listing) if is_folder(folder) else []
+
+
+def _proto_listing(folder: Path) -> Listing:
+    listing = walk(folder, skip=_is_not_source)
+    # A broken link such as `compile_commands.json` cannot have hidden a schema. A new MimeTypes
+    # knows only Python's own list of file types, which is the same on every machine.
+    return Listing(
+        [path for path in listing.files if is_proto(path.name)],
+        {
+            path: reason
+            for path, reason in listing.unreadable.items()
+            if not mimetypes.MimeTypes().guess_type(path.name)[0]
+        },
+    )
+
+
+def _is_not_source(entry: os.DirEntry[str]) -> bool:
+    """Whether this is hidden, holds installed packages, or is one of Bazel's links to its cache."""
+    return (
+        is_hidden(entry)
+        or entry.name in ("node_modules", "lost+found")
+        or (entry.is_symlink() and entry.name.startswith("bazel-"))
+        or (entry.is_dir() and os.path.lexists(Path(entry, "pyvenv.cfg")))
+    )
 
 
 @cache
@@ -142,7 +175,7 @@ class _Tree:
             self._by_file_name[path.name.casefold()].append(path)
 
     def add(self, path: Path, *, is_dependency: bool) -> SourceFile:
-        real_path = os.path.realpath(path)
+        real_path = ask(os.path.realpath, path)
         if real_path not in self._by_real_path:
             file = self._by_real_path[real_path] = SourceFile(path, "", is_dependency)
             self._files.append(file)
@@ -181,7 +214,7 @@ class _Tree:
             yield well_known_folder() / name
             yield from (folder / name for folder in importer.parents)
 
-        return next(filter(os.path.isfile, candidates()), None)
+        return next(filter(is_file, candidates()), None)
 
     def _follow_imports(self, file: SourceFile) -> None:
         for statement in _STATEMENT.finditer(file.text):

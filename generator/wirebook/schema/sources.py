@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wirebook.disk import settings
-from wirebook.disk.files import read_bytes, shown
+from wirebook.disk.files import exists, is_file, is_folder, read_bytes, shown
 from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile, gather, is_proto
@@ -28,7 +28,7 @@ class Location:
 
     @property
     def is_descriptor_set(self) -> bool:
-        return not self.schemas.is_dir() and not is_proto(self.schemas.name)
+        return not is_folder(self.schemas) and not is_proto(self.schemas.name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,19 +42,19 @@ class Sources:
 def locate(source: Path | None = None, includes: Sequence[Path] = ()) -> Location:
     """Where a source keeps its schemas. They need not exist yet."""
     schemas = absolute(builtin_site() if source is None else source)
-    if schemas.name == SITE_SETTINGS and schemas.is_file():
+    if schemas.name == SITE_SETTINGS and is_file(schemas):
         schemas = schemas.parent
     folders = [absolute(folder) for folder in includes]
     homes = []
-    if (schemas / SITE_SETTINGS).is_file():
+    if is_file(schemas / SITE_SETTINGS):
         homes.append(site := schemas)
         table = settings.read(site / SITE_SETTINGS)
         schemas = absolute(site / table.text("schemas", "schemas"))
         folders += [absolute(site / folder) for folder in table.texts("include")]
         table.finish(partly_read=True)
-    if schemas.is_dir():
+    if is_folder(schemas):
         homes.append(schemas)
-    formats = next((home / FORMATS for home in homes if (home / FORMATS).is_file()), None)
+    formats = next((home / FORMATS for home in homes if is_file(home / FORMATS)), None)
     return Location(schemas, tuple(folders), formats)
 
 
@@ -63,9 +63,9 @@ def find_sources(source: Path | None, includes: Sequence[Path]) -> Sources:
     mistakes = [
         Diagnostic("this import folder does not exist", shown(folder))
         for folder in location.includes
-        if not folder.is_dir()
+        if not is_folder(folder)
     ]
-    if not location.schemas.exists():
+    if not exists(location.schemas):
         mistakes.append(Diagnostic("no such file or folder of schemas", shown(location.schemas)))
     if mistakes:
         raise BuildError(mistakes)

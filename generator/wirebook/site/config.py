@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wirebook.disk import settings
+from wirebook.disk.files import is_file, is_folder
 from wirebook.errors import Diagnostic
 from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site.palette import DEFAULT_ACCENT
@@ -41,15 +42,15 @@ class Config:
 
     def subfolder(self, name: str) -> Path | None:
         folder = self.folder / name if self.folder else None
-        return folder if folder and folder.is_dir() else None
+        return folder if folder and is_folder(folder) else None
 
 
 def read_config(source: Path) -> Config:
     folder = source.parent if source.name == SITE_SETTINGS else source
-    if not (folder / SITE_SETTINGS).is_file():
+    if not is_file(folder / SITE_SETTINGS):
         return Config(title=_UNTITLED)
     top = settings.read(folder / SITE_SETTINGS)
-    # These two are `wirebook.schema`'s. Asking for them makes them known.
+    # `wirebook.schema` uses these two. They are asked for so as not to be reported as unknown.
     top.text("schemas", "")
     top.texts("include")
     releases = top.table("releases")
@@ -89,6 +90,6 @@ def _logo(top: settings.Table, folder: Path) -> Path | None:
         return None
     if not name.lower().endswith(LOGO_SUFFIXES):
         top.complain(f'"logo" must be an image: {", ".join(LOGO_SUFFIXES)}', "logo")
-    elif not (folder / name).is_file():
+    elif not is_file(folder / name):
         top.complain(f'the logo "{name}" is not in the folder of {SITE_SETTINGS}', "logo")
     return folder / name

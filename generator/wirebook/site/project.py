@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wirebook import schema as schemas
-from wirebook.disk.files import shown
+from wirebook.disk.files import list_files, shown
 from wirebook.disk.locations import builtin_site
+from wirebook.disk.walk import Listing, is_hidden, walk
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.site.config import Config, read_config
 from wirebook.site.page import composed
@@ -65,7 +66,7 @@ def open_project(source: Path | None, includes: Sequence[Path]) -> Project:
         config=config,
         schema=schema,
         proto_files=schemas.source_files(source, includes),
-        templates=Templates(config.subfolder("templates")),
+        templates=Templates(files_under(config.subfolder("templates"))),
     )
 
 
@@ -73,9 +74,10 @@ def files_under(folder: Path | None) -> dict[str, Path]:
     """Visible files by their path within `folder`, in an order that no file system affects."""
     if folder is None:
         return {}
-    found = {composed(path.relative_to(folder).as_posix()): path for path in folder.rglob("*")}
-    return {
-        name: found[name]
-        for name in sorted(found)
-        if found[name].is_file() and "/." not in f"/{name}" and not name.endswith("~")
-    }
+    top = folder.absolute()
+    found = list_files(top, _without_backups)
+    return dict(sorted((composed(path.relative_to(top).as_posix()), path) for path in found))
+
+
+def _without_backups(folder: Path) -> Listing:
+    return walk(folder, skip=lambda entry: is_hidden(entry) or entry.name.endswith("~"))

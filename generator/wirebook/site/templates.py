@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import posixpath
 import traceback
+from collections.abc import Mapping
 from pathlib import Path
 
 import jinja2
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
-from wirebook.disk.files import read_text
+from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.site.markup import breakable
+from wirebook.site.page import composed
 
 THEME = Path(__file__).parent / "theme"
 
 
 class Templates:
-    def __init__(self, overrides: Path | None) -> None:
+    def __init__(self, overrides: Mapping[str, Path]) -> None:
+        """`overrides` holds the site's own templates, by name."""
         theme = jinja2.FunctionLoader(_read_theme)
         loaders: list[jinja2.BaseLoader] = [theme, jinja2.PrefixLoader({"wirebook": theme})]
         self._overrides = overrides
@@ -39,19 +43,21 @@ class Templates:
     def render(self, name: str, /, **values: object) -> Markup:
         try:
             return Markup(self._environment.get_template(name).render(values))
-        except (jinja2.TemplateError, TypeError, ValueError, RecursionError) as error:
-            where = self._overrides and template_line(error, str(self._overrides))
+        except BuildError:
+            raise
+        except Exception as error:  # A template's expressions can raise anything.
+            where = template_line(error, *map(str, self._overrides.values()))
             if not where:
                 raise
-            missing = "no template named " * isinstance(error, jinja2.TemplateNotFound)
-            reason = getattr(error, "message", None) or error
-            raise BuildError([Diagnostic(f"{missing}{reason}", *where)]) from None
+            reason = getattr(error, "message", None) or str(error)
+            if isinstance(error, jinja2.TemplateNotFound):
+                reason = f"no template named {reason}"
+            file, line = where
+            raise BuildError([Diagnostic(reason, shown(Path(file)), line)]) from None
 
     def _read_override(self, name: str) -> tuple[str, str, None] | None:
-        if self._overrides is None or ".." in Path(name).parts or Path(name).is_absolute():
-            return None
-        path = self._overrides / name
-        return (read_text(path), str(path), None) if path.is_file() else None
+        path = self._overrides.get(composed(posixpath.normpath(name)))
+        return (read_text(path), str(path), None) if path else None
 
 
 def _read_theme(name: str) -> tuple[str, str, None] | None:
@@ -61,8 +67,8 @@ def _read_theme(name: str) -> tuple[str, str, None] | None:
     return (path.read_text(encoding="utf-8"), str(path), None) if exists else None
 
 
-def template_line(error: BaseException, prefix: str) -> tuple[str, int | None] | None:
-    """The innermost template, among those whose path starts with `prefix`, that `error` left."""
+def template_line(error: BaseException, *prefixes: str) -> tuple[str, int | None] | None:
+    """The file and line where `error` arose, counting only files that start with a prefix."""
     frames = traceback.extract_tb(error.__traceback__)
-    ours = [frame for frame in frames if frame.filename.startswith(prefix)]
+    ours = [frame for frame in frames if frame.filename.startswith(prefixes)]
     return (ours[-1].filename, ours[-1].lineno) if ours else None
