@@ -9,7 +9,7 @@ import wirebook
 from support.documents import encode
 from support.graphs import GRAPH_NODES, graph_bytes
 from support.wire import sized, varint
-from wirebook_explorer.containers import tfrecord
+from wirebook_explorer.framing import tfrecord
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ import pytest
 
 from support.graphs import graph_bytes
 from support.wire import tag, varint
-from wirebook_explorer.containers import delimited, grpc
-from wirebook_explorer.containers.tfrecord import frame
 from wirebook_explorer.core.limits import MAX_FIELDS_PER_MESSAGE, MAX_TEXT_BYTES
 from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.framing import delimited, grpc
+from wirebook_explorer.framing.tfrecord import frame
 
 resource = pytest.importorskip("resource", reason="memory cannot be capped here")
 

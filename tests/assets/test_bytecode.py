@@ -8,7 +8,7 @@ from wirebook.assets import archives, bytecode, store, wheels, write_explorer
 from wirebook.assets.bytecode import SOURCE_NOTICE, Compiler
 from wirebook.assets.lock import PYTHON
 from wirebook.errors import BuildError
-from wirebook_explorer import worker
+from wirebook_explorer.browser import worker
 
 MAGIC = (3627).to_bytes(2, "little") + b"\r\n"
 """How Python 3.14 begins a .pyc file."""
@@ -49,7 +49,7 @@ def test_the_built_site_holds_only_bytecode(built):
 
 @needs_compiler
 def test_an_edit_recompiles_one_file_to_the_same_bytes(built, compiler):
-    name = "wirebook_explorer/worker.py"
+    name = "wirebook_explorer/browser/worker.py"
     source = Path(worker.__file__).read_bytes()
     compiler.compile({"kept.py": b"a = 1", name: b"a = 2"}, "both")
     edited = compiler.compile({"kept.py": b"a = 1", name: source, "data.txt": b"text"}, "both")
@@ -73,6 +73,6 @@ def test_without_a_compiler_source_ships_and_the_user_is_told(
     write_explorer(schema, tmp_path / "site", reports.append)
     assert reports == [SOURCE_NOTICE]
     files = python_files(tmp_path / "site")
-    assert {"os.py", "numpy/__init__.py", "wirebook_explorer/worker.py"} <= files.keys()
+    assert {"os.py", "numpy/__init__.py", "wirebook_explorer/browser/worker.py"} <= files.keys()
     assert not [name for name in files if name.endswith(".pyc")]
     assert not store.folder("bytecode").exists()

@@ -130,7 +130,7 @@ def test_one_spike_among_thousands_is_drawn_and_can_be_zoomed_into(explorer):
     assert tip(card(explorer, "loss"), "Home")[1] == ["0", "0"]
 
 
-def test_of_hundreds_of_tags_only_those_in_sight_are_drawn(explorer):
+def test_of_hundreds_of_tags_only_those_in_observe_are_drawn(explorer):
     explorer.open_bytes(log(event(0, *(simple(f"unit/{i}", i) for i in range(600)))), NAME)
     assert 0 < explorer.root.locator("canvas").count() < 25
     explorer.root.get_by_label("Filter tags").fill("/59[89]$")

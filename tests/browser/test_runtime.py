@@ -33,9 +33,9 @@ START = """async () => {
 
 class ScriptingCompiler(Compiler):
     def compile(self, files, label):
-        if (name := "wirebook_explorer/session.py") in files:
+        if (name := "wirebook_explorer/browser/session.py") in files:
             script = Path(scripted_session.__file__).read_bytes()
-            files = files | {name: script, "wirebook_explorer/rehearsal.py": script}
+            files = files | {name: script, "wirebook_explorer/browser/rehearsal.py": script}
         return super().compile(files, label)
 
 

@@ -12,8 +12,8 @@ from support.graphs import GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
 from wirebook.api import parallel
 from wirebook.cli import export
-from wirebook_explorer.containers import tfrecord
 from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.framing import tfrecord
 
 
 @pytest.fixture

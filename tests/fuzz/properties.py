@@ -11,8 +11,8 @@ from fuzz.reader import Reader
 from support.documents import official
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document import Document
-from wirebook_explorer.printing import printed
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.export.printing import printed
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.protojson import to_json

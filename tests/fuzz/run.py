@@ -88,7 +88,7 @@ def instrument_engine():
     with atheris.instrument_imports(include=["wirebook_explorer"]):
         engine = importlib.import_module("wirebook_explorer")
         for module in pkgutil.walk_packages(engine.__path__, "wirebook_explorer."):
-            if not module.name.startswith("wirebook_explorer.worker"):
+            if not module.name.startswith("wirebook_explorer.browser.worker"):
                 importlib.import_module(module.name)
 
 

@@ -10,11 +10,11 @@ from google.protobuf.message import DecodeError
 from support.documents import analysed, official
 from support.samples import builtin_samples
 from support.sessions import Page
-from wirebook_explorer.containers.tfrecord import TFRecordStream
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.printing import printed
+from wirebook_explorer.export.printing import printed
+from wirebook_explorer.framing.tfrecord import TFRecordStream
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.scan import END, START, is_cut, scan
 from wirebook_explorer.wire.validate import Validator

@@ -9,7 +9,7 @@ import pytest
 from support.documents import analysed, builtin_schema
 from support.graphs import GRAPH_NODES, GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
-from wirebook_explorer.containers import delimited, grpc, tfrecord
+from wirebook_explorer.framing import delimited, grpc, tfrecord
 
 DATA = graph_bytes()
 LAST_NODE = DATA.index(b"layer_7") - 4

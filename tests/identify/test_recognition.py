@@ -12,7 +12,7 @@ from onnx import helper, numpy_helper
 from support.documents import analysed, encode, opened
 from support.graphs import GRAPH_NODES, graph_bytes
 from support.wire import sized, varint
-from wirebook_explorer.containers import delimited, grpc, tfrecord
+from wirebook_explorer.framing import delimited, grpc, tfrecord
 from wirebook_explorer.identify import describe_rules
 
 

@@ -14,7 +14,7 @@ ORDER = "acme.shop.v1.Order"
         (f"{ORDER}.labels", "map<string, string>", "LEN, one per entry"),
         ("acme.shop.v1.Scalars.doubles", "repeated double, packed", "LEN"),
         ("acme.shop.v1.Scalars.unpacked", "repeated uint64", "VARINT, one per entry"),
-        ("acme.legacy.Ledger.entry", "repeated Entry", "SGROUP, one per entry"),
+        ("acme.legacy.FrameIndex.entry", "repeated Entry", "SGROUP, one per entry"),
         ("acme.modern.Reading.needed", "required int32", "VARINT"),
         ("acme.modern.Reading.framed", "Place", "SGROUP"),
         ("acme.modern.Batch.latest", "map<string, Reading>", "LEN, one per entry"),
@@ -35,11 +35,11 @@ def test_a_synthetic_oneof_is_hidden(everything):
 def test_ranges_include_both_ends(everything):
     assert everything.messages[ORDER].reserved_ranges == [(20, 20), (30, 39), (100000, 2**29 - 1)]
     assert everything.enums[f"{ORDER}.Status"].reserved_ranges[:2] == [(5, 5), (10, 20)]
-    assert everything.messages["acme.legacy.Ledger"].extension_ranges[0] == (100, 199)
+    assert everything.messages["acme.legacy.FrameIndex"].extension_ranges[0] == (100, 199)
 
 
 def test_extensions_join_the_message_they_extend(everything):
-    by_number = everything.messages["acme.legacy.Ledger"].by_number
+    by_number = everything.messages["acme.legacy.FrameIndex"].by_number
     assert [by_number[n].key for n in (100, 1000)] == [
         "[acme.legacy.Item.item]",
         "[acme.audit.findings]",
@@ -67,7 +67,7 @@ def test_services_files_and_deprecation(everything):
 
 
 def test_a_groups_comment_explains_both_field_and_message(everything):
-    entry = everything.fields["acme.legacy.Ledger.entry"]
+    entry = everything.fields["acme.legacy.FrameIndex.entry"]
     assert entry.doc == entry.message.doc == "One line of the page."
 
 

@@ -128,7 +128,7 @@ def test_meanings_follow_moves_and_renames_and_our_own_files_are_left(write):
 
 
 def test_roots_keep_only_what_they_reach():
-    roots = "--root=acme.shop.v1.Item", "--root=acme.legacy.Ledger", "--root=acme.modern.Grade"
+    roots = "--root=acme.shop.v1.Item", "--root=acme.legacy.FrameIndex", "--root=acme.modern.Grade"
     roots += ("--root=acme.shop.v1.Order.Status",)
     assert run("sync", "ours", "--from", protos.EVERYTHING, *roots).exit_code == 0
     schema = load(Path("ours"))

@@ -6,11 +6,11 @@ import cramjam
 from tensorboardX.record_writer import masked_crc32c
 
 from support.documents import builtin_schema, encode
-from wirebook_explorer.containers.bundle import BundleIndex, write_bundle_index
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.varint import encode_varint
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.framing.bundle import BundleIndex, write_bundle_index
 from wirebook_explorer.lenses.tensorflow.checkpoint import writer
 
 SHARD = ".data-00000-of-00001"

@@ -6,10 +6,10 @@ from google.protobuf import text_format
 
 import wirebook.schema
 from wirebook.api.opening import open_document
-from wirebook_explorer.containers.text_format import message_class
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.layers.text_format import message_class
 from wirebook_explorer.views.table import cell_text
 
 

@@ -11,9 +11,9 @@ from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.util.tensor_util import make_tensor_proto
 
 from support.documents import analysed
-from wirebook_explorer.containers.tfrecord import frame
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.framing.tfrecord import frame
 from wirebook_explorer.views.tracks import Points, Track
 
 EPOCH = 1_700_000_000.0

@@ -48,7 +48,9 @@ class Session:
         return [[name for name in ("numpy", "google.protobuf") if name in sys.modules]]
 
     def origins(self):
-        return [[sys.modules[name].__file__ for name in ("json", "wirebook_explorer.worker")]]
+        return [
+            [sys.modules[name].__file__ for name in ("json", "wirebook_explorer.browser.worker")]
+        ]
 
     def vitals(self):
         from pyodide_js import _module as module

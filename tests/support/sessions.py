@@ -4,10 +4,10 @@ import json
 from contextlib import suppress
 
 from support.documents import builtin_schema
+from wirebook_explorer.browser.session import Session
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.session import Session
 
 
 class Page:

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from support.browser import TIMEOUT_MS
 from support.documents import encode
 from support.graphs import WEIGHT
-from wirebook_explorer.containers import tfrecord
+from wirebook_explorer.framing import tfrecord
 
 expect.set_options(timeout=TIMEOUT_MS / 4)
 

@@ -6,7 +6,7 @@ import numpy as np
 from support.documents import builtin_schema, encode
 from support.wire import sized
 from wirebook_explorer.core.source import BytesSource, CachedSource
-from wirebook_explorer.files import Folder
+from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.onnx import tensor as onnx_tensor
 from wirebook_explorer.lenses.tensorflow import tensor as tensorflow_tensor
 from wirebook_explorer.wire.node import Node

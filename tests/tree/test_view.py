@@ -10,8 +10,8 @@ from support.documents import encode, official
 from support.graphs import WEIGHT, graph_bytes
 from support.sessions import Page
 from support.wire import sized, tag, varint
-from wirebook_explorer.containers import tfrecord
 from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.framing import tfrecord
 
 REFERENCE_CASE = bytes.fromhex(
     "0A36 0A0177 1205436F6E7374 2A0B0A05647479706512023001"
@@ -74,14 +74,14 @@ def test_a_field_without_a_schema_switches_between_readings():
     page = Page(sized(1, b"\x08\x03\x10\x04") + varint(2, 3) + tag(3, 5) + struct.pack("<f", 1.5))
     selection = selected(page, 0)
     assert selection["guess"]
-    assert [(r["id"], r["value"]) for r in selection["readings"]][:3] == [
+    assert [(r["id"], r["value"]) for r in selection["interpretations"]][:3] == [
         ("message", "1: 3, 2: 4"),
         ("string", r'"\010\003\020\004"'),
         ("packed varints", "[8, 3, 16, 4]"),
     ]
-    page.call(page.tree, "read_as", place=selection["place"], reading="packed varints")
+    page.call(page.tree, "read_as", place=selection["place"], interpretation="packed varints")
     assert [row["value"] for row in page.rows(page.tree)[2:]] == ["8", "3", "16", "4", "3", "1.5"]
-    assert {r["label"]: r["value"] for r in selected(page, 6)["readings"]}["zigzag"] == "-2"
+    assert {r["label"]: r["value"] for r in selected(page, 6)["interpretations"]}["zigzag"] == "-2"
 
 
 def test_bytes_that_hold_a_message_open_as_it():

@@ -8,15 +8,15 @@ from hypothesis import strategies as st
 from support.models import arrows, first_scene, titles
 from wirebook_explorer.core.jobs import finish, instant
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.lenses.models.families import OpGraph, family_of
 from wirebook_explorer.views.basic import Text
 from wirebook_explorer.views.graph import plans
 from wirebook_explorer.views.graph.chains import arrange
-from wirebook_explorer.views.graph.families import family_of
-from wirebook_explorer.views.graph.model import Entry, Graph
+from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.graph.view import GraphView
 
 
-class Toy(Graph):
+class Toy(OpGraph):
     """From lines of `name Op source ^control ...`."""
 
     passes_constants = frozenset({"Identity"})

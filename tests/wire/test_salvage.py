@@ -10,9 +10,9 @@ from support.graphs import LAYER, WEIGHT
 from support.samples import builtin_samples
 from support.wire import sized, varint
 from wirebook_explorer.core.source import BytesSource, CachedSource
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 from wirebook_explorer.tree import root_item
-from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, payload, scan
 from wirebook_explorer.wire.values import field_of
 

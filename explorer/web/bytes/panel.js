@@ -70,11 +70,11 @@ export class BytesPanel {
 
   /**
    * @param {Place} place A field without a schema.
-   * @param {string} reading
+   * @param {string} interpretation
    */
-  async readAs(place, reading) {
+  async readAs(place, interpretation) {
     const { view } = await this.#switchTo(place.file);
-    await this.#context.call(view, "read_as", { place, reading });
+    await this.#context.call(view, "read_as", { place, interpretation });
     await this.#refresh();
   }
 

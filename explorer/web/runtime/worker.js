@@ -1,5 +1,5 @@
 // The parser's worker: starts Python, passes it requests, and gives it time in slices.
-// Its Python half is wirebook_explorer/worker.py.
+// Its Python half is wirebook_explorer/browser/worker.py.
 
 import { AssetError, download, downloadBytes } from "./assets.js";
 import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
@@ -104,8 +104,10 @@ function startEngine(pyodide, wheels, packages) {
   const collector = pyodide.pyimport("gc");
   collector.disable();
   pyodide.pyimport("sys").path.insert(0, wheels.locate(ENGINE));
-  pyodide.pyimport(`${ENGINE}.worker_imports`).install(packages, wheels.locate.bind(wheels));
-  const python = pyodide.pyimport(`${ENGINE}.worker`).start(host, wheels.locate(SCHEMA_PACKAGE));
+  pyodide.pyimport(`${ENGINE}.browser.imports`).install(packages, wheels.locate.bind(wheels));
+  const python = pyodide
+    .pyimport(`${ENGINE}.browser.worker`)
+    .start(host, wheels.locate(SCHEMA_PACKAGE));
   collector.freeze();
   collector.enable();
   return python;

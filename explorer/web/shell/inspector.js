@@ -23,7 +23,7 @@ import { count, hexText, plural } from "../wording.js";
  * @property {string | null} reference
  * @property {Run[]} runs
  * @property {boolean} guess
- * @property {{ id: string, label: string, value: string, chosen: boolean }[]} readings
+ * @property {{ id: string, label: string, value: string, chosen: boolean }[]} interpretations
  * @property {View | null} detail
  * @property {View[]} saves
  */
@@ -32,7 +32,7 @@ import { count, hexText, plural } from "../wording.js";
  * @typedef {object} Actions
  * @property {string} root The site's address.
  * @property {((place: Place) => void) | null} showBytes Null while they are in sight.
- * @property {(place: Place, reading: string) => void} readAs
+ * @property {(place: Place, interpretation: string) => void} readAs
  */
 
 const MOST_COPIED_BYTES = 16_000_000;
@@ -44,16 +44,16 @@ const TEXT_FILE = /\.(jsonl?|txt|txtpb|pbtxt|textproto)$/;
  * @param {Actions} actions
  */
 export function inspector(selection, context, { root, showBytes, readAs }) {
-  const { place, value, meaning, readings, detail, saves } = selection;
+  const { place, value, meaning, interpretations, detail, saves } = selection;
   const bytes = html`<button class="x-button" @click=${() => showBytes?.(place)}>Show bytes</button>`;
   const opened =
     detail &&
     html`<button class="x-button"
     title=${detail.title} @click=${() => context.showDetail({ ...detail, when: "drawn" })}>Details</button>`;
   return html`
-    ${value && !readings.length ? html`<p class="inspector-value x-code x-pane" tabindex="0">${value}</p>` : nothing}
+    ${value && !interpretations.length ? html`<p class="inspector-value x-code x-pane" tabindex="0">${value}</p>` : nothing}
     ${meaning ? html`<p class="inspector-meaning">${prose(meaning)}</p>` : nothing}
-    ${readings.length ? guesses(selection, readAs) : nothing}
+    ${interpretations.length ? guesses(selection, readAs) : nothing}
     <div class="inspector-buttons">${opened}${showBytes ? bytes : nothing}${referenceLink(selection, root, "Reference")}</div>
     ${position(selection)}
     ${saves.length ? html`<div class="inspector-saves">${saves.map((save) => saver(save, context))}</div>` : nothing}`;
@@ -75,13 +75,13 @@ export function referenceLink({ reference }, root, text) {
  * @param {Selection} selection
  * @param {Actions["readAs"]} readAs
  */
-function guesses({ place, readings }, readAs) {
-  return html`<fieldset class="inspector-readings">
+function guesses({ place, interpretations }, readAs) {
+  return html`<fieldset class="inspector-interpretations">
     <legend>Guesses, to choose from</legend>
-    ${readings.map(
+    ${interpretations.map(
       ({ id, label, value, chosen }) =>
         html`<label>
-          <input type="radio" name="reading" value=${id} .checked=${chosen} @change=${() => readAs(place, id)} />
+          <input type="radio" name="interpretation" value=${id} .checked=${chosen} @change=${() => readAs(place, id)} />
           <span>${label}</span> <span class="x-code" title=${value}>${value}</span>
         </label>`,
     )}

@@ -60,7 +60,7 @@ export class Workspace {
     this.#sidebar = new Sidebar(this.#services, context, () => ({
       root: app.settings.root,
       showBytes: this.#tabs.current === BYTES ? null : showBytes,
-      readAs: (place, reading) => this.#readAs(place, reading),
+      readAs: (place, interpretation) => this.#readAs(place, interpretation),
     }));
     this.#readings = new ReadingsDialog(opened, app, context);
     this.#problems = new ProblemList({ nameFiles: opened.files.length > 1, showBytes, onChange });
@@ -195,11 +195,11 @@ export class Workspace {
 
   /**
    * @param {Place} place
-   * @param {string} reading
+   * @param {string} interpretation
    */
-  async #readAs(place, reading) {
+  async #readAs(place, interpretation) {
     this.#tabs.show(BYTES);
-    await this.#bytes?.readAs(place, reading);
+    await this.#bytes?.readAs(place, interpretation);
     await this.#select(place);
   }
 

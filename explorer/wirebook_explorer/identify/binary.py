@@ -6,15 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from wirebook_explorer.containers.delimited import DelimitedStream
-from wirebook_explorer.containers.grpc import GrpcStream
-from wirebook_explorer.containers.records import RecordStream
-from wirebook_explorer.containers.unchecked import UncheckedStream
 from wirebook_explorer.core.limits import PROBE_FALSE_STARTS, PROBE_SALVAGE_BYTES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.files import SCHEMALESS, File
+from wirebook_explorer.framing.delimited import DelimitedStream
+from wirebook_explorer.framing.grpc import GrpcStream
+from wirebook_explorer.framing.records import RecordStream
+from wirebook_explorer.framing.unchecked import UncheckedStream
 from wirebook_explorer.identify import schemaless
+from wirebook_explorer.identify.files import SCHEMALESS, File
 from wirebook_explorer.identify.payloads import Messages
 from wirebook_explorer.identify.probe import Probe
 from wirebook_explorer.identify.remains import weigh_remains

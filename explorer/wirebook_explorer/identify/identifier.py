@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import re
 
-from wirebook_explorer.containers import armour, bundle, text, text_format
-from wirebook_explorer.containers.compression import CompressedSource, sniff_compression
-from wirebook_explorer.containers.tfrecord import TFRecordStream
 from wirebook_explorer.core.limits import MAX_LAYERS, MAX_TEXT_BYTES
 from wirebook_explorer.core.problems import InputError, Problem, Problems
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.wording import byte_size, nearest
-from wirebook_explorer.files import SCHEMALESS, UNKNOWN, File
+from wirebook_explorer.framing import bundle
+from wirebook_explorer.framing.tfrecord import TFRecordStream
 from wirebook_explorer.identify import signatures
 from wirebook_explorer.identify.binary import Choice, Judge
+from wirebook_explorer.identify.files import SCHEMALESS, UNKNOWN, File
 from wirebook_explorer.identify.textual import as_text_format, resembles_text_format, text_problem
 from wirebook_explorer.identify.verdict import LensCheck, is_telling
+from wirebook_explorer.layers import spellings as armour
+from wirebook_explorer.layers import text, text_format
+from wirebook_explorer.layers.compression import CompressedSource, sniff_compression
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.scan import scan
 

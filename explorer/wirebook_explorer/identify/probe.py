@@ -19,7 +19,7 @@ from wirebook_explorer.identify.rules import (
 from wirebook_explorer.schema.formats import Rule
 from wirebook_explorer.schema.model import LEN, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.plain import Checker
+from wirebook_explorer.wire.quick_check import QuickCheck
 from wirebook_explorer.wire.scan import END, NUMBER, Damage, Span, scan
 from wirebook_explorer.wire.values import FIXED_SIZES, FROM_VARINT, field_of, is_utf8
 
@@ -113,7 +113,7 @@ class Probe:
         budget: int = PROBE_FIELDS,
     ) -> None:
         self._source, self._check, self._budget = source, check, budget
-        self._fit, self._quick = Fit(type), Checker(source, rules)
+        self._fit, self._quick = Fit(type), QuickCheck(source, rules)
         self._rules: dict[str, list[Rule]] = {}
         for rule in rules:
             self._rules.setdefault(rule.message, []).append(rule)

@@ -9,7 +9,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.probe import Fit, Probe
 from wirebook_explorer.identify.verdict import LensCheck, Verdict, is_telling, why_it_fits
 from wirebook_explorer.schema.model import Schema
-from wirebook_explorer.wire.resumption import first_survivor
+from wirebook_explorer.wire.recovery.resumption import first_survivor
 from wirebook_explorer.wire.scan import BODY, START
 
 

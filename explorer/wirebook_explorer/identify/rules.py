@@ -11,7 +11,7 @@ from wirebook_explorer.core.wording import listed
 from wirebook_explorer.schema.formats import Format, Rule
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.values import decode_text
+from wirebook_explorer.wire.values import string_value
 
 Check: TypeAlias = Callable[[str, Node], bool]
 """Runs the lens's check of that name."""
@@ -34,7 +34,7 @@ def holds(rule: Rule, node: Node, check: Check, *, whole: bool) -> bool:
         case "required":
             return not whole or any(map(node.has, names))
         case "pattern":
-            texts = [decode_text(blob.read(0, PROBE_STRING_BYTES)) for blob in node.blobs(first)]
+            texts = [string_value(blob.read(0, PROBE_STRING_BYTES)) for blob in node.blobs(first)]
             if whole and not texts and not node.type.by_key[first].repeated:
                 texts = [""]
             return all(re.fullmatch(rule.pattern, text) for text in texts)

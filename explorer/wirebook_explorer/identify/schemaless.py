@@ -30,8 +30,8 @@ def _evidence(source: Source, start: int, end: int, depth: int) -> float:
         total += 0.5 * (span[NUMBER] > previous)
         previous, (body, stop) = span[NUMBER], payload(span)
         if span[WIRE_TYPE] == LEN and stop - body >= 3 and total < _EVIDENCE_NEEDED:
-            reading = guess.readings(source, span)[0]
-            total += 2 * (reading != "bytes" and not is_cut(span))
-            if reading == "message" and depth < 8:
+            interpretation = guess.interpretations(source, span)[0]
+            total += 2 * (interpretation != "bytes" and not is_cut(span))
+            if interpretation == "message" and depth < 8:
                 total += _evidence(source, body, stop, depth + 1)
     return total

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from wirebook_explorer.containers import text_format
-from wirebook_explorer.containers.text import CONTROL, TextError
 from wirebook_explorer.core.problems import Problem, Severity
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.files import File
 from wirebook_explorer.identify.binary import Judge
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.identify.probe import Probe
 from wirebook_explorer.identify.verdict import Verdict, weigh_formats
+from wirebook_explorer.layers import text_format
+from wirebook_explorer.layers.text import CONTROL, TextError
 from wirebook_explorer.schema.model import Message
 
 _SHARE_OF_NAMES_KNOWN = 0.7

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
@@ -56,7 +56,7 @@ class Lens:
         """The facts that `inspect` prints, as JSON values. Called after `analyse`."""
         return {}
 
-    def reading(self, node: Node) -> str | None:
+    def one_line(self, node: Node) -> str | None:
         """A message on one line, in its users' notation. Called for each row of the tree."""
         return None
 

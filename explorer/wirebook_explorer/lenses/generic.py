@@ -7,14 +7,14 @@ from typing import Any
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.files import UNKNOWN, File
+from wirebook_explorer.identify.files import UNKNOWN, File
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import paths, preview
-from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
 

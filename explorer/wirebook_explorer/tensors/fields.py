@@ -71,7 +71,7 @@ def is_whole(node: Node) -> bool:
     return reached == payload(node.pieces[-1])[1] and not was_cut
 
 
-def remains(node: Node, name: str) -> Slice:
+def cut_payload(node: Node, name: str) -> Slice:
     """A bytes field of a message that is not whole, even if the cut goes through it."""
     if node.has(name) or not node.pieces:
         return node.blob(name)

@@ -159,7 +159,7 @@ class Tensor:
             shown.pop()
         return shape_text(shown + ["…"] * (self.count > len(shown)))
 
-    def reading(self) -> str:
+    def one_line(self) -> str:
         """The type and shape, and the preview if that says more."""
         return " ".join(dict.fromkeys([self.label, self.preview()]))
 

@@ -13,7 +13,7 @@ from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from wirebook_explorer.core.wording import escaped
-from wirebook_explorer.wire.values import decode_text, float_text
+from wirebook_explorer.wire.values import float_text, string_value
 
 Number: TypeAlias = bool | int | float | complex
 Kind: TypeAlias = Literal["bool", "int", "uint", "float", "complex", "bytes", "text", "opaque"]
@@ -111,7 +111,7 @@ class ElementType:
             return self.spelt(self.value(element))
         if self.kind == "opaque":
             return f"<{self.label}>"
-        return escaped(decode_text(element), longest)
+        return escaped(string_value(element), longest)
 
     def glimpsed(self, element: bytes) -> str:
         """As `shown`, but short enough to stand among several: a float may be rounded."""

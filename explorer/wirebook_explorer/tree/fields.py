@@ -11,10 +11,10 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.varint import read_varint
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
-from wirebook_explorer.tree.item import NO_CHILDREN, Children, Item, Run
+from wirebook_explorer.tree.item import NO_CHILDREN, Children, Run, TreeItem
 from wirebook_explorer.wire import guess, paths, preview
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
 from wirebook_explorer.wire.values import FIXED_SIZES, field_of
 
@@ -25,7 +25,7 @@ _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 _WIRE_TYPE_OF_RUN = {"int64": VARINT, "float": I32, "double": I64}
 
 
-def fields_in(parent: Item) -> Children:
+def fields_in(parent: TreeItem) -> Children:
     """The children of an item that is a message."""
     start, end = parent.content
     if parent.depth > MAX_DEPTH:
@@ -43,7 +43,7 @@ def fields_in(parent: Item) -> Children:
     for first, _, _ in lost:
         starts.insert(bisect_left(starts, first), first)
 
-    def make(index: int) -> Item:
+    def make(index: int) -> TreeItem:
         passed = bisect_left(lost, (starts[index],))
         if passed < len(lost) and lost[passed][0] == starts[index]:
             return DamagedItem(parent, *lost[passed])
@@ -53,10 +53,10 @@ def fields_in(parent: Item) -> Children:
     return Children.starting(starts, make)
 
 
-class DamagedItem(Item):
+class DamagedItem(TreeItem):
     damaged = True
 
-    def __init__(self, parent: Item, start: int, end: int, reason: str) -> None:
+    def __init__(self, parent: TreeItem, start: int, end: int, reason: str) -> None:
         super().__init__(parent.context, parent, parent.source, "unreadable", start, end)
         self._reason = reason
 
@@ -69,12 +69,12 @@ class DamagedItem(Item):
         return f"These bytes cannot be read as fields: {self._reason}."
 
 
-class FieldItem(Item):
+class FieldItem(TreeItem):
     """One occurrence of a field."""
 
-    parent: Item
+    parent: TreeItem
 
-    def __init__(self, parent: Item, span: Span, occurrence: int, *, repeats: bool) -> None:
+    def __init__(self, parent: TreeItem, span: Span, occurrence: int, *, repeats: bool) -> None:
         self.span, self.field = span, field_of(parent.message, span)
         if self.field:
             label = paths.step(parent.source, self.field, span, occurrence)
@@ -88,20 +88,20 @@ class FieldItem(Item):
         if self.field and not self.field.repeated and (repeats or self.field.oneof) and parent.node:
             counting = parent.node.spans(self.field.key)
             self.muted = span not in (counting if self.field.message else counting[-1:])
-        self.read_as(self.context.readings.get(self.place))
+        self.read_as(self.context.interpretations.get(self.place))
 
-    def read_as(self, reading: str | None) -> None:
-        """Choose among `readings`; None chooses the likeliest."""
+    def read_as(self, interpretation: str | None) -> None:
+        """Choose among `interpretations`; None chooses the likeliest."""
         self.__dict__.pop("children", None)
         if self.field:
-            self.reading = "message" if self.message else self.field.kind
+            self.interpretation = "message" if self.message else self.field.kind
             self.type = self._declared_type(self.field)
         else:
-            self.reading = self.type = reading or self.readings[0]
+            self.interpretation = self.type = interpretation or self.interpretations[0]
 
     @cached_property
-    def readings(self) -> list[str]:
-        return [] if self.field else guess.readings(self.source, self.span)
+    def interpretations(self) -> list[str]:
+        return [] if self.field else guess.interpretations(self.source, self.span)
 
     @property
     def path(self) -> str:
@@ -113,18 +113,18 @@ class FieldItem(Item):
 
     @property
     def is_message(self) -> bool:
-        return self.reading == "message"
+        return self.interpretation == "message"
 
     @property
     def value(self) -> str:
         lens = self.context.lens
-        if self.node and lens and (text := lens.reading(self.node)) is not None:
+        if self.node and lens and (text := lens.one_line(self.node)) is not None:
             return text
         if self.node and self.field and self.field.is_map:
             return next((c.value for c in self.children if c.label == "value"), "")
         if self.message:
             return preview.message_text(self.source, self.message, *self.content)
-        return preview.value_text(self.source, self.field, self.span, self.reading)
+        return preview.value_text(self.source, self.field, self.span, self.interpretation)
 
     @property
     def meaning(self) -> str:
@@ -171,7 +171,7 @@ class FieldItem(Item):
         if self.field:
             is_run = self.field.packable and self.wire_type == LEN
             return self.field.element_wire_type if is_run else None
-        return _WIRE_TYPE_OF_RUN.get(guess.PACKED.get(self.reading, ""))
+        return _WIRE_TYPE_OF_RUN.get(guess.PACKED.get(self.interpretation, ""))
 
     def _numbers(self) -> Children:
         (start, end), wire_type = self.content, self._run_wire_type or VARINT
@@ -183,7 +183,7 @@ class FieldItem(Item):
             while match := _VARINT.match(data, bounds[-1] - start):
                 bounds.append(start + match.end())
 
-        def make(index: int) -> Item:
+        def make(index: int) -> TreeItem:
             if index == len(bounds) - 1:
                 return DamagedItem(self, bounds[-1], end, "not a whole number")
             return NumberItem(self, index, wire_type, bounds[index], bounds[index + 1])
@@ -205,14 +205,14 @@ class FieldItem(Item):
             inner = owner.unpacked()
             return inner.type if inner else None
         ancestors: list[Node] = []
-        item: Item | None = self.parent
+        item: TreeItem | None = self.parent
         while item:
             ancestors[:0] = [item.node] if item.node else []
             item = item.parent
         return lens.held(ancestors, field) if lens else None
 
 
-class NumberItem(Item):
+class NumberItem(TreeItem):
     """One number of a packed run."""
 
     parent: FieldItem
@@ -220,7 +220,7 @@ class NumberItem(Item):
     def __init__(self, run: FieldItem, index: int, wire_type: int, start: int, end: int) -> None:
         super().__init__(run.context, run, run.source, f"[{index}]", start, end)
         self.field, self.guess, self.tint = run.field, run.guess, run.tint
-        self._kind = guess.PACKED.get(run.reading, run.reading)
+        self._kind = guess.PACKED.get(run.interpretation, run.interpretation)
         self.type = run.field.element_label if run.field else self._kind
         self._span = (run.number, wire_type, start, start, end, end - start)
 

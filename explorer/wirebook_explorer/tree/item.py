@@ -24,8 +24,8 @@ class Context:
     """What the items of one tree share."""
 
     lens: Lens | None = None
-    readings: dict[Place, str] = field(default_factory=dict)
-    """The readings that the user has chosen for fields without a schema."""
+    interpretations: dict[Place, str] = field(default_factory=dict)
+    """The interpretations that the user has chosen for fields without a schema."""
 
 
 class Children:
@@ -34,20 +34,20 @@ class Children:
     def __init__(
         self,
         count: int | Callable[[], int],
-        make: Callable[[int], Item],
+        make: Callable[[int], TreeItem],
         index_at: Callable[[int], int],
     ) -> None:
         self._count, self._make, self._index_at = count, make, index_at
-        self._made: dict[int, Item] = {}
+        self._made: dict[int, TreeItem] = {}
 
     @classmethod
-    def starting(cls, starts: Sequence[int], make: Callable[[int], Item]) -> Children:
+    def starting(cls, starts: Sequence[int], make: Callable[[int], TreeItem]) -> Children:
         return cls(len(starts), make, lambda offset: bisect_right(starts, offset) - 1)
 
     def __len__(self) -> int:
         return self._count() if callable(self._count) else self._count
 
-    def __getitem__(self, index: int) -> Item:
+    def __getitem__(self, index: int) -> TreeItem:
         if not 0 <= index < len(self):
             raise IndexError(index)
         if index not in self._made:
@@ -56,7 +56,7 @@ class Children:
             self._made[index] = self._make(index)
         return self._made[index]
 
-    def __iter__(self) -> Iterator[Item]:
+    def __iter__(self) -> Iterator[TreeItem]:
         return map(self.__getitem__, range(len(self)))
 
     def index_at(self, offset: int) -> int:
@@ -67,7 +67,7 @@ class Children:
 NO_CHILDREN: Children = Children.starting((), lambda index: NO_CHILDREN[index])
 
 
-class Item:
+class TreeItem:
     """By itself, a range of bytes with nothing inside."""
 
     type = ""
@@ -83,7 +83,7 @@ class Item:
     def __init__(
         self,
         context: Context,
-        parent: Item | None,
+        parent: TreeItem | None,
         source: Source,
         label: str,
         start: int,
@@ -145,13 +145,13 @@ class Item:
         return [("damaged" if self.damaged else "value", self.start, self.end)]
 
 
-def walk(item: Item, depth: int = 0) -> Iterator[tuple[int, Item]]:
+def walk(item: TreeItem, depth: int = 0) -> Iterator[tuple[int, TreeItem]]:
     yield depth, item
     for child in item.children:
         yield from walk(child, depth + 1)
 
 
-def descend(root: Item, start: int, end: int | None = None) -> tuple[list[int], Item]:
+def descend(root: TreeItem, start: int, end: int | None = None) -> tuple[list[int], TreeItem]:
     """The deepest item that holds this byte or range, and the child indexes that lead to it."""
     route, item = [], root
     end = start + 1 if end is None else end

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from wirebook_explorer.containers.framing import Part
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import byte_size, counted
-from wirebook_explorer.files import UNKNOWN, File
+from wirebook_explorer.framing.parts import Part
+from wirebook_explorer.identify.files import UNKNOWN, File
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.tree.fields import TINTS, fields_in
-from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Item, Run
+from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Run, TreeItem
 from wirebook_explorer.wire import guess, paths, preview
 
 _LARGEST_PREVIEWED = 2**13
 """A screenful of larger records would each cost a read of the file, so they show their size."""
 
 
-def root_item(file: File, lens: Lens | None = None) -> Item:
+def root_item(file: File, lens: Lens | None = None) -> TreeItem:
     return FileItem(Context(lens), file)
 
 
-class FileItem(Item):
+class FileItem(TreeItem):
     def __init__(self, context: Context, file: File) -> None:
         super().__init__(context, None, file.source, file.name or "(bytes)", 0, 0)
         self._file = file
@@ -61,10 +61,12 @@ class FileItem(Item):
         return fields_in(self) if self.is_message else NO_CHILDREN
 
 
-class PartItem(Item):
-    parent: Item
+class PartItem(TreeItem):
+    parent: TreeItem
 
-    def __init__(self, parent: Item, file: File, source: Source, part: Part, index: int) -> None:
+    def __init__(
+        self, parent: TreeItem, file: File, source: Source, part: Part, index: int
+    ) -> None:
         super().__init__(parent.context, parent, source, part.name, part.start, part.end)
         self._file, self._part = file, part
         self.type, self.damaged, self.tint = part.type, part.damaged, index % TINTS
@@ -117,7 +119,7 @@ class PartItem(Item):
         return [("value", self.start, self.end)] if self._part.inner else super().runs()
 
 
-def _parts(parent: Item, file: File, source: Source, parts: Sequence[Part]) -> Children:
+def _parts(parent: TreeItem, file: File, source: Source, parts: Sequence[Part]) -> Children:
     return Children.starting(
         [part.start for part in parts],
         lambda index: PartItem(parent, file, source, parts[index], index),

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place, Source
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.schema.model import Field
-from wirebook_explorer.tree.item import Item, descend
+from wirebook_explorer.tree.item import TreeItem, descend
 from wirebook_explorer.tree.sweep import sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Column, Row, Table
@@ -18,7 +18,7 @@ _MOST_MATCHES = 10_000
 _LONGEST_VALUE_SEARCHED = 2**18
 
 
-def search(file: File, root: Item, query: str) -> Job[View]:
+def search(file: File, root: TreeItem, query: str) -> Job[View]:
     """Names, text and enum values match in part and in any case; numbers match by value."""
     wanted, places = _Query(query), list[Place]()
     for entry in file.bundle.entries() if file.bundle is not None else ():
@@ -61,7 +61,7 @@ class _Query:
         return self.text == paths.unknown_step(span[NUMBER])
 
     def is_in(self, source: Source, field: Field | None, span: Span) -> bool:
-        kind = field.kind if field else guess.readings(source, span)[0]
+        kind = field.kind if field else guess.interpretations(source, span)[0]
         is_enum = bool(field and (field.enum or field.held_enum))
         if kind in ("message", "group"):
             return False

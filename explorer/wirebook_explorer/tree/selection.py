@@ -9,7 +9,7 @@ from typing import Any
 
 from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.tree.fields import FieldItem
-from wirebook_explorer.tree.item import Item
+from wirebook_explorer.tree.item import TreeItem
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Later, Text
 from wirebook_explorer.wire import preview, protojson, prototext
@@ -17,7 +17,7 @@ from wirebook_explorer.wire.node import Node
 
 _MARKDOWN_LINK = re.compile(r"\[([^\]]+)\](?:\[[\w.]*\]|\([^)]*\))")
 _LONGEST_TEXT_SHOWN = 2**18
-_READING_LABELS = {
+_INTERPRETATION_LABELS = {
     "string": "text",
     "uint64": "unsigned",
     "int64": "signed",
@@ -29,7 +29,7 @@ _READING_LABELS = {
 }
 
 
-def selection(item: Item) -> dict[str, Any]:
+def selection(item: TreeItem) -> dict[str, Any]:
     field = item if isinstance(item, FieldItem) else None
     definition = item.field or item.message
     places = ((role, item.source.place(start, end)) for role, start, end in item.runs())
@@ -45,13 +45,13 @@ def selection(item: Item) -> dict[str, Any]:
         "reference": definition and definition.full_name,
         "runs": [{"role": role, "start": p.start, "end": p.end} for role, p in places],
         "guess": item.guess,
-        "readings": _readings(field) if field else [],
+        "interpretations": _interpretations(field) if field else [],
         "detail": _detail(item),
         "saves": list(_saves(item)),
     }
 
 
-def _meaning(item: Item) -> str:
+def _meaning(item: TreeItem) -> str:
     sentences = [item.meaning]
     enum = item.field and (item.field.enum or item.field.held_enum)
     if enum and (value := enum.numbers.get(item.value)) is not None:
@@ -62,19 +62,19 @@ def _meaning(item: Item) -> str:
     return " ".join(_MARKDOWN_LINK.sub(r"\1", " ".join(sentences)).split())
 
 
-def _readings(item: FieldItem) -> list[dict[str, Any]]:
+def _interpretations(item: FieldItem) -> list[dict[str, Any]]:
     return [
         {
-            "id": reading,
-            "label": _READING_LABELS.get(reading, reading),
-            "value": preview.value_text(item.source, None, item.span, reading, width=40),
-            "chosen": reading == item.reading,
+            "id": interpretation,
+            "label": _INTERPRETATION_LABELS.get(interpretation, interpretation),
+            "value": preview.value_text(item.source, None, item.span, interpretation, width=40),
+            "chosen": interpretation == item.interpretation,
         }
-        for reading in item.readings
+        for interpretation in item.interpretations
     ]
 
 
-def _detail(item: Item) -> View | None:
+def _detail(item: TreeItem) -> View | None:
     """The lens's view of the item or of the message it is part of; or else a long text, whole."""
     lens, start, end = item.context.lens, *item.content
     for near in (item, item.parent):
@@ -93,7 +93,7 @@ def _link(view: View) -> Later:
     return Later(view.title or "Details", lambda: view, "opened")
 
 
-def _saves(item: Item) -> Iterator[Download]:
+def _saves(item: TreeItem) -> Iterator[Download]:
     stem = re.sub(r"[^\w.-]+", "_", item.path or item.label).strip("._")[-80:] or "field"
     if printers := _printers(item):
         as_json, as_lines = printers
@@ -102,7 +102,7 @@ def _saves(item: Item) -> Iterator[Download]:
     yield Download("Bytes", f"{stem}.bin", lambda: item.source.chunks(*item.content))
 
 
-def _printers(item: Item) -> tuple[Callable[[], Any], Callable[[], Iterator[str]]] | None:
+def _printers(item: TreeItem) -> tuple[Callable[[], Any], Callable[[], Iterator[str]]] | None:
     source, (start, end) = item.source, item.content
     if node := item.node:
         return lambda: protojson.to_json(node), lambda: prototext.text_lines(node)

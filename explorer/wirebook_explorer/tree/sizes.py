@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.tree.sweep import Found, sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group

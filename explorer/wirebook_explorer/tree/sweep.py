@@ -8,10 +8,10 @@ from typing import TypeAlias
 from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire import guess
-from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, Span, payload
 from wirebook_explorer.wire.values import field_of
 
@@ -49,7 +49,9 @@ def _fields(
         for span in spans:
             field = field_of(type, span)
             inner = (field.message or field.held_message) if field else None
-            is_message = bool(inner) if field else guess.readings(source, span)[0] == "message"
+            is_message = (
+                bool(inner) if field else guess.interpretations(source, span)[0] == "message"
+            )
             is_message = is_message and depth < MAX_DEPTH
             yield depth, source, field, span, is_message
             if is_message:

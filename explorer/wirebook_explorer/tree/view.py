@@ -7,7 +7,7 @@ from typing import Any
 
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.tree.fields import FieldItem
-from wirebook_explorer.tree.item import Item, descend
+from wirebook_explorer.tree.item import TreeItem, descend
 from wirebook_explorer.tree.selection import selection
 from wirebook_explorer.views.base import View, action
 
@@ -17,7 +17,7 @@ _ROLES = {"tag": 1, "end-tag": 1, "length": 2, "value": 3, "damaged": 4}
 class _Open:
     """An expanded item, and those of its children that are expanded too."""
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, item: TreeItem) -> None:
         self.item = item
         self.below: dict[int, _Open] = {}
 
@@ -49,7 +49,7 @@ class _Open:
 class TreeView(View):
     kind = "tree"
 
-    def __init__(self, root: Item) -> None:
+    def __init__(self, root: TreeItem) -> None:
         self.root = root
         self._top = _Open(root)
 
@@ -103,11 +103,11 @@ class TreeView(View):
         return {"bytes": data, "roles": bytes(roles), "tints": bytes(tints)}
 
     @action
-    def read_as(self, place: dict[str, Any], reading: str) -> int:
+    def read_as(self, place: dict[str, Any], interpretation: str) -> int:
         route, item = descend(self.root, place["start"], place["end"])
-        if isinstance(item, FieldItem) and reading in item.readings:
-            item.context.readings[Place(**place)] = reading
-            item.read_as(reading)
+        if isinstance(item, FieldItem) and interpretation in item.interpretations:
+            item.context.interpretations[Place(**place)] = interpretation
+            item.read_as(interpretation)
             level = self._top
             for index in route[:-1]:
                 level = level.open(index)
@@ -157,7 +157,7 @@ class TreeView(View):
         }
 
 
-def _overlapping(item: Item, start: int, end: int) -> Iterator[Item]:
+def _overlapping(item: TreeItem, start: int, end: int) -> Iterator[TreeItem]:
     yield item
     low, high = item.content
     if item.has_children and low < end and start < high:

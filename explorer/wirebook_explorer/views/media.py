@@ -7,8 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from wirebook_explorer.core.images import image_format
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.images import image_format
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time
@@ -28,7 +28,7 @@ _AUDIO_SIGNATURES = {
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class MediaItem:
     kind: Literal["image", "audio", "text", "table", "note"]
     text: str = ""
     """The text or note itself, or else a caption."""
@@ -37,7 +37,7 @@ class Item:
     rows: Sequence[Sequence[str]] = ()
 
     @classmethod
-    def encoded(cls, kind: Literal["image", "audio"], data: bytes, caption: str = "") -> Item:
+    def encoded(cls, kind: Literal["image", "audio"], data: bytes, caption: str = "") -> MediaItem:
         """A file's own word for its type is never passed on: it could name markup such as SVG."""
         if format := image_format(data) if kind == "image" else _audio_format(data):
             return cls(kind, caption, data, f"{kind}/{format}")
@@ -56,7 +56,7 @@ class Item:
 class MediaView(View):
     kind = "media"
 
-    def __init__(self, track: Track, items: Callable[[int], list[Item]]) -> None:
+    def __init__(self, track: Track, items: Callable[[int], list[MediaItem]]) -> None:
         self.title, self._track, self._items = track.tag, track, items
 
     def describe(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.spreadsheet import csv_lines
+from wirebook_explorer.core.spreadsheet import csv_lines
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Download, Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table

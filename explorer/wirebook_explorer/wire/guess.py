@@ -1,4 +1,4 @@
-"""Readings of a field that has no schema. The bytes cannot say which is right: all are guesses."""
+"""Interpretations of a field without a schema. The bytes cannot say which one is right."""
 
 from __future__ import annotations
 
@@ -15,10 +15,10 @@ _LARGEST_LIKELY_NUMBER = 2**17
 _FIXED_KINDS = {I32: ("float", "fixed32", "sfixed32"), I64: ("double", "fixed64", "sfixed64")}
 
 PACKED = {"packed varints": "int64", "packed floats": "float", "packed doubles": "double"}
-"""The readings of a LEN field as a run, and the kind of number in each."""
+"""The interpretations of a LEN field as a run, and the kind of number in each."""
 
 
-def readings(source: Source, span: Span) -> list[str]:
+def interpretations(source: Source, span: Span) -> list[str]:
     """Every way that the field can be read, the likeliest first: a field kind, or one of PACKED."""
     wire_type, (start, end) = span[WIRE_TYPE], payload(span)
     if wire_type == SGROUP:
@@ -28,7 +28,7 @@ def readings(source: Source, span: Span) -> list[str]:
         return [*first, "sint64", *(["bool"] if span[VALUE] < 2 else [])]
     head = source.read(start, min(end - start, _SNIFFED_BYTES))
     if wire_type == LEN:
-        return _len_readings(source, span, head)
+        return _len_interpretations(source, span, head)
     real, *whole = _FIXED_KINDS[wire_type]
     (number,) = struct.unpack("<f" if wire_type == I32 else "<d", head)
     return [real, *whole] if number == 0 or 1e-12 < abs(number) < 1e15 else [*whole, real]
@@ -41,7 +41,7 @@ def is_message(source: Source, start: int, end: int, *, cut: bool = False) -> bo
     return bool(spans) and all(span[NUMBER] <= _LARGEST_LIKELY_NUMBER for span in spans)
 
 
-def _len_readings(source: Source, span: Span, head: bytes) -> list[str]:
+def _len_interpretations(source: Source, span: Span, head: bytes) -> list[str]:
     start, end = payload(span)
     text = is_text(head, whole=len(head) == end - start)
     message = is_message(source, start, end, cut=is_cut(span))
@@ -57,7 +57,7 @@ def _len_readings(source: Source, span: Span, head: bytes) -> list[str]:
 
 
 def number_as(source: Source, span: Span, kind: str) -> int | float:
-    """A VARINT, I32 or I64 field's value under one of its readings."""
+    """A VARINT, I32 or I64 field's value under one of its interpretations."""
     start, end = payload(span)
     value: int | float = unpack(kind, source.read(start, end - start))[0]
     return shortest_float32(value) if kind == "float" else value

@@ -9,13 +9,13 @@ from wirebook_explorer.core.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Place, Slice, Source
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
-from wirebook_explorer.wire.salvage import scan_past_damage
+from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import BODY, END, START, VALUE, Span, payload
 from wirebook_explorer.wire.values import (
     FROM_VARINT,
     as_int32,
-    decode_text,
     default_value,
+    string_value,
     unpack,
 )
 
@@ -155,7 +155,7 @@ class Node:
             return [FROM_VARINT[field.kind](value)]
         data = self.source.read(body, end - body)
         if field.kind == "string":
-            return [decode_text(data)]
+            return [string_value(data)]
         if field.kind == "bytes":
             return [data]
         numbers = unpack(field.kind, data)

@@ -23,15 +23,15 @@ def value_text(
     source: Source,
     field: Field | None,
     span: Span,
-    reading: str = "",
+    interpretation: str = "",
     width: int = _WIDTH,
     level: int = 0,
 ) -> str:
-    """Without a field, the value is read as `reading`, or as the likeliest guess."""
+    """Without a field, the value is read as `interpretation`, or as the likeliest guess."""
     start, end = payload(span)
     message = (field.message or field.held_message) if field else None
-    kind = "message" if message else field.kind if field else reading
-    kind = kind or guess.readings(source, span)[0]
+    kind = "message" if message else field.kind if field else interpretation
+    kind = kind or guess.interpretations(source, span)[0]
     if kind == "message":
         text = message_text(source, message, start, end, width, level + 1)
         return f"{{{text}}}" if level or not text else text

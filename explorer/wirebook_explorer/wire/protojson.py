@@ -16,7 +16,7 @@ from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan
-from wirebook_explorer.wire.values import decode_text, shortest_float32
+from wirebook_explorer.wire.values import shortest_float32, string_value
 
 Warn: TypeAlias = Callable[[Node, str, str], None]
 """Told the message, a problem code and a sentence when JSON cannot hold something."""
@@ -95,10 +95,10 @@ def value_json(field: Field, value: Any, warn: Warn = lambda *_: None) -> Any:
         return None if is_null else field.enum.names.get(value, value)
     if field.kind == "float":
         value = shortest_float32(value)
-    return str(value) if field.kind.endswith("64") else plain_json(value)
+    return str(value) if field.kind.endswith("64") else json_scalar(value)
 
 
-def plain_json(value: Any) -> Any:
+def json_scalar(value: Any) -> Any:
     """Bytes and non-finite numbers, which JSON lacks, as ProtoJSON spells them."""
     if isinstance(value, bytes):
         return b2a_base64(value, newline=False).decode()
@@ -118,7 +118,7 @@ def _any(node: Node, warn: Warn) -> dict[str, Any]:
             return {}
         why = f"An Any holds {url or 'no type'}, which these schemas lack, so its value is base64."
         warn(node, "unknown-any", why)
-        return {"@type": url, "value": plain_json(node["value"])}
+        return {"@type": url, "value": json_scalar(node["value"])}
     body = to_json(inner, warn)
     return {"@type": url, **({"value": body} if inner.type.full_name in _SPECIAL else body)}
 
@@ -132,11 +132,11 @@ def guessed_json(source: Source, start: int, end: int, depth: int = 0) -> dict[s
 
 
 def _guessed(source: Source, span: Span, depth: int) -> Any:
-    reading, (start, end) = guess.readings(source, span)[0], payload(span)
-    if reading == "message" and depth < MAX_DEPTH:
+    interpretation, (start, end) = guess.interpretations(source, span)[0], payload(span)
+    if interpretation == "message" and depth < MAX_DEPTH:
         return guessed_json(source, start, end, depth + 1)
-    if reading in ("message", "bytes", "string"):
+    if interpretation in ("message", "bytes", "string"):
         data = source.read(start, end - start)
-        return decode_text(data) if reading == "string" else plain_json(data)
-    number = guess.number_as(source, span, reading)
-    return str(number) if isinstance(number, int) and abs(number) >= 2**53 else plain_json(number)
+        return string_value(data) if interpretation == "string" else json_scalar(data)
+    number = guess.number_as(source, span, interpretation)
+    return str(number) if isinstance(number, int) and abs(number) >= 2**53 else json_scalar(number)

@@ -96,12 +96,12 @@ def _block(name: str, lines: Iterator[str], indent: str) -> Iterator[str]:
 
 
 def _guessed(source: Source, span: Span, indent: str, depth: int) -> Iterator[str]:
-    reading, (start, end) = guess.readings(source, span)[0], payload(span)
-    if reading == "message" and depth < MAX_DEPTH:
+    interpretation, (start, end) = guess.interpretations(source, span)[0], payload(span)
+    if interpretation == "message" and depth < MAX_DEPTH:
         lines = guessed_lines(source, start, end, indent + "  ", depth + 1)
         yield from _block(str(span[NUMBER]), lines, indent)
-    elif reading in ("message", "bytes", "string"):
-        text = quoted(source.read(start, end - start), as_text=reading == "string")
+    elif interpretation in ("message", "bytes", "string"):
+        text = quoted(source.read(start, end - start), as_text=interpretation == "string")
         yield f"{indent}{span[NUMBER]}: {text}"
     else:
-        yield f"{indent}{span[NUMBER]}: {guess.number_as(source, span, reading)}"
+        yield f"{indent}{span[NUMBER]}: {guess.number_as(source, span, interpretation)}"

@@ -47,7 +47,7 @@ def last_values(rows: list[list[list[str]]], column: int) -> list[str]:
 
 
 def _row(data: bytes, position: int, end: int, slots: dict[int, int]) -> list[list[str]] | None:
-    """None for anything unusual, which is then read the plain way."""
+    """None for anything unusual, which is then read by the general decoder."""
     row: list[list[str]] = [[] for _ in slots]
     try:
         while position < end:

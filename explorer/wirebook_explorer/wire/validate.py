@@ -10,11 +10,11 @@ from wirebook_explorer.core.problems import Problem, Problems, Severity
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire import paths
-from wirebook_explorer.wire.causes import explain, explain_gap
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
-from wirebook_explorer.wire.plain import OVERLONG_VARINT, Checker
-from wirebook_explorer.wire.resumption import ZERO_RUN
-from wirebook_explorer.wire.salvage import Gap, scan_past_damage
+from wirebook_explorer.wire.quick_check import OVERLONG_VARINT, QuickCheck
+from wirebook_explorer.wire.recovery.causes import explain, explain_gap
+from wirebook_explorer.wire.recovery.resumption import ZERO_RUN
+from wirebook_explorer.wire.recovery.salvage import Gap, scan_past_damage
 from wirebook_explorer.wire.scan import (
     END,
     START,
@@ -37,7 +37,7 @@ class Validator:
         self.source, self._problems = source, problems
         self._warned: set[tuple[str, int]] = set()
         self._end = 0
-        self._quick = Checker(source)
+        self._quick = QuickCheck(source)
 
     def check(self, type: Message | None, start: int, end: int, path: str = "") -> Job[None]:
         """Check the message in `start..end`. Without a type, only its own fields' framing."""

@@ -64,7 +64,7 @@ def unpack(kind: str, data: bytes) -> list[Any]:
     return values
 
 
-def decode_text(data: bytes) -> str:
+def string_value(data: bytes) -> str:
     """Bytes that are not UTF-8 read as `\\xNN`, so nothing is lost and the text stays printable."""
     return data.decode("utf-8", "backslashreplace")
 

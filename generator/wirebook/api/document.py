@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wirebook.api.opening import open_document
-from wirebook_explorer import document as engine
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.document import document as engine
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess, paths
 from wirebook_explorer.wire.node import Node
@@ -30,9 +29,9 @@ def open(
     `schemas` is a site folder, a folder of `.proto` files or a descriptor set; by default, the
     built-in ones. `as_` is a format id or a message name; by default, the content decides.
     """
-    from wirebook.schema import load
+    from wirebook.api.schemas import load_schemas
 
-    schema = load(None if schemas is None else Path(schemas))
+    schema = load_schemas(schemas)
     return Document(open_document(path_or_bytes, schema, as_))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource, CachedSource, Source
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 from wirebook_explorer.schema.model import Schema
 
 

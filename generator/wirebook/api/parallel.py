@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any
 
 from wirebook.api.opening import FileSource
-from wirebook.schema import load
+from wirebook.api.schemas import load_schemas
 from wirebook_explorer.core.jobs import Job, Progress, finish
 from wirebook_explorer.core.problems import Problem
-from wirebook_explorer.document import Document
-from wirebook_explorer.files import File
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.identify.files import File
 
 SMALLEST_SPREAD_BYTES = 32 * 2**20
 """Below this, starting processes costs more than it saves."""
 
-_schema = cache(load)
+_schema = cache(load_schemas)
 
 
 def spread_over_cores(document: Document, schemas: Path | None, as_: str | None) -> None:

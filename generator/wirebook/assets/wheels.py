@@ -22,7 +22,8 @@ ENGINE = "wirebook_explorer"
 SCHEMA_PACKAGE = "wirebook_schema"
 
 _COMPILED_TAG = "cp{}{}".format(*PYTHON)
-_LENS_FAMILY = re.compile(rf"{ENGINE}/lenses/(\w+)/")
+_LENS_FAMILY = re.compile(rf"{ENGINE}/lenses/(?!models/)(\w+)/")
+"""Every package of lenses but `models`, which the families share, is a wheel of its own."""
 _NEVER_IMPORTED = re.compile(
     r"\.(pyi|pxd|h|a)$|/tests/|^numpy/(f2py|testing|_pyinstaller|random/_examples|conftest)"
     r"|(?<!_multiarray)_tests\.cpython"

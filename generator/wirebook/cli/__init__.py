@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import io
-import os
-import sys
 from importlib import import_module
 from typing import Any
 
 import click
 
+from wirebook.cli.endings import outlive_readers, unwinding_on_signals
 from wirebook.errors import BuildError
 from wirebook_explorer.core.problems import InputError
 
@@ -28,14 +26,10 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Bad input is printed plainly. Anything else is a bug, and keeps its traceback."""
-        for stream in (sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(errors="backslashreplace")
+        outlive_readers()
         try:
-            return super().invoke(ctx)
-        except BrokenPipeError:  # Whoever was reading, such as `head`, has seen enough.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
+            with unwinding_on_signals():
+                return super().invoke(ctx)
         except BuildError as error:
             mistakes = [str(diagnostic) for diagnostic in error.diagnostics]
         except InputError as error:

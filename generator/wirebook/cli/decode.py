@@ -8,9 +8,10 @@ from pathlib import Path
 import click
 
 from wirebook.cli.console import progress_bar
+from wirebook.cli.endings import is_output_read
 from wirebook.cli.inputs import exit_status, input_options, open_input, report
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.printing import printed
+from wirebook_explorer.export.printing import printed
 
 
 @click.command(
@@ -41,6 +42,8 @@ def command(path: str, schemas: Path | None, as_: str | None, to: str) -> None:
     document = open_input(path, schemas, as_)
     with progress_bar() as watch:
         for piece in printed(document, to):
+            if not is_output_read():
+                break
             if not isinstance(piece, Progress):
                 sys.stdout.buffer.write(piece)
             elif not sys.stdout.isatty():

@@ -16,9 +16,9 @@ from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.wording import byte_size, listed
-from wirebook_explorer.document import Document
-from wirebook_explorer.files import UNKNOWN
-from wirebook_explorer.printing import printed, records_csv
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.export.printing import printed, records_csv
+from wirebook_explorer.identify.files import UNKNOWN
 
 What = Literal["scalars", "tensors", "records"]
 _SUFFIXES = {"scalars": [".csv"], "tensors": [".npz"], "records": [".csv", ".jsonl"]}

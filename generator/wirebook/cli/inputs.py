@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import click
 
 from wirebook.api.opening import FileSource, open_document
-from wirebook.schema import load
+from wirebook.api.schemas import load_schemas
 from wirebook_explorer.core.problems import Problem
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 from wirebook_explorer.identify.identifier import UnknownChoiceError
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -37,7 +37,7 @@ def input_options(command: F) -> F:
 
 
 def open_input(path: str, schemas: Path | None, as_: str | None) -> Document:
-    schema = load(schemas)
+    schema = load_schemas(schemas)
     try:
         if path == "-":
             return Document(schema, [_spooled_stdin()], as_)

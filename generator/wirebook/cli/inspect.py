@@ -13,8 +13,8 @@ import click
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import exit_status, input_options, open_input
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.document import Document
-from wirebook_explorer.wire.protojson import plain_json
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.wire.protojson import json_scalar
 
 
 @click.command(
@@ -69,4 +69,4 @@ def _strict(value: Any) -> Any:
         return {key: _strict(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
-    return plain_json(value)
+    return json_scalar(value)

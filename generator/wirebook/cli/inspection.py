@@ -10,8 +10,8 @@ from rich.text import Text
 
 from wirebook.cli.console import out, problem_text, safe
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.document import Document
-from wirebook_explorer.files import UNKNOWN
+from wirebook_explorer.document.document import Document
+from wirebook_explorer.identify.files import UNKNOWN
 
 _MOST_LISTED = 12
 _LABELS = {

@@ -19,7 +19,7 @@ from support.models import (
 )
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import CachedSource
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 
 
 def weight(name, *values):

@@ -20,7 +20,7 @@ def test_tensor():
     assert document.summary() == {"name": "x", "dtype": "float32", "shape": [1, 1]}
     assert values(document) == {"x": [[0.5]]}
     assert finish(document.lens.overview()).describe()["label"] == "float32[1, 1]"
-    assert document.lens.reading(document.file.root) == "float32[1, 1] [0.5]"
+    assert document.lens.one_line(document.file.root) == "float32[1, 1] [0.5]"
 
 
 def test_nested_sequences():

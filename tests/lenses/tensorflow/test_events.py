@@ -32,8 +32,8 @@ from support.events import (
 )
 from support.sessions import Page
 from support.wire import sized, varint
-from wirebook_explorer.containers import records
 from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.framing import records
 from wirebook_explorer.lenses.tensorflow.events import collector
 from wirebook_explorer.lenses.tensorflow.events.keras import Layers, keras_view
 from wirebook_explorer.lenses.tensorflow.events.log import Kind

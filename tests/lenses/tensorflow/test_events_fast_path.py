@@ -1,4 +1,4 @@
-"""Reading by columns must give exactly what the plain decoder gives."""
+"""Reading by columns must give exactly what the general decoder gives."""
 
 import struct
 from unittest import mock
@@ -119,7 +119,7 @@ def test_what_real_writers_write_never_reaches_the_plain_decoder():
     packed.tensor.tensor_content = struct.pack("<f", 4)
     data = log(*(event(step, *values[step % 3 :], packed) for step in range(300)))
     with (
-        mock.patch.object(entries, "plain_rows", side_effect=AssertionError),
+        mock.patch.object(entries, "rows_of_event", side_effect=AssertionError),
         mock.patch.object(collector, "scalar_of", side_effect=AssertionError),
     ):
         assert read(data).summary()["points"] == 900

@@ -16,8 +16,8 @@ from PIL import Image
 from support import shared
 from support.documents import analysed, opened, texts
 from support.examples import example, picture, sequence_example, tfrecord, untidy_examples
-from wirebook_explorer.containers import delimited, grpc
 from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.framing import delimited, grpc
 from wirebook_explorer.lenses.tensorflow.examples import tally
 from wirebook_explorer.views.basic import Group, Later, Live
 from wirebook_explorer.views.table import Table
@@ -244,8 +244,8 @@ def test_a_lone_example_is_a_table_of_its_features():
 def test_the_tree_reads_records_and_features_on_one_line():
     document = opened(tfrecord([example(label=3, point=[0.5, 0.1])]))
     record = document.file.root
-    assert document.lens.reading(record) == "label: 3, point: [0.5, 0.1]"
-    assert document.lens.reading(record["features"]["feature"]["point"]) == "float [0.5, 0.1]"
+    assert document.lens.one_line(record) == "label: 3, point: [0.5, 0.1]"
+    assert document.lens.one_line(record["features"]["feature"]["point"]) == "float [0.5, 0.1]"
 
 
 def test_other_payloads_are_listed_and_left_to_the_generic_export():

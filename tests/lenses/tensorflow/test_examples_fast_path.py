@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from support.documents import official, opened
 from support.examples import untidy_examples
 from support.wire import sized
-from wirebook_explorer.containers.records import Batch
-from wirebook_explorer.containers.tfrecord import frame
 from wirebook_explorer.core.jobs import Progress, finish, instant
 from wirebook_explorer.core.varint import encode_varint
-from wirebook_explorer.lenses.tensorflow.examples import sightings
+from wirebook_explorer.framing.records import Batch
+from wirebook_explorer.framing.tfrecord import frame
+from wirebook_explorer.lenses.tensorflow.examples import observations as observations
 from wirebook_explorer.lenses.tensorflow.examples.bulk import read_sections
 from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
-from wirebook_explorer.lenses.tensorflow.examples.values import plain_record, read_block
+from wirebook_explorer.lenses.tensorflow.examples.values import read_block, record_values
 
 
 def joined(pieces, most=3):
@@ -103,10 +103,10 @@ def test_values_and_surveys_agree_on_every_path(data_set):
 
     expected = comparable([officially(message, payload) for payload in payloads])
     assert comparable(read_block(file, 0)) == expected
-    assert comparable([plain_record(file.record(n)) for n in range(len(payloads))]) == expected
+    assert comparable([record_values(file.record(n)) for n in range(len(payloads))]) == expected
 
     take_nothing = instant(([], range(len(payloads))))
-    with mock.patch.object(sightings, "read_sections", return_value=take_nothing):
+    with mock.patch.object(observations, "read_sections", return_value=take_nothing):
         assert finish(survey_file(file, [])) == survey
 
     merged = Survey()

@@ -9,7 +9,7 @@ from support.graphs import WEIGHT
 from support.models import arrows, facts, first_scene, look_everywhere, table_rows, titles
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.lenses.tensorflow.notation import reading
+from wirebook_explorer.lenses.tensorflow.notation import one_line
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.node import Node
 
@@ -156,7 +156,7 @@ def test_debug_info_on_its_own():
 def test_readings(message, text, expected):
     name = f"tensorflow.{message}"
     assert (
-        reading(Node.over(BytesSource(encode(name, text)), builtin_schema().messages[name]))
+        one_line(Node.over(BytesSource(encode(name, text)), builtin_schema().messages[name]))
         == expected
     )
 

@@ -94,7 +94,7 @@ function arrow({ from, to, back, control, count }, { lanes }) {
   const head = back
     ? `M${lanes[0].x} ${lanes[0].top}l-3.5 7h7z`
     : `M${last.x} ${last.bottom}l-3.5 -7h7z`;
-  const classes = `graph-edge${control ? " graph-control-edge" : ""}${count > 1 ? " graph-bundle" : ""}`;
+  const classes = `graph-edge${control ? " graph-control-edge" : ""}${count > 1 ? " graph-edge-group" : ""}`;
   return svg`<g class=${classes} data-from=${from} data-to=${to}><path
     class="graph-line" d=${steps.join("")} /><path class="graph-head" d=${head} /></g>`;
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from wirebook_explorer.files import Folder
+from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.onnx.notation import any_tensor
 from wirebook_explorer.lenses.onnx.tensor import TENSOR, element_type
 from wirebook_explorer.schema.model import LEN, VARINT
@@ -31,7 +31,7 @@ def constant_of(node: Node, name: str, folder: Folder) -> Tensor | None:
             if field.key in ("t", "sparse_tensor"):
                 return any_tensor(attribute[field.key], name, folder)
             if field.key in _PLAIN_FORMS:
-                return _plain(attribute, field.key, name)
+                return _jsonable(attribute, field.key, name)
     return None
 
 
@@ -54,7 +54,7 @@ def likeness(initializer: Node) -> Hashable:
     return None if damage or len(spans) == _MOST_FIELDS else tuple(key)
 
 
-def _plain(attribute: Node, key: str, name: str) -> Tensor:
+def _jsonable(attribute: Node, key: str, name: str) -> Tensor:
     schema, field = attribute.type.schema, attribute.type.by_key[key]
     type = element_type(schema, schema.enums[f"{TENSOR}.DataType"].numbers[_PLAIN_FORMS[key]])
     spans = attribute.spans(key)

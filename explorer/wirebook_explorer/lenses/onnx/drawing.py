@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.lenses.model import Port, dimensions
-from wirebook_explorer.lenses.model_views import brief, port_detail
+from wirebook_explorer.lenses.models.families import OpGraph
+from wirebook_explorer.lenses.models.model import Port, dimensions
+from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
 from wirebook_explorer.views.tensor import TensorView
@@ -19,7 +20,7 @@ _INITIALIZER = "Initializer"
 _KEEP_SHAPE = frozenset({"Identity", "Cast", "DequantizeLinear", "QuantizeLinear"})
 
 
-class Drawing(Graph):
+class Drawing(OpGraph):
     """Its first vertices are the nodes. The rest are values: inputs, initializers and outputs."""
 
     passes_constants = _KEEP_SHAPE | {"Reshape", "Squeeze", "Transpose", "Unsqueeze"}

@@ -7,11 +7,11 @@ from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, instant
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.files import Folder
+from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Model, Stored
-from wirebook_explorer.lenses.model_lens import BaseModelLens
-from wirebook_explorer.lenses.model_views import field_facts, ports_view, sections
+from wirebook_explorer.lenses.models.lens import BaseModelLens
+from wirebook_explorer.lenses.models.model import Model, Stored
+from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.onnx import nodes, notation
 from wirebook_explorer.lenses.onnx.nodes import FunctionKey, Nodes
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
@@ -61,7 +61,7 @@ class OnnxModel(Model):
         opsets = list(root.each("opset_import"))
         if opsets:
             text = ", ".join(
-                notation.reading(each, self._folder) or "" for each in opsets[:_MOST_OPSETS]
+                notation.one_line(each, self._folder) or "" for each in opsets[:_MOST_OPSETS]
             )
             facts.append(Fact("Opsets", text, opsets[0].place))
         return sections(Versions=facts)
@@ -121,8 +121,8 @@ class ModelLens(BaseModelLens[OnnxModel]):
     def find_models(self) -> list[OnnxModel]:
         return [OnnxModel(self.file.root, self.folder)]
 
-    def reading(self, node: Node) -> str | None:
-        return notation.reading(node, self.folder)
+    def one_line(self, node: Node) -> str | None:
+        return notation.one_line(node, self.folder)
 
     def detail(self, node: Node) -> View | None:
         if node.type.full_name not in (TENSOR, SPARSE_TENSOR):

@@ -7,10 +7,10 @@ from functools import cached_property, partial
 from itertools import chain
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.files import Folder
+from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import CONSTANTS, Body, Port, Stored
-from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections, tensor_link
+from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Port, Stored
+from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import constant_of, likeness
 from wirebook_explorer.lenses.onnx.drawing import draw

@@ -7,9 +7,16 @@ from itertools import islice
 from typing import Any
 
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.files import Folder
+from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Port, Shape, listing, quoted, quoted_field, typed_shape
+from wirebook_explorer.lenses.models.model import (
+    Port,
+    Shape,
+    listing,
+    quoted,
+    quoted_field,
+    typed_shape,
+)
 from wirebook_explorer.lenses.onnx import tensor
 from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
 from wirebook_explorer.wire.node import Node
@@ -39,7 +46,7 @@ NEEDS = (
 )
 
 
-def reading(node: Node, folder: Folder) -> str | None:
+def one_line(node: Node, folder: Folder) -> str | None:
     match node.type.full_name:
         case tensor.TENSOR | tensor.SPARSE_TENSOR:
             return any_tensor(node, "", folder).preview()
@@ -99,7 +106,7 @@ def attribute(node: Node, folder: Folder) -> str:
 
     def show(value: Any) -> str:
         if isinstance(value, Node):
-            return reading(value, folder) or ""
+            return one_line(value, folder) or ""
         return _SCALAR_WRITERS.get(value.__class__, str)(value)
 
     if name := next(filter(node.has, _LIST_FIELDS), None):

@@ -7,10 +7,10 @@ import re
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.core.varint import MAX_VARINT_BYTES
 from wirebook_explorer.core.wording import counted, listed, shortened
-from wirebook_explorer.files import Folder, is_inside
+from wirebook_explorer.identify.files import Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.schema.model import VARINT, Schema
-from wirebook_explorer.tensors.fields import listed_elements, payload_bytes, remains
+from wirebook_explorer.tensors.fields import cut_payload, listed_elements, payload_bytes
 from wirebook_explorer.tensors.numbers import Fixed, Packed
 from wirebook_explorer.tensors.pointers import pointer_notice
 from wirebook_explorer.tensors.scattered import Indexed, Scattered
@@ -164,7 +164,7 @@ def _inline_tensor(node: Node, name: str) -> Tensor:
         return tensor.fail(f"it has values in {listed(filled)}, where ONNX allows one field")
     if filled == ["raw_data"]:
         return _with_raw_data(tensor, node.blob("raw_data"), "raw_data")
-    if not filled and tensor.count and (cut := remains(node, "raw_data")).size:
+    if not filled and tensor.count and (cut := cut_payload(node, "raw_data")).size:
         return _with_raw_data(tensor, cut, "raw_data")
     if filled not in ([], [field]):
         return tensor.fail(f"it has values in {filled[0]}, where {tensor.dtype} uses {field}")

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.onnx import tensor as onnx_tensor
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
@@ -17,7 +17,7 @@ from wirebook_explorer.views.basic import Fact, Facts, Group, Text
 from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.views.tensor.table import tensor_list
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.values import decode_text
+from wirebook_explorer.wire.values import string_value
 
 _SEQUENCE, _OPTIONAL, _MAP = "onnx.SequenceProto", "onnx.OptionalProto", "onnx.MapProto"
 _KINDS = ("tensor", "sparse_tensor", "sequence", "map", "optional")
@@ -40,7 +40,7 @@ def _element_count(holder: Node) -> int:
 
 
 def _keys(map: Node) -> list[int | str]:
-    return [*map["keys"], *(decode_text(key) for key in map["string_keys"])]
+    return [*map["keys"], *(string_value(key) for key in map["string_keys"])]
 
 
 def _map_counts_agree(map: Node) -> bool:
@@ -83,9 +83,9 @@ class ValuesLens(Lens):
     def summary(self) -> dict[str, Any]:
         return {key: value for key, (value, _) in self._facts().items()}
 
-    def reading(self, node: Node) -> str | None:
+    def one_line(self, node: Node) -> str | None:
         tensor = self._tensor(node)
-        return tensor.reading() if tensor else None
+        return tensor.one_line() if tensor else None
 
     def detail(self, node: Node) -> View | None:
         tensor = self._tensor(node)

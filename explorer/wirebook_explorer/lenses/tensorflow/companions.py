@@ -9,7 +9,7 @@ from functools import cached_property
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.files import File, Folder, is_inside
+from wirebook_explorer.identify.files import File, Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import NEEDS as CHECKPOINT_NEEDS
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint

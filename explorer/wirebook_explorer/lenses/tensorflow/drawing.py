@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Port, dimensions, typed_shape
-from wirebook_explorer.lenses.model_views import brief, port_detail
+from wirebook_explorer.lenses.models.families import OpGraph
+from wirebook_explorer.lenses.models.model import Port, dimensions, typed_shape
+from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.base import View
@@ -37,7 +38,7 @@ _KEEP_VALUE = frozenset({"Identity", "Enter", "RefEnter", "ReadVariableOp"})
 _FIRST_OUTPUTS = ("output", "y")
 
 
-class Drawing(Graph):
+class Drawing(OpGraph):
     """Its first vertices are the nodes `rows`; the rest are arguments, results or missing."""
 
     passes_constants = _KEEP_VALUE | {"Cast", "ExpandDims", "Reshape", "Squeeze"}

@@ -8,8 +8,8 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import CONSTANTS, Body, Model, Port, Stored, Weights
-from wirebook_explorer.lenses.model_views import ports_view, sections
+from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Model, Port, Stored, Weights
+from wirebook_explorer.lenses.models.views import ports_view, sections
 from wirebook_explorer.lenses.tensorflow import debug_info, drawing, nodes, notation
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
 from wirebook_explorer.lenses.tensorflow.tensor import element_type, sizes_of, tensor_from

@@ -9,7 +9,7 @@ from typing import ClassVar, TypeVar
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model_lens import BaseModelLens
+from wirebook_explorer.lenses.models.lens import BaseModelLens
 from wirebook_explorer.lenses.tensorflow import graph, meta_graph, nodes, notation
 from wirebook_explorer.lenses.tensorflow.companions import Companions
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
@@ -32,8 +32,8 @@ _VARIABLE_COLLECTIONS = frozenset(
 
 
 class _TensorFlowLens(BaseModelLens[M]):
-    def reading(self, node: Node) -> str | None:
-        return notation.reading(node)
+    def one_line(self, node: Node) -> str | None:
+        return notation.one_line(node)
 
     def detail(self, node: Node) -> View | None:
         if node.type.full_name == TENSOR:

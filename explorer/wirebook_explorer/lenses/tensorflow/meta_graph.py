@@ -10,8 +10,8 @@ from typing import Any
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Port
-from wirebook_explorer.lenses.model_views import field_facts, sections
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.views import field_facts, sections
 from wirebook_explorer.lenses.tensorflow import companions, graph, objects, signatures
 from wirebook_explorer.lenses.tensorflow.companions import Companions, assets_of
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo

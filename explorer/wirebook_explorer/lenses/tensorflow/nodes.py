@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Body, Shape
-from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections, tensor_link
+from wirebook_explorer.lenses.models.families import family_of
+from wirebook_explorer.lenses.models.model import Body, Shape
+from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.debug_info import Frame, own_frame
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
-from wirebook_explorer.views.graph.families import family_of
 from wirebook_explorer.wire.node import Node
 
 NEEDS = fields_of("tensorflow.NodeDef", "name op input device attr experimental_type")

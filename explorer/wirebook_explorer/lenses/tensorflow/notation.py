@@ -10,7 +10,7 @@ from typing import Any
 
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Shape, listing, quoted, quoted_field
+from wirebook_explorer.lenses.models.model import Shape, listing, quoted, quoted_field
 from wirebook_explorer.lenses.tensorflow import tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32
@@ -43,7 +43,7 @@ _DEEPEST = 24
 _NOT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\[\]{}"]+', re.DOTALL)
 
 
-def reading(node: Node) -> str | None:
+def one_line(node: Node) -> str | None:
     read = _READINGS.get(node.type.full_name)
     return read(node) if read else None
 

@@ -7,8 +7,8 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Body, Port
-from wirebook_explorer.lenses.model_views import field_facts, graph_link, sections
+from wirebook_explorer.lenses.models.model import Body, Port
+from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
 from wirebook_explorer.lenses.tensorflow.tensor import declared_tensor

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.model import Port
-from wirebook_explorer.lenses.model_views import field_facts, ports_view
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.views import field_facts, ports_view
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Group, Later
@@ -77,7 +77,9 @@ def signatures_of(meta_graph: Node) -> list[Signature]:
 
 def _port(name: str, info: Node) -> Port:
     if info.has("composite_tensor"):
-        return Port(name, notation.reading(info["composite_tensor"]["type_spec"]), None, info.place)
+        return Port(
+            name, notation.one_line(info["composite_tensor"]["type_spec"]), None, info.place
+        )
     dtype = notation.dtype_of(info) if info["dtype"] else None
     if info.has("coo_sparse"):
         dtype = f"sparse {dtype or 'tensor'}"

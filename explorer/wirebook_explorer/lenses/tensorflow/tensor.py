@@ -9,7 +9,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.tensors.elements import Filled
-from wirebook_explorer.tensors.fields import listed_elements, payload_bytes, remains
+from wirebook_explorer.tensors.fields import cut_payload, listed_elements, payload_bytes
 from wirebook_explorer.tensors.numbers import Fixed
 from wirebook_explorer.tensors.strings import LengthsFirst
 from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor, shape_text
@@ -103,7 +103,9 @@ def tensor_from(node: Node, name: str) -> Tensor:
     """A TensorProto, unread."""
     tensor = declared_tensor(node, name, node["tensor_shape"])
     field = _typed_field(node)
-    content = node.blob("tensor_content") if tensor.is_intact else remains(node, "tensor_content")
+    content = (
+        node.blob("tensor_content") if tensor.is_intact else cut_payload(node, "tensor_content")
+    )
     if field is None:
         tensor.stored_bytes = content.size
         return tensor

@@ -7,10 +7,9 @@ from collections.abc import Callable
 from typing import Any
 
 from wirebook_explorer.core.wording import counted, shortened
-from wirebook_explorer.views.graph.families import family_of
 from wirebook_explorer.views.graph.folding import Folded
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph
-from wirebook_explorer.views.graph.plans import Bundle, Item, Plan
+from wirebook_explorer.views.graph.plans import Box, EdgeGroup, Plan
 
 _MOST_ROWS = 5
 _MOST_ENTRIES = 8
@@ -31,7 +30,7 @@ def ending(name: str, limit: int) -> str:
     return printable(name if len(name) <= limit else "…" + name[1 - limit :], limit)
 
 
-def card(folded: Folded, plan: Plan, item: Item, number: Callable[[Entry], int]) -> dict[str, Any]:
+def card(folded: Folded, plan: Plan, item: Box, number: Callable[[Entry], int]) -> dict[str, Any]:
     """`number` gives the page a way to ask for a graph."""
     graph, vertex = folded.graph, item.vertices[0]
     inner = graph.inner(vertex)[:_MOST_ENTRIES] if item.kind == "vertex" else []
@@ -52,20 +51,20 @@ def card(folded: Folded, plan: Plan, item: Item, number: Callable[[Entry], int])
     return common | _vertex_card(folded, plan, vertex)
 
 
-def edge_label(graph: Graph, bundle: Bundle) -> str:
-    if bundle.control or bundle.count > 1:
+def edge_label(graph: Graph, edge_group: EdgeGroup) -> str:
+    if edge_group.control or edge_group.count > 1:
         return ""
-    return printable(graph.edge_label(bundle.source, bundle.target), _SUBTITLE)
+    return printable(graph.edge_label(edge_group.source, edge_group.target), _SUBTITLE)
 
 
 def _within(name: str, scope: str) -> str:
     return name.lstrip("/").removeprefix(f"{scope}/")
 
 
-def _scope_card(graph: Graph, plan: Plan, item: Item) -> dict[str, Any]:
+def _scope_card(graph: Graph, plan: Plan, item: Box) -> dict[str, Any]:
     ops = Counter(graph.ops[v] for v in item.vertices if graph.roles[v] == "operation")
     # A layer says more about a scope than the arithmetic around it does.
-    telling = sorted(ops.most_common(), key=lambda pair: family_of(pair[0]) != "layer")[:3]
+    telling = sorted(ops.most_common(), key=lambda pair: graph.family_of(pair[0]) != "layer")[:3]
     return {
         "scope": item.path,
         "title": ending(_within(item.path, plan.scope), _TITLE),
@@ -91,7 +90,7 @@ def _vertex_card(folded: Folded, plan: Plan, vertex: int) -> dict[str, Any]:
     name = "" if _within(name, plan.scope) == op else _within(name, plan.scope)
     return {
         "kind": role,
-        "family": family_of(op),
+        "family": graph.family_of(op),
         "title": printable(op or "(no op)", _TITLE),
         "tag" if len(name) + len(op) <= _ONE_LINE else "subtitle": ending(name, _SUBTITLE),
         "rows": rows,

@@ -64,6 +64,10 @@ class Graph(ABC):
     @abstractmethod
     def detail(self, vertex: int) -> View: ...
 
+    def family_of(self, op: str) -> str:
+        """The kind of work that an operation does, such as `layer`, which decides its colour."""
+        return "other"
+
     def inner(self, vertex: int) -> list[Entry]:
         """The functions that a vertex calls, or the subgraphs that it holds."""
         return []

@@ -33,7 +33,7 @@ _MOST_IN_A_SCOPE = 750
 
 
 @dataclass(slots=True)
-class Item:
+class Box:
     """One box: a vertex, a closed scope, or a stand-in for what lies outside the open scope."""
 
     kind: Literal["vertex", "scope", "outside"]
@@ -42,7 +42,7 @@ class Item:
 
 
 @dataclass(slots=True)
-class Bundle:
+class EdgeGroup:
     """The edges between two items, and the first of them that carries a value, if any does."""
 
     source: int
@@ -54,16 +54,16 @@ class Bundle:
 @dataclass(eq=False)
 class Plan:
     mode: Mode
-    items: list[Item]
+    items: list[Box]
     scope: str = ""
-    bundles: dict[Pair, Bundle] = field(default_factory=dict)
+    edge_groups: dict[Pair, EdgeGroup] = field(default_factory=dict)
 
     @cached_property
     def arrangement(self) -> Arrangement:
-        return arrange(len(self.items), self.bundles)
+        return arrange(len(self.items), self.edge_groups)
 
     def costs_under(self, budget: int) -> bool:
-        small = len(self.items) <= MAX_ITEMS and len(self.bundles) <= MAX_COST
+        small = len(self.items) <= MAX_ITEMS and len(self.edge_groups) <= MAX_COST
         return small and self.arrangement.cost <= budget
 
     @property
@@ -72,20 +72,20 @@ class Plan:
         return self.costs_under(min(QUICK_COST, 100 + 2 * len(self.items)))
 
     def join(self, pair: Pair, source: int, target: int, control: bool) -> None:
-        bundle = self.bundles.get(pair)
-        if bundle is None:
-            self.bundles[pair] = Bundle(source, target, control)
+        edge_group = self.edge_groups.get(pair)
+        if edge_group is None:
+            self.edge_groups[pair] = EdgeGroup(source, target, control)
             return
-        bundle.count += 1
-        if bundle.control and not control:
-            bundle.source, bundle.target, bundle.control = source, target, False
+        edge_group.count += 1
+        if edge_group.control and not control:
+            edge_group.source, edge_group.target, edge_group.control = source, target, False
 
 
 def whole(folded: Folded) -> Job[Plan | None]:
     """None when the graph is too large or too tangled to lay out."""
     if len(folded.visible) > MAX_ITEMS:
         return None
-    plan = Plan("whole", [Item("vertex", [vertex]) for vertex in folded.visible])
+    plan = Plan("whole", [Box("vertex", [vertex]) for vertex in folded.visible])
     yield from _connect(folded, plan)
     return plan if plan.costs_under(MAX_COST) else None
 
@@ -94,7 +94,7 @@ def nearby(folded: Folded, centre: int) -> Job[Plan]:
     """As many of the closest vertices as can be laid out quickly: at least the centre."""
     closest = _closest(folded, centre)
     while True:
-        plan = Plan("nearby", [Item("vertex", [vertex]) for vertex in sorted(closest)])
+        plan = Plan("nearby", [Box("vertex", [vertex]) for vertex in sorted(closest)])
         yield from _connect(folded, plan)
         if plan.costs_under(QUICK_COST):
             return plan
@@ -106,7 +106,7 @@ def by_scope(folded: Folded, scope: str) -> Job[Plan | None]:
     names = folded.graph.names
     prefix = f"{scope}/" if scope else ""
     members = [v for v in folded.visible if names[v].lstrip("/").startswith(prefix)]
-    items = yield from _divide(names, Item("scope", members, scope))
+    items = yield from _divide(names, Box("scope", members, scope))
     for _ in range(_MOST_DISSOLVED):
         largest = max(items, key=lambda item: len(item.vertices), default=None)
         if len(items) >= _FEW_ITEMS or largest is None or largest.kind != "scope":
@@ -130,7 +130,7 @@ def scope_of(name: str) -> str:
     return name.lstrip("/").rpartition("/")[0]
 
 
-def _divide(names: list[str], scope: Item) -> Job[list[Item]]:
+def _divide(names: list[str], scope: Box) -> Job[list[Box]]:
     """A scope's own vertices and the scopes directly inside it. A scope of one is its vertex.
 
     It stops early, with only some of the vertices, once there are too many parts to draw.
@@ -146,13 +146,13 @@ def _divide(names: list[str], scope: Item) -> Job[list[Item]]:
             end = name.find("/", skip)
             groups.setdefault(name[:end] if end >= 0 else vertex, []).append(vertex)
     return [
-        Item("scope", vertices, str(path)) if len(vertices) > 1 else Item("vertex", vertices)
+        Box("scope", vertices, str(path)) if len(vertices) > 1 else Box("vertex", vertices)
         for path, vertices in groups.items()
     ]
 
 
 def _connect(folded: Folded, plan: Plan) -> Job[None]:
-    """Bundle the edges between the plan's items, giving up once there are too many to draw."""
+    """Group the edges between the plan's items, giving up once there are too many to draw."""
     graph = folded.graph
     item_of = {v: index for index, item in enumerate(plan.items) for v in item.vertices}
     for step, (target, index) in enumerate(item_of.items()):
@@ -162,7 +162,7 @@ def _connect(folded: Folded, plan: Plan) -> Job[None]:
             for source in sources:
                 if (other := item_of.get(source, index)) != index:
                     plan.join((other, index), source, target, bool(control))
-        if len(plan.bundles) > MAX_COST:
+        if len(plan.edge_groups) > MAX_COST:
             return
 
 
@@ -176,10 +176,10 @@ def _add_outside(folded: Folded, plan: Plan) -> Job[None]:
         for index, source, target in crossings:
             stand_in = stand_ins.setdefault(None if is_shared else index, len(plan.items))
             if stand_in == len(plan.items):
-                plan.items.append(Item("outside", [source if feeds else target], path))
+                plan.items.append(Box("outside", [source if feeds else target], path))
             control = (source, target) in controls
             plan.join((stand_in, index) if feeds else (index, stand_in), source, target, control)
-        if len(plan.bundles) > MAX_COST:
+        if len(plan.edge_groups) > MAX_COST:
             return
 
 

@@ -116,12 +116,14 @@ class GraphView(View):
                 box["moreAbove"] = len(set(folded.before(box["vertex"])) - shown)
                 box["moreBelow"] = len(set(folded.consumers[box["vertex"]]) - shown)
         edges = []
-        for index, (pair, bundle) in enumerate(plan.bundles.items()):
+        for index, (pair, edge_group) in enumerate(plan.edge_groups.items()):
             if index % 64 == 63:
-                yield Progress("Labelling the graph", index, len(plan.bundles))
+                yield Progress("Labelling the graph", index, len(plan.edge_groups))
             edge = {"from": pair[0], "to": pair[1], "back": pair in plan.arrangement.back}
-            label = cards.edge_label(folded.graph, bundle)
-            edges.append(edge | {"control": bundle.control, "count": bundle.count, "label": label})
+            label = cards.edge_label(folded.graph, edge_group)
+            edges.append(
+                edge | {"control": edge_group.control, "count": edge_group.count, "label": label}
+            )
         return {"cards": boxes, "edges": edges, "chains": plan.arrangement.chains}
 
 

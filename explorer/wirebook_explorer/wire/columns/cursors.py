@@ -123,7 +123,7 @@ class Walker:
 
 @lru_cache(maxsize=1024)
 def _fields_by_tag(type: Message) -> dict[int, Field]:
-    """Groups, and bytes that hold a message, are left to the plain decoder."""
+    """Groups, and bytes that hold a message, are left to the general decoder."""
     return {
         field.number << 3 | wire_type: field
         for field in type.by_number.values()

@@ -15,7 +15,7 @@ from wirebook_explorer.wire.values import default_value, is_utf8
 
 _DEEPEST = 24
 _LARGEST_RECORD = 2**23
-"""Deeper and larger records are left to the plain decoder, which can pause inside one."""
+"""Deeper and larger records are left to the general decoder, which can pause inside one."""
 
 _NONE = np.zeros(0, np.intp)
 
@@ -177,7 +177,7 @@ class Column:
         return numbers.varint_runs(self._data, self.body, self.end)
 
     def refused(self) -> Array:
-        """The indexes of occurrences that the plain decoder must see, if nothing in them must."""
+        """The indexes of occurrences that the general decoder must see, if nothing in them must."""
         field = self.field
         if field.message:
             return self._repeated_keys() if field.is_map else _NONE

@@ -18,7 +18,7 @@ def main(*paths: str) -> None:
     wheels = {Path(path).stem: path for path in paths}
     before = sys.path[:], sys.meta_path[:], sys.path_hooks[:]
     sys.path.insert(0, wheels[_ENGINE])
-    import_module(f"{_ENGINE}.worker_imports").install(wheels, wheels.__getitem__)
+    import_module(f"{_ENGINE}.browser.imports").install(wheels, wheels.__getitem__)
     for path in paths:
         with ZipFile(path) as wheel:
             files = [name for name in wheel.namelist() if name.startswith(f"{_ENGINE}/")]

@@ -16,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 import wirebook
 import wirebook_explorer
+from wirebook.api.schemas import DEFAULT_VARIABLE
 from wirebook.disk.atomic import replacing
 from wirebook.disk.locations import cache_folder
 from wirebook.errors import unknown
@@ -24,7 +25,7 @@ from wirebook.site.project import ContentError, Project
 
 _COMMANDS = ("inspect", "decode", "export")
 _SECONDS_ALLOWED = 120
-_RUNNER = "wirebook.site.examples.runner"
+_RUNNER = "wirebook.cli.guide_runner"
 
 
 class Guides:
@@ -81,10 +82,12 @@ class Guides:
         # What is printed must not depend on the terminal that the build runs in.
         fixed = {"COLUMNS": "88", "NO_COLOR": "1", "TTY_COMPATIBLE": "0", "PYTHONHASHSEED": "0"}
         environment = {**os.environ, **fixed, "TZ": "UTC", "PYTHONIOENCODING": "utf-8"}
+        # A guide shows what a reader types, with no --schemas.
+        environment[DEFAULT_VARIABLE] = os.pathsep.join(places)
         environment.pop("FORCE_COLOR", None)
         try:
             done = subprocess.run(
-                [sys.executable, "-P", "-m", _RUNNER, language, *places],
+                [sys.executable, "-P", "-m", _RUNNER, language],
                 input=block,
                 capture_output=True,
                 cwd=folder,

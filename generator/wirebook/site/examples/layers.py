@@ -10,8 +10,8 @@ from types import ModuleType
 from wirebook.errors import unknown
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
-from wirebook_explorer.containers import delimited, grpc, tfrecord
 from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.framing import delimited, grpc, tfrecord
 from wirebook_explorer.lenses import load_lens
 from wirebook_explorer.schema.formats import Format
 from wirebook_explorer.schema.model import Schema
@@ -70,7 +70,7 @@ def _innermost(text: Text, schema: Schema, message: str, layer: str) -> dict[str
 
 def _bundle(text: Text, schema: Schema, message: str) -> dict[str, bytes]:
     """An index of the entries as written, or all the files that a lens's writer makes of values."""
-    from wirebook_explorer.containers.bundle import write_bundle_index
+    from wirebook_explorer.framing.bundle import write_bundle_index
 
     declared = bundle_format(schema)
     values: dict[str, bytes] = {}

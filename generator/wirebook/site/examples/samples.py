@@ -15,7 +15,7 @@ from wirebook.site.examples.sources import Sources
 from wirebook.site.project import ContentError, Project
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _RELATIVE_PATH = re.compile(r"(?:[^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*")

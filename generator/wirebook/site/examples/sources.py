@@ -17,8 +17,8 @@ from wirebook.disk.files import read_bytes, read_text, shown
 from wirebook.errors import BuildError, unknown
 from wirebook.site.project import ContentError, files_under
 from wirebook.site.templates import template_line
-from wirebook_explorer.containers import text_format
-from wirebook_explorer.images import png
+from wirebook_explorer.core.images import png
+from wirebook_explorer.layers import text_format
 from wirebook_explorer.schema.model import EnumValue, Schema
 
 _SEPARATOR = re.compile(r"^[ \t]*---(?:[ \t]+(.*?))?[ \t]*$", re.MULTILINE)

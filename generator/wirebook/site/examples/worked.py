@@ -12,9 +12,9 @@ from wirebook.site.project import ContentError
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.document import Document
+from wirebook_explorer.document.document import Document
 from wirebook_explorer.schema.model import LEN, WIRE_NAMES, Schema
-from wirebook_explorer.tree import Item, root_item, walk
+from wirebook_explorer.tree import TreeItem, root_item, walk
 from wirebook_explorer.tree.fields import FieldItem
 
 LARGEST_EXAMPLE = 4096
@@ -69,7 +69,7 @@ def work_through(text: Text, schema: Schema, message: str, wrappers: Sequence[st
     )
 
 
-def _step(depth: int, item: Item) -> Step:
+def _step(depth: int, item: TreeItem) -> Step:
     runs = [(role, item.source.read(start, end - start)) for role, start, end in item.runs()]
     named = item.field or item.message
     return Step(
@@ -82,7 +82,7 @@ def _step(depth: int, item: Item) -> Step:
     )
 
 
-def _detail(item: Item) -> str:
+def _detail(item: TreeItem) -> str:
     if not isinstance(item, FieldItem):
         return item.type if item.field or item.message else item.meaning
     start, end = item.content

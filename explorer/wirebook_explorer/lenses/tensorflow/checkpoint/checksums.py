@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from wirebook_explorer.containers.crc32c import crc32c, masked
+from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem, Problems
 from wirebook_explorer.core.source import Slice, Source

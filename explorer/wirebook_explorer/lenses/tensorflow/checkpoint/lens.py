@@ -7,7 +7,7 @@ from typing import Any
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
@@ -70,7 +70,7 @@ class CheckpointLens(Lens):
             "shards": header["num_shards"] if header else None,
         }
 
-    def reading(self, node: Node) -> str | None:
+    def one_line(self, node: Node) -> str | None:
         return shape_label(node) if node.type.full_name == "tensorflow.TensorShapeProto" else None
 
     def detail(self, node: Node) -> View | None:

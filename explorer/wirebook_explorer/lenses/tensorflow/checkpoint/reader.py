@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from wirebook_explorer.containers.bundle import Entry
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import BytesSource, Slice, Source
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.framing.bundle import Entry
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import Stored, verify_checksums
@@ -26,7 +26,7 @@ from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import END, WIRE_TYPE, payload, scan
 from wirebook_explorer.wire.validate import Validator
-from wirebook_explorer.wire.values import decode_text
+from wirebook_explorer.wire.values import string_value
 
 HEADER = "tensorflow.BundleHeaderProto"
 ENTRY = "tensorflow.BundleEntryProto"
@@ -142,7 +142,7 @@ class Checkpoint:
 
     def _tensor(self, entry: Entry) -> Job[Tensor]:
         node = self._node(entry)
-        tensor = declared_tensor(node, decode_text(entry.key), node["shape"])
+        tensor = declared_tensor(node, string_value(entry.key), node["shape"])
         if not node.has("slices"):
             return self._with_data(tensor, node)
         boxes: list[Box] = []

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from wirebook_explorer.containers.bundle import write_bundle_index
-from wirebook_explorer.containers.crc32c import crc32c, masked
-from wirebook_explorer.containers.text_format import message_class
+from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.framing.bundle import write_bundle_index
+from wirebook_explorer.layers.text_format import message_class
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import length_word
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import ENTRY, HEADER

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 import numpy as np
 
-from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.lenses.tensorflow.events import entries as extract
 from wirebook_explorer.lenses.tensorflow.events.contents import scalar_of
 from wirebook_explorer.lenses.tensorflow.events.entries import UNDECLARED, Entries, Tags
@@ -23,7 +23,7 @@ MAX_TRACKS = 200_000
 """Tags in one run. Each costs about a kilobyte however few points it has."""
 
 _NOTICED = ("session_log", "graph_def", "meta_graph_def")
-_PLAIN_PER_STEP = 64
+_RECORDS_PER_STEP = 64
 
 Number = TypeVar("Number", int, float)
 
@@ -74,11 +74,11 @@ class Collector:
                 payload = file.stream.payload(batch.first + index)
                 for _ in file.validator.check(file.message, *payload, path):
                     yield self._progress
-                for row in extract.plain_rows(event, self._tags):
+                for row in extract.rows_of_event(event, self._tags):
                     rows.append(row)
-                    if len(rows) % _PLAIN_PER_STEP == 0:
+                    if len(rows) % _RECORDS_PER_STEP == 0:
                         yield self._progress
-            if count % _PLAIN_PER_STEP == 0:
+            if count % _RECORDS_PER_STEP == 0:
                 yield self._progress
         return entries.merged(extract.from_rows(rows)) if rows else entries
 
@@ -119,7 +119,7 @@ class Collector:
                 kinds[row] = Kind.OTHER
             else:
                 entries.value[row] = number
-            if count % _PLAIN_PER_STEP == 0:
+            if count % _RECORDS_PER_STEP == 0:
                 yield self._progress
 
     def _distribute(self, entries: Entries, kinds: Array) -> Job[None]:
@@ -140,7 +140,7 @@ class Collector:
             tag, kind = divmod(key, len(Kind))
             part = Points(*(column[first:end] for column in points))
             self._extend(Kind(kind), self._tags.names[tag], part, fall_count)
-            if count % (8 * _PLAIN_PER_STEP) == 0:
+            if count % (8 * _RECORDS_PER_STEP) == 0:
                 yield self._progress
         self._count(entries, kinds)
 

@@ -9,10 +9,10 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.wording import byte_size, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.views.media import LONGEST_TEXT, MOST_ITEMS, Item
+from wirebook_explorer.views.media import LONGEST_TEXT, MOST_ITEMS, MediaItem
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.values import decode_text
+from wirebook_explorer.wire.values import string_value
 
 MAX_BUCKETS = 2**20
 """In one histogram."""
@@ -37,31 +37,33 @@ def buckets_of(value: Node) -> Array:
     return numbers if numbers is not None and numbers.shape[1:] == (3,) else np.zeros((0, 3))
 
 
-def items_of(kind: Kind, value: Node) -> list[Item]:
+def items_of(kind: Kind, value: Node) -> list[MediaItem]:
     """The pictures, clips or text; or a note on why they cannot be shown."""
     try:
         _check_size(value.place.end - value.place.start)
         return _items(kind, value)
     except InputError as refusal:
-        return [Item("note", str(refusal))]
+        return [MediaItem("note", str(refusal))]
 
 
-def _items(kind: Kind, value: Node) -> list[Item]:
+def _items(kind: Kind, value: Node) -> list[MediaItem]:
     if value.has("image"):
         image = value["image"]
         size = f"{image['width']} × {image['height']}"
-        return [Item.encoded("image", image["encoded_image_string"], size)]
+        return [MediaItem.encoded("image", image["encoded_image_string"], size)]
     if value.has("audio"):
-        return [Item.encoded("audio", value["audio"]["encoded_audio_string"])]
+        return [MediaItem.encoded("audio", value["audio"]["encoded_audio_string"])]
     strings, width = _strings(value)
     if kind == Kind.IMAGES:
         size = " × ".join(_text(string, 12) for string in strings[:_SIZE_STRINGS])
-        return [Item.encoded("image", data, size) for data in strings[_SIZE_STRINGS:]]
+        return [MediaItem.encoded("image", data, size) for data in strings[_SIZE_STRINGS:]]
     rows = [strings[first : first + (width or 1)] for first in range(0, len(strings), width or 1)]
     if kind == Kind.AUDIO:
-        return [Item.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
+        return [MediaItem.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
     texts = [[_text(cell, LONGEST_TEXT // len(strings)) for cell in row] for row in rows]
-    return [Item("table", rows=texts)] if width else [Item("text", row[0]) for row in texts]
+    return (
+        [MediaItem("table", rows=texts)] if width else [MediaItem("text", row[0]) for row in texts]
+    )
 
 
 def _strings(value: Node) -> tuple[list[bytes], int | None]:
@@ -113,4 +115,4 @@ def _doubles(node: Node, name: str) -> Array:
 
 
 def _text(data: bytes, longest: int) -> str:
-    return shortened(decode_text(data[: 4 * longest + 4]), longest)
+    return shortened(string_value(data[: 4 * longest + 4]), longest)

@@ -1,4 +1,4 @@
-"""The summary values in a batch of events, as arrays: by columns, or by the plain decoder."""
+"""The summary values in a batch of events, as arrays: by columns, or by the general decoder."""
 
 from __future__ import annotations
 
@@ -65,7 +65,7 @@ class Tags:
         return self._indexes[name]
 
 
-def plain_rows(event: Node, tags: Tags) -> Iterable[tuple[float, ...]]:
+def rows_of_event(event: Node, tags: Tags) -> Iterable[tuple[float, ...]]:
     """One event's rows, for `from_rows`."""
     step, time = event["step"], event["wall_time"]
     for value in event["summary"].each("value"):

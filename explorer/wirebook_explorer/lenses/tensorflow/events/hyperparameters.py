@@ -51,7 +51,7 @@ def sessions_of(log: Log) -> list[Session]:
     return sessions
 
 
-def plain_value(entry: Node) -> Any:
+def json_value(entry: Node) -> Any:
     """A JSON value. Whole numbers, which are stored as doubles, read as integers."""
     value = entry["value"]
     field = value.which("kind")
@@ -96,7 +96,7 @@ def hyperparameters_view(log: Log) -> View:
 
 def _one_session(log: Log, session: Session, metrics: list[tuple[str, str]]) -> View:
     settings = [
-        Fact(name, shortened(str(plain_value(entry)), 10_000), entry.place, code=True)
+        Fact(name, shortened(str(json_value(entry)), 10_000), entry.place, code=True)
         for name, entry in sorted(session.entries.items())
     ]
     tracks = {_metric_label(metric): _metric_track(log, session, metric) for metric in metrics}
@@ -148,7 +148,7 @@ def _metric_track(log: Log, session: Session, metric: tuple[str, str]) -> Track 
 def _setting_cell(entry: Node | None) -> Cell:
     if entry is None:
         return Cell("")
-    value = plain_value(entry)
+    value = json_value(entry)
     text = f"{value:.6g}" if isinstance(value, float) else shortened(str(value), 200)
     return Cell(text, place=entry.place)
 

@@ -8,17 +8,18 @@ from typing import Any
 from wirebook_explorer.core.jobs import instant
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import shortened
+from wirebook_explorer.lenses.models.families import OpGraph
 from wirebook_explorer.lenses.tensorflow.notation import json_object
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
-from wirebook_explorer.views.graph.model import Entry, Graph
+from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.wire.node import Node
 
 _LARGEST = 2**24
 
 
-class Layers(Graph):
+class Layers(OpGraph):
     """The JSON is one string, so every layer leads to the same bytes."""
 
     def __init__(self, model: object, place: Place) -> None:

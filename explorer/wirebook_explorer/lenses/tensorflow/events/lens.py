@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.core.source import CachedSource
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.tensorflow import notation, tensor
 from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters
@@ -88,18 +88,18 @@ class EventsLens(Lens):
             "has_graph": graphs.has_graphs(log),
             "hyperparameters": {
                 session.run.name: {
-                    name: hyperparameters.plain_value(entry)
+                    name: hyperparameters.json_value(entry)
                     for name, entry in sorted(session.entries.items())
                 }
                 for session in hyperparameters.sessions_of(log)
             },
         }
 
-    def reading(self, node: Node) -> str | None:
+    def one_line(self, node: Node) -> str | None:
         if node.type.full_name == EVENT:
             step = f"step {node['step']:,}" if node.has("summary") else node.which("what")
             return f"{step}: {event_text(node)}" if step else None
-        return value_text(node) if node.type.full_name == VALUE else notation.reading(node)
+        return value_text(node) if node.type.full_name == VALUE else notation.one_line(node)
 
     def held(self, ancestors: Sequence[Node], field: Field) -> Message | None:
         if field.full_name != f"{_PLUGIN_DATA}.content":

@@ -9,7 +9,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import scan
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wirebook_explorer.containers.records import Batch
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE, Key
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.columns import Column, Columns, read_columns
@@ -40,7 +40,7 @@ class Section(NamedTuple):
 def read_sections(
     batch: Batch, message: Message, pause: Progress
 ) -> Job[tuple[list[Section], list[int]]]:
-    """The batch's sections, and the records within it that only the plain decoder can read."""
+    """The batch's sections, and the records within it that only the general decoder can read."""
     if batch.oversized:
         return [], [0]
     records, left_out = yield from read_columns(

@@ -9,13 +9,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.spreadsheet import csv_lines
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.preview import as_text
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 from wirebook_explorer.lenses.tensorflow.examples.survey import release
 from wirebook_explorer.lenses.tensorflow.examples.values import Record, Values, read_block
-from wirebook_explorer.spreadsheet import csv_lines
 
 _BASE64 = "base64"
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode

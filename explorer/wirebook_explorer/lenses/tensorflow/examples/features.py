@@ -1,4 +1,4 @@
-"""One record's features, read the plain way: lazily, by the wire format's every rule."""
+"""One record's features, read by the general decoder: lazily, by the wire format's every rule."""
 
 from __future__ import annotations
 

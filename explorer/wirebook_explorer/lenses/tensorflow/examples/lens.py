@@ -10,7 +10,7 @@ from typing import Any, Literal
 from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.files import File, Folder
+from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.generic import records_table
 from wirebook_explorer.lenses.tensorflow.examples import detail, spec_view
@@ -85,7 +85,7 @@ class ExamplesLens(Lens):
     def summary(self) -> dict[str, Any]:
         return {"shards": len(self.files), **(summarise(self._specs) if self._has_features else {})}
 
-    def reading(self, node: Node) -> str | None:
+    def one_line(self, node: Node) -> str | None:
         if node.type.full_name in (EXAMPLE, SEQUENCE_EXAMPLE):
             return record_text(node) or None
         value = _as_feature(node)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from wirebook_explorer.core.images import PNG_COLOUR_TYPES, image_format, png
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.images import PNG_COLOUR_TYPES, image_format, png
 from wirebook_explorer.lenses.tensorflow.examples.features import INT64, Feature, FeatureList, Key
 from wirebook_explorer.views.base import Image
 

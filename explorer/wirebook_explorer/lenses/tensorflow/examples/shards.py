@@ -11,7 +11,7 @@ from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import counted, listed
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.wire.node import Node
 
 _SHARD_NAME = re.compile(r"(.*\D|)(\d{1,6})(-of-(\d{1,6})(?!\d)[^/]*)", re.IGNORECASE | re.ASCII)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from wirebook_explorer.core.wording import counted, listed
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     FLOAT,

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import BYTES, UNSET, features_of
 from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count

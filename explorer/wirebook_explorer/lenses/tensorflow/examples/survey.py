@@ -9,11 +9,11 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import CachedSource
-from wirebook_explorer.files import File
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
-from wirebook_explorer.lenses.tensorflow.examples.sightings import sight_file
+from wirebook_explorer.lenses.tensorflow.examples.observations import observe_file
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
-from wirebook_explorer.lenses.tensorflow.examples.tally import Shape, Sightings, Survey, lacking
+from wirebook_explorer.lenses.tensorflow.examples.tally import Observations, Shape, Survey, lacking
 from wirebook_explorer.wire.columns.numbers import Array
 
 
@@ -21,7 +21,7 @@ def survey_file(file: File, underway: list[Survey]) -> Job[Survey]:
     """Read and validate one shard. The survey joins `underway` at once, for partial results."""
     survey = Survey()
     underway.append(survey)
-    for item in sight_file(file, validate=True):
+    for item in observe_file(file, validate=True):
         if isinstance(item, Progress):
             yield item
         else:
@@ -44,7 +44,7 @@ def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Jo
     suspects = {spec.key: spec for spec in specs if spec.deviations()}
     found, first = array("q"), 0
     for file in files if suspects else ():
-        for item in sight_file(file, validate=False):
+        for item in observe_file(file, validate=False):
             if isinstance(item, Progress):
                 yield item._replace(label="Finding the records that deviate")
             else:
@@ -54,15 +54,19 @@ def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Jo
     return found
 
 
-def _deviating(batch: Sightings, suspects: dict[Key, FeatureSpec]) -> Array:
+def _deviating(batch: Observations, suspects: dict[Key, FeatureSpec]) -> Array:
     deviates = np.zeros(batch.record_count, np.bool_)
     present: dict[Key, list[Array]] = {key: [] for key in suspects}
-    for sighting in batch.found:
-        if spec := suspects.get(sighting.key):
-            lengths = np.unique(sighting.lengths).tolist()
-            odd = [length for length in lengths if spec.problem_with(Shape(sighting.kind, length))]
-            deviates[sighting.records[np.isin(sighting.lengths, odd) | spec.is_unexpected]] = True
-            present[sighting.key].append(sighting.records)
+    for observation in batch.found:
+        if spec := suspects.get(observation.key):
+            lengths = np.unique(observation.lengths).tolist()
+            odd = [
+                length for length in lengths if spec.problem_with(Shape(observation.kind, length))
+            ]
+            deviates[
+                observation.records[np.isin(observation.lengths, odd) | spec.is_unexpected]
+            ] = True
+            present[observation.key].append(observation.records)
     for key, spec in suspects.items():
         if spec.is_expected:
             deviates[lacking(present[key], batch.record_count)] = True

@@ -20,7 +20,7 @@ STEPS = "steps"
 Span: TypeAlias = tuple[float, float]
 
 
-class Sighting(NamedTuple):
+class Observation(NamedTuple):
     """Lists of one feature and kind, in a batch."""
 
     key: Key
@@ -34,13 +34,13 @@ class Sighting(NamedTuple):
 
     @property
     def shows_presence(self) -> bool:
-        """Whether it is among the sightings that name each record with the feature just once."""
+        """Whether it is among the observations that name each record with the feature just once."""
         return self.kind == STEPS or not self.key.is_sequence
 
 
-class Sightings(NamedTuple):
+class Observations(NamedTuple):
     record_count: int
-    found: list[Sighting]
+    found: list[Observation]
 
 
 class Shape(NamedTuple):
@@ -81,18 +81,18 @@ class Survey:
     tallies: dict[Key, Tally] = field(default_factory=dict)
     has_too_many: bool = False
 
-    def add(self, batch: Sightings) -> None:
+    def add(self, batch: Observations) -> None:
         """Count the next records."""
         present: dict[Key, list[Array]] = {}
-        for sighting in batch.found:
-            if tally := self._tally(sighting.key):
-                for length, times, first in _length_counts(sighting):
-                    tally.count_shape(Shape(sighting.kind, length), times, self.records + first)
-                if sighting.span:
-                    tally.widen(sighting.kind, sighting.span)
-                tally.non_finite += sighting.non_finite
-                if sighting.shows_presence:
-                    present.setdefault(sighting.key, []).append(sighting.records)
+        for observation in batch.found:
+            if tally := self._tally(observation.key):
+                for length, times, first in _length_counts(observation):
+                    tally.count_shape(Shape(observation.kind, length), times, self.records + first)
+                if observation.span:
+                    tally.widen(observation.kind, observation.span)
+                tally.non_finite += observation.non_finite
+                if observation.shows_presence:
+                    present.setdefault(observation.key, []).append(observation.records)
         for key, records in present.items():
             tally, count = self.tallies[key], sum(map(len, records))
             tally.records += count
@@ -134,11 +134,11 @@ def lacking(records: list[Array], count: int) -> Array:
     return np.flatnonzero(lacks)
 
 
-def _length_counts(sighting: Sighting) -> Iterator[tuple[int, int, int]]:
+def _length_counts(observation: Observation) -> Iterator[tuple[int, int, int]]:
     """Each length, how often it occurs, and its first record."""
     import numpy as np
 
-    lengths, records = sighting.lengths, sighting.records
+    lengths, records = observation.lengths, observation.records
     if (lengths == lengths[0]).all():
         return iter([(int(lengths[0]), len(lengths), int(records[0]))])
     narrow = lengths.astype(np.min_scalar_type(lengths.max()))

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from wirebook_explorer.containers.records import MAX_BATCHED_RECORD_BYTES, Batch, padded
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.files import File
+from wirebook_explorer.framing.records import MAX_BATCHED_RECORD_BYTES, Batch, padded
+from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
@@ -37,10 +37,10 @@ def read_block(file: File, first: int) -> list[Record]:
     """Indexed records from `first` on: at least one, and few enough to be quick."""
     assert file.message, file.name
     if file.stream is None:
-        return [plain_record(file.root)]
+        return [record_values(file.root)]
     base, end = file.stream.payload(first)
     if end - base > MAX_BATCHED_RECORD_BYTES:
-        return [plain_record(file.record(first))]
+        return [record_values(file.record(first))]
     ranges = [(base, end)]
     for index in range(first + 1, min(first + _BLOCK_RECORDS, file.stream.count)):
         if (payload := file.stream.payload(index))[1] - base > _BLOCK_BYTES:
@@ -55,18 +55,20 @@ def read_block(file: File, first: int) -> list[Record]:
         for record, key, value in _entries(section, data):
             records[record][key] = value
     for index in left_out:
-        records[index] = plain_record(file.record(first + index))
+        records[index] = record_values(file.record(first + index))
     return records
 
 
-def plain_record(node: Node) -> Record:
+def record_values(node: Node) -> Record:
     return {
-        key: list(map(_plain, value)) if isinstance(value, FeatureList) else _plain(value)
+        key: list(map(_feature_values, value))
+        if isinstance(value, FeatureList)
+        else _feature_values(value)
         for key, value in features_of(node).items()
     }
 
 
-def _plain(feature: Feature) -> Values:
+def _feature_values(feature: Feature) -> Values:
     if feature.kind == BYTES:
         return [run.read(0, run.size) for run in feature.runs]
     if feature.kind == FLOAT:

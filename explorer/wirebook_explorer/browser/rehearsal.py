@@ -1,0 +1,40 @@
+"""Exercising the parser while the visitor is still choosing a file.
+
+A browser optimises Python's own WebAssembly by guessing from what has run so far, and compiles it
+afresh whenever a guess fails. It settles after a handful of tries, each of which slows whatever is
+running by half a second. Here they slow nothing.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from time import monotonic
+
+from wirebook_explorer.browser.session import Session
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.schema.model import Schema
+
+_SECONDS = 1.0
+
+
+def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
+    """Explore the schemas' own descriptors, for a moment or until it is no longer wanted."""
+    deadline, job = monotonic() + _SECONDS, _explore(schema)
+    while is_wanted() and monotonic() < deadline and (progress := next(job, None)):
+        yield progress
+
+
+def _explore(schema: Schema) -> Job[None]:
+    session = Session(schema)
+    opened, _ = yield from session.open([BytesSource(schema.descriptors, "schemas")], "protobuf")
+    document = json.loads(opened)
+    for view, action, arguments in (
+        (document["tabs"][0], "make", {}),
+        (document["tree"], "rows", {"start": 0, "count": 20}),
+        (document, "analyse", {}),
+        (document, "size_map", {"file": "schemas"}),
+        (document, "search", {"file": "schemas", "query": "name"}),
+    ):
+        yield from session.call(view["handle"], action, arguments)

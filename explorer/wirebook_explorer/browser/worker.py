@@ -1,0 +1,143 @@
+"""The Python half of the browser's worker. The other half is `web/runtime/worker.js`.
+
+Each request becomes a job. JavaScript calls `work` again and again, and delivers new requests
+and cancellations in between.
+"""
+
+from __future__ import annotations
+
+import gc
+import json
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from time import monotonic
+from typing import Any, Protocol
+from zipimport import zipimporter
+
+from wirebook_explorer.browser.blobs import BlobSource
+from wirebook_explorer.browser.rehearsal import rehearse
+from wirebook_explorer.browser.session import Session
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.schema import serialization
+from wirebook_explorer.schema.model import Schema
+
+SLICE_SECONDS = 0.01
+PROGRESS_SECONDS = 0.15
+"""The least time between two reports on one job."""
+
+_SCHEMA_PACKAGE = "wirebook_schema"
+
+Result = tuple[str, Sequence[Any]]
+"""JSON, and the buffers that it refers to by index."""
+
+
+class Host(Protocol):
+    """What JavaScript does for us."""
+
+    def read(self, blob: Any, *bounds: int) -> Any: ...
+    def progress(self, request: int, as_json: str) -> None: ...
+    def resolve(self, request: int, as_json: str, arrays: Any) -> None: ...
+    def reject(self, request: int, message: str, detail: str) -> None: ...
+
+
+def start(host: Host, schema_wheel: str) -> Worker:
+    read = zipimporter(schema_wheel).get_data
+    schema = serialization.loads(
+        read(f"{_SCHEMA_PACKAGE}/model.json"), read(f"{_SCHEMA_PACKAGE}/descriptors.pb")
+    )
+    return Worker(schema, host)
+
+
+class Worker:
+    def __init__(self, schema: Schema, host: Host) -> None:
+        self._session, self._host = Session(schema), host
+        self._rehearsal = rehearse(schema, self._is_idle)
+        self._jobs: dict[int, Job[Result]] = {}
+        self._report_after: dict[int, float] = {}
+
+    def open(self, request: int, files: Iterable[Any], as_: str | None) -> None:
+        self._jobs[request] = self._open(files, as_)
+
+    def call(self, request: int, as_json: str) -> None:
+        self._jobs[request] = self._call(*json.loads(as_json))
+
+    def preload(self, request: int) -> None:
+        self._jobs[request] = self._preload()
+
+    def cancel(self, request: int) -> None:
+        self._report_after.pop(request, None)
+        if job := self._jobs.pop(request, None):
+            job.close()
+
+    def work(self) -> bool:
+        """Give one slice to the newest job, so that quick questions overtake long work.
+
+        Returns whether any work is left.
+        """
+        if self._jobs:
+            request = next(reversed(self._jobs))
+            try:
+                finished = self._advance(request)
+            except Exception as error:
+                self._host.reject(request, *_explain(error))
+                finished = True
+            if finished:
+                self.cancel(request)
+        return bool(self._jobs)
+
+    def _advance(self, request: int) -> bool:
+        job, deadline = self._jobs[request], monotonic() + SLICE_SECONDS
+        try:
+            progress = next(job)
+            while monotonic() < deadline:
+                progress = next(job)
+        except StopIteration as stop:
+            as_json, buffers = stop.value
+            self._host.resolve(request, as_json, _byte_arrays(buffers))
+            return True
+        if monotonic() >= self._report_after.get(request, 0):
+            self._report_after[request] = monotonic() + PROGRESS_SECONDS
+            # NumPy's integers are no JSON until they are converted.
+            self._host.progress(request, json.dumps(progress._asdict(), default=float))
+        return False
+
+    # These are generators so that whatever they raise is reported like any job's failure.
+
+    def _open(self, files: Iterable[Any], as_: str | None) -> Job[Result]:
+        sources = [BlobSource(file.name, file.blob, self._host.read) for file in files]
+        return (yield from self._session.open(sources, as_))
+
+    def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Result]:
+        return (yield from self._session.call(handle, action, arguments))
+
+    def _preload(self) -> Job[Result]:
+        yield from ()
+        import_module("numpy")
+        if self._is_idle():
+            gc.freeze()  # All that is there now is there for good, and would slow every collection.
+        yield from self._rehearsal
+        return "null", ()
+
+    def _is_idle(self) -> bool:
+        """Whether nothing is open, and the job that asks is the only one."""
+        return not self._session.is_open and len(self._jobs) == 1
+
+
+def _byte_arrays(buffers: Sequence[Any]) -> Any:
+    """Copies outside the WebAssembly heap, each a Uint8Array that owns its memory."""
+    from pyodide.ffi import to_js
+
+    views = [memoryview(buffer) for buffer in buffers]
+    return to_js([v.cast("B") if v.nbytes and v.c_contiguous else v.tobytes() for v in views])
+
+
+def _explain(error: Exception) -> tuple[str, str]:
+    """The message for the user, and the traceback if this is a bug."""
+    if isinstance(error, InputError):
+        return str(error), ""
+    if isinstance(error, MemoryError):
+        return "This needs more memory than a browser tab has. Use the command line for it.", ""
+    from traceback import format_exception
+
+    return f"{type(error).__name__}: {error}", "".join(format_exception(error))

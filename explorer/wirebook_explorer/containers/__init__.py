@@ -1,1 +1,0 @@
-"""What messages come wrapped in: compression, text spellings, record framings and tables."""

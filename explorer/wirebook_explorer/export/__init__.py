@@ -1,0 +1,1 @@
+"""A document's content, written out: as JSON, text format, bytes or CSV."""

@@ -1,0 +1,154 @@
+"""Finding and verifying thousands of TFRecord frames at once, with NumPy."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wirebook_explorer.core.crc32c import (
+    ONES,
+    POLYNOMIAL,
+    TABLE,
+    crc32c,
+    masked,
+    remainder,
+    unmasked,
+)
+from wirebook_explorer.framing.tfrecord.header import (
+    CHECKSUM,
+    HEADER,
+    LENGTH,
+    OVERHEAD,
+    length_checksum,
+)
+
+Offsets = NDArray[np.intp]
+
+_SHORT = 256
+_SAMPLE_BYTES = 2**13
+_TABLE = np.array(TABLE, np.uint32)
+_SHORT_CHECKSUMS = np.array([length_checksum(length) for length in range(_SHORT)], np.uint32)
+
+
+def _rewound(state: int) -> int:
+    """The state that four zero bytes turn into `state`."""
+    for _ in range(32):
+        state = ((state ^ POLYNOMIAL) << 1 | 1) if state >> 31 else state << 1
+    return state
+
+
+_INTO_PAYLOAD = crc32c(bytes(LENGTH.size)) ^ _rewound(ONES)
+
+
+def frame_bounds(data: bytes) -> Offsets:
+    """Where each whole frame starts, and the last one ends, taking every length on trust."""
+    sample = [0]
+    _follow(data, sample, _SAMPLE_BYTES)
+    long = np.count_nonzero(np.diff(sample) >= _SHORT + OVERHEAD)
+    if 8 * long < len(sample) - 1:
+        return _bounds_of_short_frames(data)
+    _follow(data, sample, len(data))
+    return np.array(sample, np.intp)
+
+
+def _follow(data: bytes, bounds: list[int], goal: int) -> None:
+    """Add frames one by one until `goal` is reached, or one is not whole."""
+    position, size, unpack = bounds[-1], len(data), LENGTH.unpack_from
+    goal = min(goal, size - OVERHEAD + 1)
+    while position < goal:
+        position += unpack(data, position)[0] + OVERHEAD
+        if position > size:
+            break
+        bounds.append(position)
+
+
+def _bounds_of_short_frames(data: bytes) -> Offsets:
+    """Take chains of short frames whole, and follow lengths only between one and the next."""
+    starts, ends = _short_frames(data)
+    lasts = [*np.flatnonzero(ends[:-1] != starts[1:]).tolist(), len(starts) - 1]
+    listed = starts.data
+    pieces, position = [np.zeros(1, np.intp)], 0
+    while True:
+        index = bisect_left(listed, position)
+        if index < len(listed) and listed[index] == position:
+            piece = ends[index : lasts[bisect_left(lasts, index)] + 1]
+        else:
+            followed = [position]
+            _follow(data, followed, listed[index] if index < len(listed) else len(data))
+            if len(followed) == 1:
+                return np.concatenate(pieces)
+            piece = np.array(followed[1:], np.intp)
+        pieces.append(piece)
+        position = int(piece[-1])
+
+
+def _short_frames(data: bytes) -> tuple[Offsets, Offsets]:
+    """Frames whose length is one byte. Its seven zeros always cover an aligned 32-bit word."""
+    words = np.frombuffer(data, "<u4", len(data) // 4)
+    before = np.flatnonzero(words[1:-2] == 0)
+    leading = words[before]
+    starts = 4 * before
+    for threshold in (2**8, 2**16, 2**24):
+        starts += leading >= threshold
+    lengths = np.frombuffer(data, np.uint8)[starts].astype(np.intp)
+    ends = starts + lengths + OVERHEAD
+    valid = _words_at(data)[LENGTH.size :][starts] == _SHORT_CHECKSUMS[lengths]
+    valid &= ends <= len(data)
+    return starts[valid], ends[valid]
+
+
+def count_intact(data: bytes, bounds: Offsets) -> int:
+    """How many frames, from the first, pass both their checksums."""
+    good, bad = 0, len(bounds) - 1
+    if _are_intact(data, bounds):
+        return bad
+    while bad - good > 1:
+        middle = (good + bad) // 2
+        if _are_intact(data, bounds[good : middle + 1]):
+            good = middle
+        else:
+            bad = middle
+    return good
+
+
+def _are_intact(data: bytes, bounds: Offsets) -> bool:
+    """Check every length and payload in one division.
+
+    Bytes followed by their own CRC leave no remainder, and neither do any number of such pieces
+    end to end. So the stored checksums are unmasked where they lie, with the inversions that start
+    and finish each CRC worked into them. Damage to one frame is caught exactly as its own checksum
+    would catch it; damage to several goes unnoticed once in 2^32, as it does within one.
+
+    A seam is one frame's last checksum and the next one's header, which are picked up as one.
+    """
+    start, end = int(bounds[0]), int(bounds[-1])
+    # Zeros at either end change nothing, and give every frame a whole seam on each side.
+    scratch = np.zeros(end - start + OVERHEAD, np.uint8)
+    scratch[CHECKSUM.size : -HEADER.size] = np.frombuffer(data, np.uint8, end - start, start)
+    seams = np.ndarray((end - start + 1,), f"V{OVERHEAD}", scratch, strides=(1,))
+    picked = seams[bounds - start]
+    of_payloads, *_, of_lengths = picked.view("<u4").reshape(len(bounds), -1).T
+    of_payloads[1:] = ~unmasked(of_payloads[1:])
+    of_lengths[:-1] = unmasked(of_lengths[:-1]) ^ _INTO_PAYLOAD
+    seams[bounds - start] = picked
+    return remainder(scratch) == 0
+
+
+def first_header(data: bytes) -> int | None:
+    """Where the first valid header of a record under 4 GiB lies."""
+    words = _words_at(data)
+    stored = words[LENGTH.size :]
+    starts = np.flatnonzero((words[4 : 4 - LENGTH.size] == 0) & (stored != 0))
+    state = ~words[starts]
+    for _ in range(HEADER.size - CHECKSUM.size):
+        state = _TABLE[state & 0xFF] ^ state >> 8
+    found = starts[masked(~state) == stored[starts]]
+    return int(found[0]) if len(found) else None
+
+
+def _words_at(data: bytes) -> NDArray[Any]:
+    """The 32-bit word that starts at each byte."""
+    return np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))

@@ -1,0 +1,158 @@
+"""Writing a TFRecord frame, and reading a stream of them past any damage."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator, Sequence
+
+from wirebook_explorer.core.crc32c import crc32c, masked
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.framing.parts import Part
+from wirebook_explorer.framing.records import BATCH_BYTES, Batch, RecordStream, padded
+from wirebook_explorer.framing.tfrecord.damage import diagnose
+from wirebook_explorer.framing.tfrecord.header import (
+    CHECKSUM,
+    HEADER,
+    LENGTH,
+    OVERHEAD,
+    checksum_of,
+    declared_length,
+    length_checksum,
+)
+from wirebook_explorer.framing.tfrecord.search import find_header
+from wirebook_explorer.layers.compression import sniff_compression
+
+_ONE_GO_BYTES = 2**23
+_STEP_BYTES = 2**20
+_FIRST_SEARCH_BYTES = 2**10
+_DETECTION_BYTES = 2**14
+_PATIENT_DETECTION_BYTES = 2**22
+_CAUTIOUS_RECORDS = 16
+_CAUTIOUS_BYTES = 2**15
+
+
+def frame(payload: bytes) -> bytes:
+    return HEADER.pack(len(payload), length_checksum(len(payload))) + payload + checksum_of(payload)
+
+
+class TFRecordStream(RecordStream):
+    layer = "tfrecord"
+    _TRAILER_BYTES = CHECKSUM.size
+
+    @classmethod
+    def detect(cls, source: Source) -> bool:
+        head = source.read(0, _DETECTION_BYTES)
+        if declared_length(head) is not None:
+            return True
+        # Deflate stores what it cannot shrink as it is, valid headers included.
+        if sniff_compression(head[:4096]):
+            return False
+        if len(head) < HEADER.size:
+            return len(head) >= LENGTH.size and any(head[:2]) and not any(head[2 : LENGTH.size])
+        if head[3 : LENGTH.size].count(0) >= 4:
+            head = source.read(0, _PATIENT_DETECTION_BYTES)
+            payload, stored = head[HEADER.size : -CHECKSUM.size], head[-CHECKSUM.size :]
+            if 0 < len(payload) < _STEP_BYTES and checksum_of(payload) == stored:
+                return True
+        return find_header(head, thorough=False) is not None
+
+    def _read(self) -> Iterator[Batch | None]:
+        """In bulk where all is well; record by record at the start, and just after damage."""
+        stride, one_by_one = BATCH_BYTES, 0
+        while header := self.source.read(self._position, HEADER.size):
+            length = declared_length(header)
+            if self._in_bulk and one_by_one <= 0 and length is not None and length < _ONE_GO_BYTES:
+                batch = self._read_many(max(stride, length + OVERHEAD))
+                if batch:
+                    stride = min(2 * stride, BATCH_BYTES)
+                    yield batch
+                    continue
+            if length is not None and (yield from self._is_intact(length)):
+                self._accept(self._position + length + OVERHEAD)
+                one_by_one -= 1
+            else:
+                yield from self._skip_damage(length)
+                stride, one_by_one = _CAUTIOUS_BYTES, _CAUTIOUS_RECORDS
+            yield None
+
+    def _read_many(self, size: int) -> Batch | None:
+        """The intact records in the next `size` bytes, up to the first that is not."""
+        from wirebook_explorer.framing.tfrecord.bulk import count_intact, frame_bounds
+
+        base, first = self._position, self.count
+        data = self.source.read(base, size)
+        bounds = frame_bounds(data)
+        bounds = bounds[: count_intact(data, bounds) + 1]
+        if len(bounds) == 1:
+            return None
+        self._frames.extend(base, bounds)
+        self._position += int(bounds[-1])
+        starts, ends = bounds[:-1] + HEADER.size, bounds[1:] - CHECKSUM.size
+        return Batch(padded(data), base, first, starts, ends)
+
+    def _is_intact(self, length: int) -> Generator[None, None, bool]:
+        crc, position = 0, self._position + HEADER.size
+        end = position + length
+        while position < end:
+            piece = self.source.read(position, min(end - position, _STEP_BYTES))
+            if not piece:
+                return False
+            crc, position = crc32c(piece, crc), position + len(piece)
+            if position < end:
+                yield None
+        return self.source.read(end, CHECKSUM.size) == CHECKSUM.pack(masked(crc))
+
+    def _skip_damage(self, length: int | None) -> Iterator[None]:
+        start = self._position
+        declared = None if length is None else length + OVERHEAD
+        if declared and self._is_boundary(start + declared):
+            end = start + declared
+        else:
+            end = yield from self._next_header(start + 1)
+        if diagnosis := diagnose(self.source, start, end):
+            self._report(diagnosis.code, diagnosis.text)
+            self._skip(end, diagnosis.name)
+        else:
+            self._skip_cut_record(end, declared)
+
+    def _is_boundary(self, offset: int) -> bool:
+        if self.source.available(offset + 1) <= offset:
+            return self.source.available(offset) == offset
+        return declared_length(self.source.read(offset, HEADER.size)) is not None
+
+    def _next_header(self, position: int) -> Generator[None, None, int]:
+        """The offset of the next valid header, or of the end."""
+        size = _FIRST_SEARCH_BYTES
+        while True:
+            data = self.source.read(position, size)
+            if (found := find_header(data)) is not None:
+                return position + found
+            if len(data) < size:
+                return position + len(data)
+            position += size - HEADER.size + 1
+            size = min(4 * size, _STEP_BYTES)
+            yield None
+
+    def _header_size(self, start: int) -> int:
+        return HEADER.size
+
+    def _framing(self, start: int, payload: Part) -> Sequence[Part]:
+        length = Part(
+            "length",
+            start,
+            start + LENGTH.size,
+            type="uint64",
+            value=str(payload.end - payload.start),
+            meaning="How many bytes of data the record holds, little-endian.",
+        )
+        return [
+            length,
+            self._checksum_part("length_crc", length.end, "the eight bytes of `length`"),
+            payload,
+            self._checksum_part("data_crc", payload.end, "`data`"),
+        ]
+
+    def _checksum_part(self, name: str, start: int, covered: str) -> Part:
+        (stored,) = CHECKSUM.unpack(self.source.read(start, CHECKSUM.size))
+        meaning = f"The masked CRC-32C of {covered}, little-endian. It matches."
+        end = start + CHECKSUM.size
+        return Part(name, start, end, type="uint32", value=f"0x{stored:08X}", meaning=meaning)

@@ -1,0 +1,1 @@
+"""Layers that turn bytes into other bytes: compression, prefixes, and spellings as text."""

@@ -1,0 +1,1 @@
+"""What the lenses of machine-learning models share, whatever the model's format."""

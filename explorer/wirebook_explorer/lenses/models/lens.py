@@ -1,0 +1,86 @@
+"""The overview, tabs and summary that every model format shares."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any, Generic, TypeVar
+
+from wirebook_explorer.core.jobs import Job, Shared, finish
+from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.lenses.models import views as model_views
+from wirebook_explorer.lenses.models.model import Model
+from wirebook_explorer.tensors.tensor import Tensor
+from wirebook_explorer.views.base import View
+from wirebook_explorer.views.basic import Group, Later
+from wirebook_explorer.views.tensor import tensors_tab
+
+M = TypeVar("M", bound=Model)
+
+_QUICK_TENSORS = 200
+"""Up to this many are added up for the first screen; more follow behind it."""
+
+
+class BaseModelLens(Lens, ABC, Generic[M]):
+    """The first of a file's models gives its summary and tensors."""
+
+    @abstractmethod
+    def find_models(self) -> list[M]:
+        """At least one, unread."""
+
+    @cached_property
+    def models(self) -> Shared[list[M]]:
+        def read() -> Job[list[M]]:
+            models = self.find_models()
+            for model in models:
+                yield from model.read()
+            return models
+
+        return Shared(read)
+
+    @property
+    def model(self) -> M:
+        return finish(self.models.wait())[0]
+
+    def overview(self) -> Job[View]:
+        return self.for_each_model(_overview)
+
+    def tabs(self) -> list[Later]:
+        return [
+            Later("Graph", partial(self.for_each_model, lambda model: model.graph_view())),
+            Later("Nodes", partial(self.for_each_model, model_views.node_tables)),
+            tensors_tab(self.tensors),
+        ]
+
+    def analyse(self) -> Job[None]:
+        for model in (yield from self.models.wait()):
+            self.file.found.extend((yield from model.weights.wait()).problems)
+
+    def summary(self) -> dict[str, Any]:
+        weights = finish(self.model.weights.wait())
+        sizes = {"parameters": weights.parameters, "weight_bytes": weights.nbytes}
+        return self.model.summary() | sizes
+
+    def tensors(self) -> Iterator[Tensor]:
+        return self.model.tensors()
+
+    def for_each_model(self, make: Callable[[M], View | Job[View]]) -> Job[View]:
+        """The view of the only model, or a choice between those of several."""
+        views = [Later(m.title, partial(make, m)) for m in (yield from self.models.wait())]
+        return Group(views, "choice") if len(views) > 1 else (yield from views[0].make())
+
+
+def _overview(model: Model) -> Job[View]:
+    weights = Later("Weights", partial(model_views.weights_view, model))
+    is_quick = next(islice(model.stored(), _QUICK_TENSORS, None), None) is None
+    facts = [
+        *model.interface(),
+        *model.origin(),
+        (yield from weights.make()) if is_quick else weights,
+        model_views.ops_table(model),
+        *model_views.others_table(model),
+        *model.notes(),
+    ]
+    return Group([Group(facts), (yield from model.graph_view())], "beside")

@@ -1,0 +1,190 @@
+"""The facts and tables of a model."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import partial
+from itertools import accumulate, groupby
+
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.wording import byte_size, counted, shortened
+from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Model, Port, dimensions
+from wirebook_explorer.tensors.tensor import Tensor
+from wirebook_explorer.views.base import View
+from wirebook_explorer.views.basic import Fact, Facts, Group, Later, Text
+from wirebook_explorer.views.graph.view import GraphView
+from wirebook_explorer.views.table import Cell, Column, Row, Table
+from wirebook_explorer.views.tensor import TensorView
+from wirebook_explorer.wire.node import Node
+
+_MOST_FACTS = 200
+_MOST_PORTS = 12
+_LONGEST_LABEL = 22
+_BRIEF_VALUES = 4
+_BRIEF_TEXT = 18
+_LONGEST_VALUE = 2000
+
+
+def ports_view(title: str, ports: Sequence[Port]) -> View:
+    """A list, or a table to scroll and search when they are many or long."""
+    if not ports:
+        return Text("None.", "note", title)
+    if len(ports) <= _MOST_PORTS and all(len(port.name) <= _LONGEST_LABEL for port in ports):
+        items = [
+            Fact(p.name, p.label or "unknown", p.place, note=p.tensor, code=True) for p in ports
+        ]
+        return Facts(title, items)
+    columns = [Column("Name", code=True, width=26), Column("Type", code=True, width=16)]
+    return Table.of(
+        title, columns, [Row([port.name, port.label or "unknown"], port.place) for port in ports]
+    )
+
+
+def port_detail(role: str, port: Port) -> View:
+    facts = [Fact(role, port.name, port.place), Fact("Type", port.label or "unknown", code=True)]
+    return Facts(port.name, facts + [Fact("Tensor", port.tensor, code=True)] * bool(port.tensor))
+
+
+def field_facts(node: Node, **labels: str) -> list[Fact]:
+    """Under its label, each of these fields that is set to something."""
+    return [
+        Fact(label, shortened(str(node[name]), _LONGEST_VALUE), node.place_of(name))
+        for name, label in labels.items()
+        if node[name]
+    ]
+
+
+def sections(**facts: Iterable[Fact]) -> list[View]:
+    """A list for each title that has any facts, cut short if it is very long."""
+    views: list[View] = []
+    for title, found in facts.items():
+        items = iter(found)
+        if shown := [fact for _, fact in zip(range(_MOST_FACTS), items, strict=False)]:
+            more = [Fact("…", "The field tree has the rest.")] if next(items, None) else []
+            views.append(Facts(title.replace("_", " "), shown + more))
+    return views
+
+
+def brief(tensor: Tensor) -> str:
+    """A tensor in a few characters: its values if they fit, or else its shape."""
+    if tensor.count <= _BRIEF_VALUES and len(tensor.shape) <= 1 and tensor.is_complete:
+        values = tensor.preview()
+        if len(values) <= _BRIEF_TEXT and values != tensor.label:
+            return f"= {values}"
+    return dimensions(list(tensor.shape))
+
+
+def tensor_link(tensor: Tensor) -> View:
+    return Later(tensor.preview(), partial(TensorView, tensor), "opened")
+
+
+def graph_link(body: Body, title: str = "") -> View:
+    return Later(title or body.title, partial(GraphView, body.title, [body.entry]), "opened")
+
+
+def weights_view(model: Model) -> Job[View]:
+    weights = yield from model.weights.wait()
+    if not weights.totals:
+        return Text("None.", "note", "Weights")
+    totals = sorted(weights.totals.items(), key=lambda t: (t[0][0] == CONSTANTS, -t[1].nbytes))
+    headline = [Fact("Parameters", weights.parameters)]
+    for kind, group in groupby(totals, lambda item: item[0][0]):
+        parts = [total for _, total in group]
+        noun = f"{model.constant_op} node" if kind == CONSTANTS else kind.lower().removesuffix("s")
+        holders = counted(sum(part.tensors for part in parts), noun)
+        size = byte_size(sum(part.nbytes for part in parts))
+        headline.append(Fact(kind, f"{size} in {holders}", parts[0].place))
+    columns = [
+        Column("Type", code=True, width=10),
+        Column("Parameters", numeric=True, width=12),
+        Column("Size", numeric=True, width=10),
+    ]
+    learnt = weights.learnt
+    rows = [
+        Row([key[1], total.values, Cell(byte_size(total.nbytes), order=total.nbytes)], total.place)
+        for key, total in totals
+        if key in learnt
+    ]
+    return Group([Facts("", headline), Table.of("", columns, rows)], title="Weights")
+
+
+def ops_table(model: Model) -> View:
+    main = Counter(model.main.ops)
+    others = Counter(op for body in model.others for op in body.ops)
+    ops = (main + others).most_common()
+    columns = [Column("Op", code=True, width=24), Column("Nodes", numeric=True, width=8)]
+    if others:
+        columns[1:] = [Column(title, numeric=True, width=6) for title in ("Main", "Other")]
+    first: dict[str, tuple[Body, int]] = {}
+    for body in reversed([model.main, *model.others]):
+        indices = dict(zip(reversed(body.ops), reversed(range(len(body))), strict=True))
+        first |= {op: (body, index) for op, index in indices.items()}
+
+    def row(index: int) -> Row:
+        op, _ = ops[index]
+        body, node = first[op]
+        counts = [
+            Cell(f"{n:,}" if n else "", order=n, share=n / ops[0][1])
+            for n in (main[op], others[op])
+        ]
+        return Row([op, *counts[: len(columns) - 1]], body.node(node).place)
+
+    title = f"Ops in {counted(len(model.main), 'node')}"
+    if others:
+        title += f", and {others.total():,} in {model.others_title.lower()}"
+    return Table(title, columns, len(ops), row)
+
+
+def others_table(model: Model) -> list[View]:
+    bodies = model.others
+    if not bodies:
+        return []
+    table = Table(
+        f"{model.others_title} ({len(bodies):,})",
+        [Column("Name", code=True, width=32), Column("Nodes", numeric=True, width=6)],
+        len(bodies),
+        lambda index: Row([bodies[index].title, len(bodies[index])], bodies[index].owner.place),
+        detail=lambda index: GraphView(bodies[index].title, [bodies[index].entry]),
+    )
+    return [table]
+
+
+def node_tables(model: Model) -> View:
+    main = _node_table("Main graph", [model.main], names_owner=False)
+    if not model.others:
+        return main
+    return Group([main, _node_table(model.others_title, model.others, names_owner=True)], "choice")
+
+
+def _node_table(title: str, bodies: Sequence[Body], *, names_owner: bool) -> Table:
+    starts = [0, *accumulate(map(len, bodies))]
+
+    def locate(index: int) -> tuple[Body, int]:
+        which = bisect_right(starts, index) - 1
+        return bodies[which], index - starts[which]
+
+    def cells(index: int) -> list[str]:
+        body, node = locate(index)
+        return [body.title] * names_owner + body.cells(node)
+
+    def row(index: int) -> Row:
+        body, node = locate(index)
+        return Row(
+            [shortened(cell, _LONGEST_VALUE) for cell in cells(index)], body.node(node).place
+        )
+
+    def detail(index: int) -> View:
+        body, node = locate(index)
+        return body.detail(node)
+
+    return Table(
+        title,
+        [Column("In", code=True, width=28)] * names_owner + list(bodies[0].columns),
+        starts[-1],
+        row,
+        detail=detail,
+        search_text=lambda index: "\n".join(cells(index)),
+        when_empty="No nodes.",
+    )

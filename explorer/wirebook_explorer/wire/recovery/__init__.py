@@ -1,0 +1,1 @@
+"""Reading a message on past damage, and saying what probably caused the damage."""
