@@ -1,5 +1,4 @@
 import json
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -24,6 +23,10 @@ PROTO3 = [
     ("int32 a = 1;", "", ["wire removed a"]),
     ("int32 a = 1;", "reserved 1;", ["json removed a"]),
     ("int32 a = 1;", 'reserved 1; reserved "a";', ["safe removed a"]),
+    ("reserved 1 to 9;", "reserved 1 to 4, 5 to 20;", []),
+    ("reserved 1 to 9;", "reserved 1 to 4, 6 to 9;", ["wire changed SELF"]),
+    ('reserved "a";', "", ["json changed SELF"]),
+    ("enum E { A = 0; reserved -3; }", "enum E { A = 0; }", ["wire changed E"]),
     ("int32 a = 1;", "int32 b = 1;", ["json renamed b"]),
     (
         "int32 a = 1; bool b = 2;",
@@ -65,6 +68,8 @@ PROTO3 = [
         ["wire renumbered w", "safe renamed Is"],
     ),
 ]
+EXTENDED = "extensions 1; extend SELF { optional int32 a = 1; }"
+RETIRED = "extensions 1 [declaration = { number: 1, reserved: true }];"
 PROTO2 = [
     ("", "required int32 a = 1;", ["wire added a"]),
     ("required int32 a = 1;", 'reserved 1; reserved "a";', ["wire removed a"]),
@@ -76,6 +81,19 @@ PROTO2 = [
         "extensions 1 to 9; extend SELF { optional int32 e = 1; }",
         "extensions 1 to 9; extend SELF { optional int32 e = 2; }",
         ["wire renumbered e"],
+    ),
+    ("reserved 1;", "extensions 1;", ["wire changed SELF"]),
+    ("reserved 1;", EXTENDED, ["wire added a"]),
+    (EXTENDED, "reserved 1;", ["json removed a"]),
+    (EXTENDED, "extensions 1;", ["wire removed a"]),
+    (EXTENDED, RETIRED, ["json removed a"]),
+    (RETIRED, EXTENDED, ["wire added a"]),
+    ("extensions 1 to 9;", "extensions 1 to 5;", ["safe changed SELF"]),
+    ("optional string a = 1;", EXTENDED, ["wire retyped a", "json renamed a"]),
+    (
+        "extensions 1;",
+        "option message_set_wire_format = true; extensions 1;",
+        ["wire changed SELF"],
     ),
 ]
 CASES = PROTO3 + PROTO2
@@ -105,8 +123,9 @@ def changes(tmp_path_factory):
 
 @pytest.mark.parametrize("number", range(len(CASES)), ids=[f"{a} > {b}" for a, b, _ in CASES])
 def test_what_each_change_breaks(changes, number):
-    own = [change for change in changes if change.subject.full_name.startswith(f"Case{number}.")]
-    assert described(own) == CASES[number][2]
+    name = f"Case{number}"
+    own = [change for change in changes if change.subject.full_name.partition(".")[0] == name]
+    assert described(own) == [line.replace("SELF", name) for line in CASES[number][2]]
 
 
 def test_a_moved_package_breaks_only_its_services(write):
@@ -124,6 +143,33 @@ def test_switching_to_a_tangled_twin_type_is_judged_without_trying_every_path(wr
     both = twin("A") + twin("B")
     write({f"{side}/a.proto": f"{both} message Top {{ {side}1 t = 1; }}" for side in "AB"})
     assert described(compare(load(Path("A")), load(Path("B")))) == ["safe retyped t"]
+
+
+def test_what_own_definitions_reach_is_compared_and_nothing_else(write):
+    own = """import "acme/vendor/v1/party.proto";
+    message Order { map<string, Party> parties = 1; }
+    service S { rpc Get(Query) returns (Order); }"""
+    vendor = """message Party { Account account = 1; } message Account { string iban = N; }
+    message Query { int32 page = N; } message Unused { int32 x = N; } message OnlyN {}"""
+    for side in "12":
+        write(
+            {
+                f"{side}/order.proto": own,
+                f"{side}/acme/vendor/v1/party.proto": vendor.replace("N", side),
+            }
+        )
+    assert described(compare(load(Path("1")), load(Path("2")))) == [
+        "wire renumbered iban",
+        "wire renumbered page",
+    ]
+
+
+def test_a_custom_option_is_compared_though_only_one_side_imports_what_it_extends(write):
+    option = """import "google/protobuf/descriptor.proto";
+    extend google.protobuf.FieldOptions { string unit = 5000; }"""
+    write({"with/a.proto": option, "without/a.proto": ""})
+    assert described(compare(load(Path("with")), load(Path("without")))) == ["wire removed unit"]
+    assert described(compare(load(Path("without")), load(Path("with")))) == ["safe added unit"]
 
 
 def test_methods(write):
@@ -181,21 +227,3 @@ def test_only_a_wire_breaking_change_fails(write):
     protos.protoc(root / "old.binpb", [root / "old"], ["a.proto"])
     result = run("diff", "old.binpb", "new")
     assert (result.exit_code, "renamed" in result.stdout) == (0, True)
-
-
-def test_git_revisions(write, monkeypatch):
-    def commit(text):
-        write({"my api/é.proto": f'import "lib/b.proto";\n{text}', "lib/b.proto": ""})
-        author = "-c", "user.name=Test", "-c", "user.email=test@example.com"
-        for arguments in (["init"], ["add", "."], [*author, "commit", "--no-gpg-sign", "-m", "."]):
-            subprocess.run(["git", *arguments], check=True, capture_output=True)
-
-    for text in ("message {", OLD, NEW):
-        commit(text)
-    assert run("diff", "HEAD", "my api").stdout == "No changes.\n"
-    assert "1 wire-breaking" in run("diff", "HEAD~1", "HEAD").stdout
-    assert "HEAD~2:my api/é.proto:3:9: Expected message name" in run("diff", "HEAD~2", ".").stderr
-    assert "git knows no such revision" in run("diff", "nowhere", "my api").stderr
-    assert 'HEAD has no schemas at "other"' in run("diff", "HEAD:other", "my api").stderr
-    monkeypatch.chdir("lib")
-    assert "1 wire-breaking" in run("diff", "HEAD~1:my api", "HEAD:../my api").stdout

@@ -165,6 +165,10 @@ class Message(Definition):
     """Inclusive at both ends, as are `extension_ranges`."""
     reserved_names: list[str] = field(default_factory=list)
     extension_ranges: list[tuple[int, int]] = field(default_factory=list)
+    reserved_extensions: list[int] = field(default_factory=list)
+    """Numbers that an extension range's declarations mark as `reserved`."""
+    message_set: bool = False
+    """Whether it sets `message_set_wire_format`, which frames its extensions differently."""
 
     by_number: dict[int, Field] = _table()
     """Fields and known extensions, as is `by_key`."""

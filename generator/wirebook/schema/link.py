@@ -106,6 +106,13 @@ class _FileLinker:
             reserved_ranges=[(span.start, span.end - 1) for span in source.reserved_range],
             reserved_names=list(source.reserved_name),
             extension_ranges=[(span.start, span.end - 1) for span in source.extension_range],
+            reserved_extensions=[
+                declaration.number
+                for span in source.extension_range
+                for declaration in span.options.declaration
+                if declaration.reserved
+            ],
+            message_set=source.options.message_set_wire_format,
         )
         self._scope(node)
         message.fields = [self._field(field, source) for field in node.children("field")]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from wirebook.schema.diff.changes import Change, Impact
-from wirebook.schema.diff.pairing import Type
+from wirebook.schema.diff.pairing import Type, key_of, parts_of
+from wirebook.schema.diff.reservations import is_reserved
 from wirebook_explorer.schema.model import Definition, Enum, EnumValue, Field, Message
 
 
@@ -16,8 +17,7 @@ def member_changes(
     if old and new:
         if old.number != new.number:
             yield Change(Impact.WIRE, "renumbered", old, new, f"{old.number} to {new.number}")
-        if getattr(old, "key", old.name) != getattr(new, "key", new.name):
-            was = getattr(old, "key", old.name)
+        if (was := key_of(old)) != key_of(new):
             yield Change(Impact.JSON, "renamed", old, new, f"was {was}; JSON and text use the name")
         yield from deprecation_changes(old, new)
     elif old:
@@ -33,8 +33,10 @@ def _removal(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
         return Impact.WIRE, "old readers require it"
     if isinstance(owner, Enum) and member.number in owner.names:
         return Impact.JSON, f"{member.number} remains as {owner.names[member.number]}"
-    if not _is_reserved(member.number, owner):
+    if not is_reserved(member.number, owner):
         return Impact.WIRE, f"number {member.number} is not reserved, so it can be reused"
+    if isinstance(member, Field) and member.extendee:
+        return Impact.JSON, "its number is reserved, but JSON and text use its name"
     if member.name not in owner.reserved_names:
         return Impact.JSON, "its number is reserved, but its name is not"
     return Impact.SAFE, "its number and name are reserved"
@@ -43,9 +45,9 @@ def _removal(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
 def _addition(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
     if isinstance(member, Field) and member.required:
         return Impact.WIRE, "it is required, and old messages lack it"
-    if _is_reserved(member.number, owner):
+    if is_reserved(member.number, owner):
         return Impact.WIRE, f"number {member.number} was reserved, so old data may use it"
-    if member.name in owner.reserved_names:
+    if key_of(member) in owner.reserved_names:
         return Impact.JSON, "its name was reserved, so old data may use it"
     described = f"{member.type_label}, " if isinstance(member, Field) else ""
     return Impact.SAFE, f"{described}number {member.number}"
@@ -54,7 +56,7 @@ def _addition(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
 def oneof_changes(
     old: Field, new: Field, old_owner: Message, new_owner: Message
 ) -> Iterator[Change]:
-    """Only the company a field keeps matters: a oneof's name is on no wire and in no JSON."""
+    """A oneof's name is never stored, so all that matters is which fields exclude each other."""
 
     def rivals(field: Field, owner: Message) -> set[int]:
         members = (other for other in owner.fields if field.oneof and other.oneof == field.oneof)
@@ -68,6 +70,19 @@ def oneof_changes(
         else:
             detail += ": one side erases fields that the other sets together"
             yield Change(Impact.WIRE, "changed", old, new, detail)
+
+
+def utf8_changes(old: Field, new: Field) -> Iterator[Change]:
+    checks = {
+        after.checks_utf8
+        for before, after in zip(parts_of(old), parts_of(new), strict=False)
+        if before.kind == after.kind and before.checks_utf8 != after.checks_utf8
+    }
+    if True in checks:
+        detail = "now checked as UTF-8: an old message with other bytes in it is refused"
+        yield Change(Impact.WIRE, "changed", old, new, detail)
+    elif checks:
+        yield Change(Impact.SAFE, "changed", old, new, "no longer checked as UTF-8")
 
 
 def endpoint_change(old: Definition | None, new: Definition | None) -> Change:
@@ -89,15 +104,14 @@ def default_of(field: Field) -> object:
     return None if field.default in zeros else field.default
 
 
-def _is_reserved(number: int, owner: Type) -> bool:
-    return any(first <= number <= last for first, last in owner.reserved_ranges)
-
-
 def type_label(field: Field) -> str:
+    """The type with its full name, and with all else that a change of type can consist of."""
     if field.is_map:
         return field.type_label
-    delimited = "delimited " * (field.kind == "group")
-    return "repeated " * field.repeated + delimited + (field.type_name or field.kind)
+    label = field.type_name or field.kind
+    if field.kind == "group":
+        label = f"delimited {label}"
+    return f"repeated {label}" if field.repeated else label
 
 
 def now(is_so: bool) -> str:

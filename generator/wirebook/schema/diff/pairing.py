@@ -6,11 +6,38 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
-from wirebook_explorer.schema.model import Enum, EnumValue, Field, Message, Schema
+from wirebook_explorer.schema.model import Definition, Enum, EnumValue, Field, Message, Schema
 
 Type = Message | Enum
 _Item = TypeVar("_Item")
 _Member = TypeVar("_Member", Field, EnumValue)
+
+_SPECIAL_IN_JSON = {
+    f"google.protobuf.{name}"
+    for name in (
+        *("Any", "Duration", "FieldMask", "Timestamp", "Struct", "Value", "ListValue", "NullValue"),
+        *("BoolValue", "BytesValue", "StringValue", "DoubleValue", "FloatValue"),
+        *("Int32Value", "Int64Value", "UInt32Value", "UInt64Value"),
+    )
+}
+
+
+def is_own(definition: Definition, schema: Schema) -> bool:
+    return not schema.files[definition.file].is_dependency
+
+
+def has_own_json_form(definition: Type) -> bool:
+    """Whether it is a well-known type that JSON spells by its name rather than by its fields."""
+    return definition.full_name in _SPECIAL_IN_JSON
+
+
+def key_of(member: Field | EnumValue) -> str:
+    """What text format calls it: its name, or `[full.name]` for an extension."""
+    return member.key if isinstance(member, Field) else member.name
+
+
+def scope_of(full_name: str) -> str:
+    return full_name.rpartition(".")[0]
 
 
 def paired(
@@ -38,7 +65,7 @@ def paired_members(
     old: Iterable[_Member], new: Iterable[_Member]
 ) -> Iterator[tuple[_Member | None, _Member | None]]:
     """By name first, so that two fields that swap numbers are not taken for two renames."""
-    return paired(old, new, lambda member: member.name, lambda member: member.number)
+    return paired(old, new, key_of, lambda member: member.number)
 
 
 def types_of(schema: Schema) -> dict[str, Type]:
@@ -47,14 +74,28 @@ def types_of(schema: Schema) -> dict[str, Type]:
     return {**messages, **schema.enums}
 
 
-def element_of(field: Field) -> Field:
-    """A map's value field, or else the field itself."""
-    return field.message.fields[1] if field.message and field.is_map else field
+def parts_of(field: Field) -> list[Field]:
+    """A map's key and value fields, or else the field itself."""
+    return field.message.fields if field.message and field.is_map else [field]
 
 
 def counterparts(old: Schema, new: Schema) -> dict[str, str]:
-    """Old name to new name, for every message and enum that survives."""
-    return _Renames(types_of(old), types_of(new)).found
+    """Old name to new name, for every message and enum that survives.
+
+    Only a schema's own types can have been renamed. A dependency's type that is missing from one
+    side is merely not imported there.
+    """
+    before, after = types_of(old), types_of(new)
+
+    def renamable(types: dict[str, Type], schema: Schema) -> dict[str, Type]:
+        return {
+            name: definition
+            for name, definition in types.items()
+            if (name in before and name in after)
+            or (is_own(definition, schema) and not has_own_json_form(definition))
+        }
+
+    return _Renames(renamable(before, old), renamable(after, new)).found
 
 
 class _Renames:
@@ -63,7 +104,9 @@ class _Renames:
         self._gone = dict(old)
         self._fresh = dict(new)
         self._unvisited: list[tuple[Type, Type]] = []
-        for name in old:
+        self._nested: dict[str, list[Type]] = defaultdict(list)
+        for name, definition in old.items():
+            self._nested[scope_of(name)].append(definition)
             self._pair(name, name)
         for key in (_name_and_shape, _shape, _short_name):
             self._follow_pairs()
@@ -83,14 +126,12 @@ class _Renames:
             old, new = self._unvisited.pop()
             if not (isinstance(old, Message) and isinstance(new, Message)):
                 continue
-            if old.full_name != new.full_name:
-                for name in [name for name in self._gone if name.startswith(f"{old.full_name}.")]:
-                    self._pair(name, new.full_name + name.removeprefix(old.full_name))
+            for nested in self._nested[old.full_name]:
+                self._pair(nested.full_name, f"{new.full_name}.{nested.name}")
             for before, after in paired_members(old.fields, new.fields):
                 if before and after:
-                    self._pair(
-                        element_of(before).type_name or "", element_of(after).type_name or ""
-                    )
+                    old_value, new_value = parts_of(before)[-1], parts_of(after)[-1]
+                    self._pair(old_value.type_name or "", new_value.type_name or "")
 
 
 def _shape(definition: Type) -> Hashable:
