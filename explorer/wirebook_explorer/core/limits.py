@@ -3,6 +3,8 @@
 Each sits above what real files need. `docs/limits.md` lists them.
 """
 
+# Any file
+
 MAX_DEPTH = 100
 """Levels of messages below the root, as in the official parsers."""
 
@@ -41,3 +43,107 @@ SALVAGE_FIELDS = 250_000
 
 PROBLEMS_PER_CODE = 100
 """Problems of one kind listed for one file; the rest are counted."""
+
+MAX_REPEATED_BYTES = 2**26
+"""How far into a hex dump a `*` may stand for repeated lines."""
+
+FREE_EXPANSION_BYTES = 512 * 2**20
+"""Compressed data may expand this far whatever its ratio."""
+
+MAX_EXPANSION_RATIO = 500
+"""Beyond that, how many bytes each stored byte may become. Deflate's own ceiling is 1,032."""
+
+MAX_INFLATED_BYTES = 128 * 2**20
+"""What is decompressed whole in memory: Snappy data, or a gRPC body's compressed messages."""
+
+MAX_GAPS = 1_000_000
+"""Damaged stretches in one stream. Reading stops after this many."""
+
+# The explorer
+
+MAX_SORTED_ROWS = 250_000
+"""A longer table scrolls and searches, but does not sort."""
+
+MAX_MATCHES = 10_000
+"""Fields listed by one search."""
+
+MAX_SEARCHED_BYTES = 2**18
+"""How much of each value a search looks at."""
+
+MAX_SHOWN_TEXT_BYTES = 2**18
+"""How much of one string the detail pane shows."""
+
+MAX_VARINT_RUN_BYTES = 2**22
+"""A longer packed run stays one row, because finding its nth number means reading it all."""
+
+# Models and tensors
+
+MAX_DRAWN_NODES = 3000
+"""Boxes in one drawing of a graph."""
+
+MAX_DRAWN_LAYERS = 400
+"""Layers of branching in one drawing. The layout library overflows its stack near 1,000."""
+
+MAX_META_GRAPHS = 64
+"""Those of one SavedModel that get views."""
+
+MAX_RANK = 254
+"""Dimensions of one tensor."""
+
+MAX_ELEMENTS = 2**63 - 1
+"""Elements of one tensor."""
+
+MAX_EXPANDED_BYTES = 2**31
+"""Values that a file only implies, such as a sparse tensor's zeros, in one array or export."""
+
+MAX_BLOCK_BYTES = 2**26
+"""One block of a checkpoint's index, stored or decompressed. Writers close one near 256 KiB."""
+
+MAX_KEY_GROWTH = 64
+"""How many times its own size a block's keys may come to, with shared prefixes restored."""
+
+MAX_INDEX_ENTRIES = 2_000_000
+"""Entries in a checkpoint's index."""
+
+MAX_CHECKSUM_PASSES = 4
+"""How many times over a data shard is read. Writers never let two tensors share bytes."""
+
+# Data sets
+
+MAX_FEATURES = 20_000
+"""Different names in one data set. More than this means that values are being used as names."""
+
+MAX_FEATURE_COLUMNS = 200
+"""Features shown in the table. A record's detail and the exports have them all."""
+
+MAX_LISTED_NUMBERS = 1_000_000
+"""Numbers listed for one feature of one record."""
+
+MAX_PICTURE_BYTES = 16 * 2**20
+"""An image that is shown as a thumbnail."""
+
+# Logs
+
+MAX_TRACKS = 200_000
+"""Tags in one run. Each costs about a kilobyte however few points it has."""
+
+MAX_MEDIA_BYTES = 100_000_000
+"""The pictures, clips or text of one tag at one step."""
+
+MAX_MEDIA_PARTS = 1024
+"""How many of those there may be."""
+
+MAX_LOGGED_TEXT = 200_000
+"""Characters shown of one tag's text at one step."""
+
+MAX_BUCKETS = 2**20
+"""Buckets drawn of one histogram."""
+
+MAX_GRAPHS_PER_RUN = 16
+"""Graphs of one kind that are offered for one run: the latest."""
+
+MAX_MODEL_DESCRIPTION_BYTES = 2**24
+"""The description of a logged model whose layers are drawn."""
+
+MAX_HYPERPARAMETERS = 200
+"""Hyperparameters, and likewise metrics, that get a column."""

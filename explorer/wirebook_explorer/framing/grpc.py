@@ -8,14 +8,12 @@ import zlib
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from wirebook_explorer.core.limits import MAX_INFLATED_BYTES
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.framing.parts import Part
 from wirebook_explorer.framing.records import Gap
 from wirebook_explorer.framing.unchecked import Payloads, UncheckedStream
-
-MAX_INFLATED_BYTES = 128 * 2**20
-"""A body with compressed messages is expanded in memory, up to this size."""
 
 _HEADER = struct.Struct(">BI")
 _COMPRESSED, _TRAILERS = 0x01, 0x80

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_GAPS
 from wirebook_explorer.core.problems import Problem, Problems, Severity
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import byte_size, counted
@@ -23,8 +24,6 @@ BATCH_BYTES = 2**20
 BATCH_PADDING = 32
 MAX_BATCHED_RECORD_BYTES = 2**26
 """A larger record is never held in memory whole."""
-MAX_GAPS = 1_000_000
-"""Damaged stretches in one stream. Reading stops after this many."""
 
 _BATCH_RECORDS = 2**16
 _SMALL_FILE = 2**17

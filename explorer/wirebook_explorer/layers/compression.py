@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
+from wirebook_explorer.core.limits import FREE_EXPANSION_BYTES, MAX_EXPANSION_RATIO
 from wirebook_explorer.core.problems import Problem, Problems, Severity
 from wirebook_explorer.core.source import WINDOW_MARGIN, Source
 from wirebook_explorer.core.wording import byte_size, counted
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
 
 Compression = Literal["gzip", "zlib"]
 
-FREE_EXPANSION_BYTES = 512 * 2**20
-"""Compressed data may expand this far whatever its ratio."""
-MAX_EXPANSION_RATIO = 500
-"""Beyond that, how many bytes each stored byte may become. Deflate's own ceiling is 1,032."""
 
 _WINDOW_BITS = {"gzip": 16 + zlib.MAX_WBITS, "zlib": zlib.MAX_WBITS}
 _GZIP_MAGIC = b"\x1f\x8b\x08"

@@ -7,11 +7,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wirebook_explorer.core.limits import MAX_REPEATED_BYTES
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.layers.text import TextError
-
-MAX_REPEATED_BYTES = 2**26
-"""How far into a dump a `*` may stand for repeated lines."""
 
 _HEX_FILLER = re.compile(r"""0[xX]|\\x|[\s,:;|%"'`()\[\]{}<>-]""")
 _HEX_STRAY = re.compile(r"""(?!(?<=[0\\])[xX]|\\x)[^0-9a-fA-F\s,:;|%"'`()\[\]{}<>-]""")

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_EXPANDED_BYTES
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.varint import MAX_VARINT_BYTES
 from wirebook_explorer.core.wording import byte_size
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 Array: TypeAlias = NDArray[Any]
 
-MAX_EXPANDED_BYTES = 2**31
-"""How much an array or an export may hold beyond its stored values, however those are widened."""
 _WIDEST_WIDENING = 8
 _LARGEST_SKIP = 2**14
 """Reading through this many unwanted elements is cheaper than another read."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wirebook_explorer.core.jobs import Job, finish
+from wirebook_explorer.core.limits import MAX_ELEMENTS, MAX_RANK
 from wirebook_explorer.core.problems import InputError, Problem, Severity
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import counted, shortened
@@ -18,9 +19,6 @@ from wirebook_explorer.wire.node import Node
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-MAX_RANK = 254
-"""The most that any format's own library allows, as is `MAX_ELEMENTS`."""
-MAX_ELEMENTS = 2**63 - 1
 
 _PREVIEW_VALUES = 6
 _PREVIEW_CHARACTERS = 44

@@ -7,7 +7,7 @@ from array import array
 from bisect import bisect_left
 from functools import cached_property
 
-from wirebook_explorer.core.limits import MAX_DEPTH
+from wirebook_explorer.core.limits import MAX_DEPTH, MAX_VARINT_RUN_BYTES
 from wirebook_explorer.core.varint import read_varint
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
@@ -19,8 +19,6 @@ from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payloa
 from wirebook_explorer.wire.values import FIXED_SIZES, field_of
 
 TINTS = 8
-_LARGEST_VARINT_RUN = 2**22
-"""A longer run of varints stays one row, because finding its nth number means reading it all."""
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
 _WIRE_TYPE_OF_RUN = {"int64": VARINT, "float": I32, "double": I64}
 
@@ -141,7 +139,7 @@ class FieldItem(TreeItem):
         start, end = self.content
         if self.is_message or self._run_wire_type in FIXED_SIZES:
             return start < end
-        return self._run_wire_type == VARINT and 0 < end - start <= _LARGEST_VARINT_RUN
+        return self._run_wire_type == VARINT and 0 < end - start <= MAX_VARINT_RUN_BYTES
 
     @cached_property
     def children(self) -> Children:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_MATCHES, MAX_SEARCHED_BYTES
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.schema.model import Field
@@ -13,9 +14,6 @@ from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.wire import guess, paths, preview
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, payload
 from wirebook_explorer.wire.values import unpack
-
-_MOST_MATCHES = 10_000
-_LONGEST_VALUE_SEARCHED = 2**18
 
 
 def search(file: File, root: TreeItem, query: str) -> Job[View]:
@@ -31,7 +29,7 @@ def search(file: File, root: TreeItem, query: str) -> Job[View]:
         _, source, field, span, is_message = found
         if wanted.names(field, span) or (not is_message and wanted.is_in(source, field, span)):
             places.append(source.place(span[START], span[END]))
-            if len(places) >= _MOST_MATCHES:
+            if len(places) >= MAX_MATCHES:
                 break
 
     def row(index: int) -> Row:
@@ -45,7 +43,7 @@ def search(file: File, root: TreeItem, query: str) -> Job[View]:
         Column("Value", code=True, width=44),
         Column("Offset", numeric=True, width=9),
     ]
-    title = f"The first {_MOST_MATCHES:,} matches" if len(places) >= _MOST_MATCHES else "Matches"
+    title = f"The first {MAX_MATCHES:,} matches" if len(places) >= MAX_MATCHES else "Matches"
     return Table(title, columns, len(places), row, when_empty=f"No name or value has “{query}”.")
 
 
@@ -68,7 +66,7 @@ class _Query:
         if not (self.numbers or is_enum or kind in ("string", "bytes")):
             return False
         start, end = payload(span)
-        data = source.read(start, min(end - start, _LONGEST_VALUE_SEARCHED))
+        data = source.read(start, min(end - start, MAX_SEARCHED_BYTES))
         if kind == "bytes":
             return self.data in data.lower()
         if kind == "string":

@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from wirebook_explorer.core.limits import MAX_SHOWN_TEXT_BYTES
 from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
@@ -16,7 +17,6 @@ from wirebook_explorer.wire import preview, protojson, prototext
 from wirebook_explorer.wire.node import Node
 
 _MARKDOWN_LINK = re.compile(r"\[([^\]]+)\](?:\[[\w.]*\]|\([^)]*\))")
-_LONGEST_TEXT_SHOWN = 2**18
 _INTERPRETATION_LABELS = {
     "string": "text",
     "uint64": "unsigned",
@@ -81,7 +81,7 @@ def _detail(item: TreeItem) -> View | None:
         if lens and near and near.node and (view := lens.detail(near.node)):
             return _link(view)
     if item.value.startswith('"') and item.value.endswith(")"):
-        data = item.source.read(start, min(end - start, _LONGEST_TEXT_SHOWN))
+        data = item.source.read(start, min(end - start, MAX_SHOWN_TEXT_BYTES))
         text = data.decode("utf-8", "replace") + "…" * (len(data) < end - start)
         return _link(Text(text, "code", "Whole text", item.place))
     return None

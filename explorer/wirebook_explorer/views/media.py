@@ -14,11 +14,6 @@ from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time
 from wirebook_explorer.views.tracks import Track
 
-MOST_ITEMS = 1024
-"""Pictures, clips or lines of a table shown for one step."""
-LONGEST_TEXT = 200_000
-"""Characters shown of one text."""
-
 _AUDIO_SIGNATURES = {
     "wav": rb"RIFF....WAVE",
     "ogg": rb"OggS",

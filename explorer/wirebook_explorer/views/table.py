@@ -8,10 +8,10 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.limits import MAX_SORTED_ROWS
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import Image, View, action, made
 
-_LONGEST_SORTABLE = 250_000
 _STEP = 256
 
 
@@ -100,7 +100,7 @@ class Table(View):
             "columns": list(self.columns),
             "count": self.count,
             "grows": callable(self._count),
-            "sortable": self.count <= _LONGEST_SORTABLE,
+            "sortable": self.count <= MAX_SORTED_ROWS,
             "hasDetail": self._detail is not None,
             **self._options,
         }

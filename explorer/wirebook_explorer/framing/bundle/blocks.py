@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from wirebook_explorer.core.crc32c import crc32c, masked
+from wirebook_explorer.core.limits import MAX_BLOCK_BYTES, MAX_KEY_GROWTH
 from wirebook_explorer.core.source import BytesSource, Place, Slice, Source
 from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 from wirebook_explorer.framing.bundle.footer import Handle
@@ -14,11 +15,6 @@ from wirebook_explorer.layers import snappy
 
 PLAIN, SNAPPY = 0, 1
 RESTART_BYTES = 4
-
-MAX_BLOCK_BYTES = 2**26
-"""Stored or decompressed. Writers close a block near 256 KiB."""
-MAX_KEY_GROWTH = 64
-"""How many times its own size a block's keys may come to, with their shared prefixes restored."""
 
 
 class Entry(NamedTuple):

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from itertools import islice
 
+from wirebook_explorer.core.limits import MAX_BLOCK_BYTES
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 from wirebook_explorer.framing.bundle.blocks import (
-    MAX_BLOCK_BYTES,
     RESTART_BYTES,
     Block,
     Inflated,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.limits import MAX_INDEX_ENTRIES
 from wirebook_explorer.core.problems import Problem, Problems
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import counted
@@ -20,7 +21,6 @@ from wirebook_explorer.framing.bundle.parts import table_parts
 from wirebook_explorer.framing.bundle.salvage import block_from, first_value
 from wirebook_explorer.framing.parts import Part
 
-MAX_ENTRIES = 2_000_000
 _HEAD_BYTES = 2**16
 
 
@@ -89,10 +89,10 @@ class BundleIndex:
             self._check(block, "Its entries are shown as they read, and may be wrong or missing.")
         self._data_blocks.append(block)
         self._entries += block.entries()
-        if len(self._entries) > MAX_ENTRIES:
-            why = f"The table has more than {MAX_ENTRIES:,} entries. The rest are not read."
+        if len(self._entries) > MAX_INDEX_ENTRIES:
+            why = f"The table has more than {MAX_INDEX_ENTRIES:,} entries. The rest are not read."
             self._report(block.end, "limit", why)
-        return len(self._entries) <= MAX_ENTRIES
+        return len(self._entries) <= MAX_INDEX_ENTRIES
 
     def _salvage(self) -> Job[None]:
         """The first block without entries is the metaindex, which ends the data."""

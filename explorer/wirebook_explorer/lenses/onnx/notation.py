@@ -6,6 +6,7 @@ from collections.abc import Callable
 from itertools import islice
 from typing import Any
 
+from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.base import fields_of
@@ -18,7 +19,7 @@ from wirebook_explorer.lenses.models.model import (
     typed_shape,
 )
 from wirebook_explorer.lenses.onnx import tensor
-from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
+from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32
 

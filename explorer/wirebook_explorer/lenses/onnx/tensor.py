@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.core.varint import MAX_VARINT_BYTES
 from wirebook_explorer.core.wording import counted, listed, shortened
@@ -14,7 +15,7 @@ from wirebook_explorer.tensors.fields import cut_payload, listed_elements, paylo
 from wirebook_explorer.tensors.numbers import Fixed, Packed
 from wirebook_explorer.tensors.pointers import pointer_notice
 from wirebook_explorer.tensors.scattered import Indexed, Scattered
-from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
+from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.tensors.types import NUMERIC_TYPES, ElementType
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import unpack

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import ClassVar, TypeVar
 
 from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.limits import MAX_META_GRAPHS
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
 from wirebook_explorer.lenses.tensorflow import graph, meta_graph, nodes, notation
@@ -23,7 +24,6 @@ from wirebook_explorer.wire.node import Node
 
 M = TypeVar("M", bound=GraphModel)
 
-_MOST_META_GRAPHS = 64
 _VARIABLE = "tensorflow.VariableDef"
 _VARIABLE_COLLECTIONS = frozenset(
     {"variables", "trainable_variables", "local_variables", "model_variables", "metric_variables"}
@@ -100,6 +100,6 @@ class SavedModelLens(MetaGraphLens):
         """A model cut off before its first still has an empty one to show."""
         root = self.file.root
         message = self.folder.schema.messages["tensorflow.MetaGraphDef"]
-        return list(islice(root.each("meta_graphs"), _MOST_META_GRAPHS)) or [
+        return list(islice(root.each("meta_graphs"), MAX_META_GRAPHS)) or [
             Node(root.source, message, [])
         ]

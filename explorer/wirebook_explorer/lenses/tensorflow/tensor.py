@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from itertools import islice
 
+from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.schema.model import Schema
@@ -12,7 +13,7 @@ from wirebook_explorer.tensors.elements import Filled
 from wirebook_explorer.tensors.fields import cut_payload, listed_elements, payload_bytes
 from wirebook_explorer.tensors.numbers import Fixed
 from wirebook_explorer.tensors.strings import LengthsFirst
-from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor, shape_text
+from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.tensors.types import NUMERIC_TYPES, ElementType
 from wirebook_explorer.wire.node import Node
 

@@ -9,10 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass
 
-Pair = tuple[int, int]
+from wirebook_explorer.core.limits import MAX_DRAWN_LAYERS
 
-MAX_LAYERS = 400
-"""Layers of blocks in one drawing, well short of where the layout overflows its stack."""
+Pair = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,13 +81,13 @@ def _cost(count: int, links: list[Pair]) -> float:
     layers = [0] * count
     for source, target in links:
         layers[target] = max(layers[target], layers[source] + 1)
-    if max(layers, default=0) >= MAX_LAYERS:
+    if max(layers, default=0) >= MAX_DRAWN_LAYERS:
         return float("inf")
     # The layout moves a block with no inputs down to just above its first consumer.
     first_use: dict[int, int] = {}
     for source, target in links:
         if layers[source] == 0:
-            first_use[source] = min(first_use.get(source, MAX_LAYERS), layers[target])
+            first_use[source] = min(first_use.get(source, MAX_DRAWN_LAYERS), layers[target])
     for source, layer in first_use.items():
         layers[source] = layer - 1
     return count + sum(layers[target] - layers[source] for source, target in links)

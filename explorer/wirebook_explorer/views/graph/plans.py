@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Literal
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_DRAWN_NODES
 from wirebook_explorer.views.graph.chains import Arrangement, Pair, arrange
 from wirebook_explorer.views.graph.folding import Folded
 from wirebook_explorer.views.graph.model import batches
@@ -17,8 +18,6 @@ Mode = Literal["whole", "scopes", "nearby"]
 _Crossings = dict[tuple[bool, str], list[tuple[int, int, int]]]
 """By whether they lead in and by the place outside: each edge's item, source and target."""
 
-MAX_ITEMS = 3000
-"""Boxes in one drawing."""
 QUICK_COST = 700
 """The `Arrangement.cost` that is laid out in a few tenths of a second."""
 MAX_COST = 4000
@@ -63,7 +62,7 @@ class Plan:
         return arrange(len(self.items), self.edge_groups)
 
     def costs_under(self, budget: int) -> bool:
-        small = len(self.items) <= MAX_ITEMS and len(self.edge_groups) <= MAX_COST
+        small = len(self.items) <= MAX_DRAWN_NODES and len(self.edge_groups) <= MAX_COST
         return small and self.arrangement.cost <= budget
 
     @property
@@ -83,7 +82,7 @@ class Plan:
 
 def whole(folded: Folded) -> Job[Plan | None]:
     """None when the graph is too large or too tangled to lay out."""
-    if len(folded.visible) > MAX_ITEMS:
+    if len(folded.visible) > MAX_DRAWN_NODES:
         return None
     plan = Plan("whole", [Box("vertex", [vertex]) for vertex in folded.visible])
     yield from _connect(folded, plan)

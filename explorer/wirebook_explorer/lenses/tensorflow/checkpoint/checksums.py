@@ -8,15 +8,13 @@ from typing import NamedTuple
 
 from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_CHECKSUM_PASSES
 from wirebook_explorer.core.problems import Problem, Problems
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.lenses.tensorflow.checkpoint.data import CHECKSUM_BYTES, ByteOrder
 from wirebook_explorer.tensors.elements import Elements
 from wirebook_explorer.tensors.strings import Interleaved, LengthsFirst
 from wirebook_explorer.tensors.tensor import Tensor
-
-MAX_PASSES = 4
-"""How many times over a shard may be read. Writers never let two tensors share bytes."""
 
 
 class Stored(NamedTuple):
@@ -30,7 +28,7 @@ def verify_checksums(tensors: Sequence[Stored], order: ByteOrder, problems: Prob
     total, done = sum(stored.data.size for stored in tensors), 0
     in_order = sorted(tensors, key=lambda stored: (stored.data.name, stored.data.start))
     for shard, group in groupby(in_order, key=lambda stored: stored.data.parent):
-        limit = done + MAX_PASSES * shard.size
+        limit = done + MAX_CHECKSUM_PASSES * shard.size
         for stored in group:
             if done > limit:
                 why = "The index lays many tensors over the same bytes; the rest are not verified."

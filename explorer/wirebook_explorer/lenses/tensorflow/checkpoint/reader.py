@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
+from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import BytesSource, Slice, Source
 from wirebook_explorer.core.wording import counted
@@ -22,7 +23,7 @@ from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.elements import UnreadableError
 from wirebook_explorer.tensors.pointers import pointer_notice
 from wirebook_explorer.tensors.scattered import Box, Scattered
-from wirebook_explorer.tensors.tensor import MAX_RANK, Tensor
+from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import END, WIRE_TYPE, payload, scan
 from wirebook_explorer.wire.validate import Validator

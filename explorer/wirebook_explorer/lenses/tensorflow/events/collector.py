@@ -8,6 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_TRACKS
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.lenses.tensorflow.events import entries as extract
@@ -18,9 +19,6 @@ from wirebook_explorer.views.tracks import Points, Track
 from wirebook_explorer.wire.columns import read_columns
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
-
-MAX_TRACKS = 200_000
-"""Tags in one run. Each costs about a kilobyte however few points it has."""
 
 _NOTICED = ("session_log", "graph_def", "meta_graph_def")
 _RECORDS_PER_STEP = 64

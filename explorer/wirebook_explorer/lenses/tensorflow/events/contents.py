@@ -5,19 +5,20 @@ from __future__ import annotations
 import numpy as np
 
 from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.limits import (
+    MAX_BUCKETS,
+    MAX_LOGGED_TEXT,
+    MAX_MEDIA_BYTES,
+    MAX_MEDIA_PARTS,
+)
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.wording import byte_size, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.views.media import LONGEST_TEXT, MOST_ITEMS, MediaItem
+from wirebook_explorer.views.media import MediaItem
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import string_value
-
-MAX_BUCKETS = 2**20
-"""In one histogram."""
-MAX_MEDIA_BYTES = 100_000_000
-"""In the pictures, clips or text of one tag at one step."""
 
 _SIZE_STRINGS = 2
 """An image tensor starts with its width and height, in decimal."""
@@ -60,7 +61,7 @@ def _items(kind: Kind, value: Node) -> list[MediaItem]:
     rows = [strings[first : first + (width or 1)] for first in range(0, len(strings), width or 1)]
     if kind == Kind.AUDIO:
         return [MediaItem.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
-    texts = [[_text(cell, LONGEST_TEXT // len(strings)) for cell in row] for row in rows]
+    texts = [[_text(cell, MAX_LOGGED_TEXT // len(strings)) for cell in row] for row in rows]
     return (
         [MediaItem("table", rows=texts)] if width else [MediaItem("text", row[0]) for row in texts]
     )
@@ -71,8 +72,10 @@ def _strings(value: Node) -> tuple[list[bytes], int | None]:
     tensor = tensor_from(value["tensor"], value["tag"])
     if tensor.type.kind != "bytes":
         raise InputError(f"This value is {tensor.label}, where strings were expected.")
-    if tensor.count > MOST_ITEMS:
-        raise InputError(f"This value has more than {MOST_ITEMS:,} parts; the tree has them all.")
+    if tensor.count > MAX_MEDIA_PARTS:
+        raise InputError(
+            f"This value has more than {MAX_MEDIA_PARTS:,} parts; the tree has them all."
+        )
     elements = finish(tensor.complete_elements())
     stored = min(tensor.count, elements.varying)
     _check_size(tensor.stored_bytes * (1 + tensor.count - stored))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.limits import MAX_GRAPHS_PER_RUN
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow import graph
 from wirebook_explorer.lenses.tensorflow.events.keras import keras_view
@@ -20,9 +21,6 @@ NEEDS = (
     "tensorflow.MetaGraphDef.graph_def",
     *fields_of(RUN_METADATA, "function_graphs FunctionGraphs.pre_optimization_graph"),
 )
-
-_MOST_PER_RUN = 16
-"""Of one kind; the latest are offered."""
 
 
 def has_graphs(log: Log) -> bool:
@@ -47,16 +45,16 @@ def graphs_view(log: Log) -> View:
 
 
 def _graphs_of(run: Run) -> Iterator[tuple[str, Maker]]:
-    for track in run.of_kind(Kind.KERAS_MODEL)[-_MOST_PER_RUN:]:
+    for track in run.of_kind(Kind.KERAS_MODEL)[-MAX_GRAPHS_PER_RUN:]:
         yield "Keras layers", partial(keras_view, run.value(track, len(track) - 1))
-    events = [file.record(index) for file, index in run.graphs[-_MOST_PER_RUN:]]
+    events = [file.record(index) for file, index in run.graphs[-MAX_GRAPHS_PER_RUN:]]
     # TensorFlow 1 writes each graph twice: bare, and then inside a MetaGraphDef.
     graph_defs = [event.held("graph_def") for event in events if event.has("graph_def")]
     for graph_def in graph_defs or [event.held("meta_graph_def")["graph_def"] for event in events]:
         yield "Operations", partial(_drawn, graph_def)
-    for track in run.of_kind(Kind.TRACE)[-_MOST_PER_RUN:]:
+    for track in run.of_kind(Kind.TRACE)[-MAX_GRAPHS_PER_RUN:]:
         metadata = run.value(track, len(track) - 1)["tensor"].held("string_val", RUN_METADATA)
-        for function in metadata["function_graphs"][-_MOST_PER_RUN:]:
+        for function in metadata["function_graphs"][-MAX_GRAPHS_PER_RUN:]:
             yield track.tag, partial(_drawn, function["pre_optimization_graph"])
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from wirebook_explorer.core.limits import MAX_HYPERPARAMETERS
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.base import fields_of
@@ -30,7 +31,6 @@ NEEDS = (
     *fields_of("google.protobuf.Value", "kind number_value string_value bool_value"),
 )
 
-_MOST_COLUMNS = 200
 _MOST_GUESSED_METRICS = 12
 
 
@@ -68,7 +68,7 @@ def hyperparameters_view(log: Log) -> View:
     metrics = _metrics(log, sessions)
     if len(sessions) == 1:
         return _one_session(log, sessions[0], metrics)
-    names = sorted({name for session in sessions for name in session.entries})[:_MOST_COLUMNS]
+    names = sorted({name for session in sessions for name in session.entries})[:MAX_HYPERPARAMETERS]
     columns = [
         Column("Run", width=20),
         *(Column(name, width=max(10, min(len(name), 24))) for name in names),
@@ -124,7 +124,7 @@ def _metrics(log: Log, sessions: list[Session]) -> list[tuple[str, str]]:
         for info in experiment.each("metric_infos")
     }
     if declared:
-        return list(declared)[:_MOST_COLUMNS]
+        return list(declared)[:MAX_HYPERPARAMETERS]
     owners = {session.run.name for session in sessions}
     logged: set[tuple[str, str]] = set()
     for run in log.runs.values():

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from wirebook_explorer.core.jobs import instant
+from wirebook_explorer.core.limits import MAX_MODEL_DESCRIPTION_BYTES
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.models.families import OpGraph
@@ -15,8 +16,6 @@ from wirebook_explorer.views.basic import Fact, Facts, Text
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.wire.node import Node
-
-_LARGEST = 2**24
 
 
 class Layers(OpGraph):
@@ -66,7 +65,7 @@ class Layers(OpGraph):
 
 def keras_view(value: Node) -> View:
     blobs = value["tensor"].blobs("string_val")
-    text = blobs[0].read(0, _LARGEST).decode(errors="replace") if blobs else ""
+    text = blobs[0].read(0, MAX_MODEL_DESCRIPTION_BYTES).decode(errors="replace") if blobs else ""
     model = json_object(text)
     if not _layers_of(model):
         note = "This model lists no layers, as a subclassed one does not. Its configuration"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 
+from wirebook_explorer.core.limits import MAX_LISTED_NUMBERS
 from wirebook_explorer.core.source import Place, Slice
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.tensorflow.examples.features import (
@@ -33,7 +34,6 @@ from wirebook_explorer.wire.node import Node
 
 _MOST_PICTURES = 4
 _MOST_FACTS = 100
-_MOST_NUMBERS = 1_000_000
 _LONGEST_TEXT = 100_000
 _INDEX = Column("Index", numeric=True, width=5)
 
@@ -128,13 +128,13 @@ def _steps_table(title: str, steps: FeatureList, size: Size | None) -> View:
 
 
 def _numbers_table(title: str, feature: Feature) -> View:
-    numbers, length = cache(lambda: feature.numbers(_MOST_NUMBERS)), feature.length
-    if length > _MOST_NUMBERS:
-        title += f": the first {_MOST_NUMBERS:,} of {length:,}"
+    numbers, length = cache(lambda: feature.numbers(MAX_LISTED_NUMBERS)), feature.length
+    if length > MAX_LISTED_NUMBERS:
+        title += f": the first {MAX_LISTED_NUMBERS:,} of {length:,}"
     return Table(
         title,
         [_INDEX, Column("Value", numeric=True, code=True, note=feature.kind, width=20)],
-        min(length, _MOST_NUMBERS),
+        min(length, MAX_LISTED_NUMBERS),
         lambda index: Row([index, number_text(feature.kind, numbers()[index])], feature.place),
         when_empty="It has no values.",
     )

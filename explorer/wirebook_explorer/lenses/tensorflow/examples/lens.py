@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS, MAX_FEATURES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.identify.files import File, Folder
@@ -25,11 +26,11 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     FeatureList,
 )
 from wirebook_explorer.lenses.tensorflow.examples.preview import feature_text, kind_of, record_text
-from wirebook_explorer.lenses.tensorflow.examples.records_view import MAX_COLUMNS, RecordsTable
+from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, missing_shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
-from wirebook_explorer.lenses.tensorflow.examples.tally import MAX_FEATURES, Survey
+from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
@@ -149,7 +150,7 @@ class ExamplesLens(Lens):
         text = counted(self._shards.count, "record")
         text += f" in {counted(len(self.files), 'shard')}" * (len(self.files) > 1)
         text += f", with {counted(features, 'feature')}"
-        text += f" (the first {MAX_COLUMNS} are shown)" * (features > MAX_COLUMNS)
+        text += f" (the first {MAX_FEATURE_COLUMNS} are shown)" * (features > MAX_FEATURE_COLUMNS)
         if not self._surveyed.done:
             return Text(f"{text}, so far.")
         if deviating := sum(bool(spec.deviations()) for spec in self._specs):

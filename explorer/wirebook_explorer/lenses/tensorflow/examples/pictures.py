@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from wirebook_explorer.core.images import PNG_COLOUR_TYPES, image_format, png
+from wirebook_explorer.core.limits import MAX_PICTURE_BYTES
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.tensorflow.examples.features import INT64, Feature, FeatureList, Key
 from wirebook_explorer.views.base import Image
-
-MAX_PICTURE_BYTES = 16 * 2**20
 
 _BASE64 = re.compile(rb"(data:image/[\w.+-]+;base64,)?([\w+/-]{32})")
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS
 from wirebook_explorer.lenses.tensorflow.examples.detail import record_view
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
@@ -37,8 +38,6 @@ from wirebook_explorer.views.table import Cell, CellValue, Column, Row, Table
 if TYPE_CHECKING:
     from wirebook_explorer.lenses.tensorflow.examples.values import Record
 
-MAX_COLUMNS = 200
-"""Features shown in the table. A record's detail and the exports have them all."""
 
 _SAMPLED_RECORDS = 32
 _SAMPLED_FEATURES = 1000
@@ -104,7 +103,7 @@ class RecordsTable:
 
     def view(self) -> Table:
         if self._table is None:
-            named = list(labels(self._looks).items())[:MAX_COLUMNS]
+            named = list(labels(self._looks).items())[:MAX_FEATURE_COLUMNS]
             self._keys = [key for key, _ in named]
             columns = [self._column(key, label) for key, label in named]
             self._table = Table(

@@ -6,13 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
+from wirebook_explorer.core.limits import MAX_FEATURES
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 
 if TYPE_CHECKING:
     from wirebook_explorer.wire.columns.numbers import Array
 
-MAX_FEATURES = 20_000
-"""Different names in one data set. More than this means that values are being used as names."""
 
 STEPS = "steps"
 """Stands for a kind where the length is a feature list's number of steps."""
