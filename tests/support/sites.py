@@ -1,5 +1,6 @@
 """Making small sites, and reading their HTML with a parser that is not ours."""
 
+import sys
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from pathlib import Path
@@ -54,6 +55,12 @@ title = "Order file"
 message = "shop.Order"
 rules = [{ field = "shop.Order.id", pattern = "[A-Z][0-9]+" }]
 """
+# The `wirebook` command, for tests that need no explorer: it takes most of a build's time.
+WITHOUT_EXPLORER = (
+    sys.executable,
+    "-c",
+    "from wirebook import cli, site; site.building.write_explorer = lambda *_: None; cli.main()",
+)
 _VOID = {"meta", "link", "img", "input", "br", "wbr", "hr"}
 
 

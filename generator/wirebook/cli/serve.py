@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import signal
-import threading
 import time
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,9 +14,8 @@ import click
 from wirebook.cli import sites
 from wirebook.cli.console import complain, err
 from wirebook.errors import BuildError
-from wirebook.site.server import Preview
-
-_USUAL_PORTS = range(8000, 8020)
+from wirebook.site.hosting import listen, serving
+from wirebook.site.preview import Preview
 
 
 @click.command("serve")
@@ -40,30 +38,30 @@ def command(source: Path | None, port: int | None, includes: tuple[Path, ...]) -
       wirebook serve
       wirebook serve protos/ --port 9000
     """
-    with suppress(KeyboardInterrupt), TemporaryDirectory(prefix="wirebook-") as scratch:
-        ports = _USUAL_PORTS if port is None else [port]
-        with _listen(source, includes, Path(scratch, "site"), ports) as preview:
-            # Being told to stop clears the temporary site away, as Ctrl+C does.
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-            changes = preview.changes()
-            next(changes)
-            _rebuild(preview)
-            threading.Thread(target=preview.serve_forever, daemon=True).start()
-            err.print(f"Serving at [bold]{preview.url}[/] (Ctrl+C stops)")
-            for _ in changes:
+    here = Path.cwd()
+    # Being told to stop clears the temporary site away, as Ctrl+C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        suppress(KeyboardInterrupt),
+        listen(port) as listener,
+        TemporaryDirectory(prefix="wirebook-") as folder,
+    ):
+        preview = Preview(source, includes, Path(folder))
+        _rebuild(preview)
+        with serving(listener, preview.routes()) as address:
+            err.print(f"Serving at [bold]{address}[/] (Ctrl+C stops)")
+            while True:
+                preview.wait_for_change()
+                _return_to(here)
                 _rebuild(preview)
 
 
-def _listen(
-    source: Path | None, includes: Sequence[Path], folder: Path, ports: Sequence[int]
-) -> Preview:
-    reason = None
-    for port in ports:
-        try:
-            return Preview(source, includes, folder, port)
-        except OSError as error:
-            reason = error.strerror
-    raise BuildError(f"cannot listen on port {ports[0]} ({reason}): choose another with --port")
+def _return_to(folder: Path) -> None:
+    """The current folder may have been deleted, and made again. Failing that, go to its parent."""
+    for place in (folder, *folder.parents):
+        with suppress(OSError):
+            os.chdir(place)
+            return
 
 
 def _rebuild(preview: Preview) -> None:
@@ -71,8 +69,8 @@ def _rebuild(preview: Preview) -> None:
     try:
         with sites.progress() as report:
             outcome = preview.rebuild(report)
-    except BuildError as error:
-        for mistake in error.diagnostics:
+    except (BuildError, OSError) as error:
+        for mistake in error.diagnostics if isinstance(error, BuildError) else [error]:
             complain("error", str(mistake))
         err.print("The build failed. Waiting for a change.")
     else:

@@ -1,15 +1,19 @@
-"""A whole build, and the same without output."""
+"""Building a site, and checking one without writing it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from wirebook.assets import write_explorer
+from wirebook.assets import ExplorerAssets, write_explorer
+from wirebook.assets.store import read_tree
+from wirebook.disk.inputs import recording
+from wirebook.errors import BuildError
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
-from wirebook.site.output import replacing_folder
+from wirebook.site.output import publish, refuse_foreign
 from wirebook.site.project import Project, open_project
 from wirebook.site.reference.meanings import count_missing_meanings
 
@@ -33,16 +37,16 @@ def build(
     source: Path | None, output: Path, includes: Sequence[Path] = (), report: Report = _quiet
 ) -> Outcome:
     """Write the site to `output`, or raise BuildError and leave `output` as it was."""
-    with replacing_folder(output) as draft:
+    refuse_foreign(output)
+    with recording() as inputs:
         project, content, outcome = _prepare(source, includes, report)
+        _refuse_output_in_source(project, output)
         # The explorer may need a download, which is not worth making for a build that has failed.
-        explorer = None if project.diagnostics else write_explorer(project.schema, draft, report)
+        explorer, files = (None, {}) if project.diagnostics else _explorer(project, report)
         report("Checking links")
-        files = lay_out(project, content, explorer)
-        project.fail_on_mistakes()
-        for path, data in files.items():
-            (draft / path).parent.mkdir(parents=True, exist_ok=True)
-            (draft / path).write_bytes(data)
+        files |= lay_out(project, content, explorer)
+    project.fail_on_mistakes()
+    publish(output, files, inputs.files_read())
     return outcome
 
 
@@ -53,6 +57,20 @@ def check(source: Path | None, includes: Sequence[Path] = (), report: Report = _
     lay_out(project, content, None)
     project.fail_on_mistakes()
     return outcome
+
+
+def _refuse_output_in_source(project: Project, output: Path) -> None:
+    """Every file of these folders is a source, so the next build would take in this one's."""
+    for name in ("pages", "samples", "templates"):
+        folder = project.config.subfolder(name)
+        if folder and output.resolve().is_relative_to(folder.resolve()):
+            raise BuildError(f"{output} is within the site's {name}: choose another folder with -o")
+
+
+def _explorer(project: Project, report: Report) -> tuple[ExplorerAssets, dict[str, bytes]]:
+    """The explorer's addresses, and its files by their paths in the site."""
+    with TemporaryDirectory(prefix="wirebook-") as scratch:
+        return write_explorer(project.schema, Path(scratch), report), read_tree(Path(scratch))
 
 
 def _prepare(

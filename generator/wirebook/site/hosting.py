@@ -1,0 +1,88 @@
+"""A web server for this machine alone, and the serving of a built site's files."""
+
+from __future__ import annotations
+
+import mimetypes
+import os
+import socket
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Thread
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.middleware import Middleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
+from starlette.responses import Response
+from starlette.routing import BaseRoute
+from starlette.staticfiles import StaticFiles
+from starlette.types import Scope
+
+from wirebook.errors import BuildError
+
+_HOST = "127.0.0.1"
+_USUAL_PORTS = range(8000, 8020)
+
+# Windows takes types from its registry, where these are often wrong.
+_CONTENT_TYPES = {
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".css": "text/css",
+    ".wasm": "application/wasm",
+    ".svg": "image/svg+xml",
+}
+
+
+class SiteFiles(StaticFiles):
+    """Serves a folder as a static host does. A browser must ask before it reuses a file."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(directory=folder, html=True)
+        for suffix, content_type in _CONTENT_TYPES.items():
+            mimetypes.add_type(content_type, suffix)
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
+def listen(port: int | None) -> socket.socket:
+    """A socket on `port`, or without one on the first usual port that is free."""
+    ports = _USUAL_PORTS if port is None else [port]
+    reason = None
+    for candidate in ports:
+        try:
+            return socket.create_server((_HOST, candidate))
+        except OSError as error:
+            reason = os.strerror(error.errno or 0)
+    raise BuildError(f"cannot listen on port {ports[0]} ({reason}): choose another with --port")
+
+
+@contextmanager
+def serving(listener: socket.socket, routes: Sequence[BaseRoute]) -> Iterator[str]:
+    """Answer requests from another thread during the block, and yield the server's address.
+
+    A request for any other host name is refused. Otherwise a web page could read the answers, by
+    pointing a name of its own at this machine.
+    """
+    own_names = Middleware(TrustedHostMiddleware, allowed_hosts=[_HOST, "localhost"])
+    config = uvicorn.Config(
+        Starlette(routes=routes, middleware=[own_names]),
+        log_config=None,
+        log_level="error",
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+    )
+    server = uvicorn.Server(config)
+    address = f"http://{_HOST}:{listener.getsockname()[1]}/"
+    thread = Thread(target=server.run, args=([listener],), daemon=True)
+    thread.start()
+    try:
+        yield address
+    finally:
+        server.should_exit = True
+        # A download that the browser has paused must not keep the command from ending.
+        thread.join(timeout=1)
