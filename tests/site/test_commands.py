@@ -17,8 +17,9 @@ import pytest
 from grpc_tools import protoc
 
 from support.command_line import run
-from support.sites import SHOP, Built, contents, parse, shop, write
+from support.sites import ORDER_FORMAT, SHOP, Built, contents, parse, shop, write
 from wirebook import schema
+from wirebook.cli import sites
 from wirebook.site import build, scaffold
 
 EVERYTHING = Path(__file__).parents[1] / "fixtures/everything"
@@ -133,6 +134,49 @@ def test_init_describes_schemas_where_they_lie(tmp_path):
     assert site.addresses["shop.Order"] == "formats/order/#shop.Order"
     assert "state = SHIPPED" in site.page("formats/order/").one("figure").text
     assert "wirebook build docs -o _site" in (tmp_path / "docs" / scaffold.WORKFLOW).read_text()
+
+
+@pytest.mark.parametrize("inside", [".", "pages", "schemas"])
+def test_a_bare_command_takes_the_site_that_it_is_in(tmp_path, monkeypatch, inside):
+    monkeypatch.setattr("wirebook.site.building.write_explorer", lambda *arguments: None)
+    monkeypatch.chdir(shop(tmp_path, {"pages/index.md": "# Our shop"}) / inside)
+    assert "for 2 messages and 1 enum" in run("check").stderr
+    assert run("build").exit_code == 0
+    assert parse((tmp_path / "site/index.html").read_bytes()).one("h1").text == "Our shop"
+
+
+def test_a_bare_command_looks_no_higher_than_its_repository(tmp_path, monkeypatch):
+    monkeypatch.chdir(shop(tmp_path, {"clone/.git/HEAD": ""}) / "clone")
+    assert sites.enclosing_site() is None
+
+
+@pytest.mark.parametrize(
+    ("file", "import_path"),
+    [
+        ("shop.proto", "shop.proto"),
+        ("api/v1/shop.proto", "api/v1/shop.proto"),
+        ("schemas/shop.proto", "shop.proto"),
+    ],
+)
+def test_init_on_a_folder_of_schemas_describes_them(tmp_path, file, import_path):
+    assert run("init", write(tmp_path, {file: SHOP})).exit_code == 0
+    assert list(schema.load(tmp_path).files) == [import_path]
+    assert Built(tmp_path).addresses["shop.Order"] == "formats/order/#shop.Order"
+
+
+@pytest.mark.parametrize("arguments", [["protos"], ["docs", "--proto", "protos"]])
+def test_init_keeps_to_the_formats_that_the_schemas_declare(tmp_path, monkeypatch, arguments):
+    declared = ORDER_FORMAT + 'page = "files/order.md"\n'
+    monkeypatch.chdir(write(tmp_path, {"protos/shop.proto": SHOP, "protos/formats.toml": declared}))
+    assert run("init", *arguments).exit_code == 0
+    page = Built(Path(arguments[0])).page("files/order/")
+    assert page.one("h1").text == "Order file"
+    assert "[A-Z][0-9]+" in page.one("table").text
+
+
+def test_init_names_no_page_after_a_windows_device(tmp_path):
+    write(tmp_path, {"a.proto": 'syntax = "proto3"; message Aux {}'})
+    assert "pages/formats/aux-file.md" in scaffold.create_site(tmp_path, None)
 
 
 def test_init_overwrites_nothing(tmp_path):

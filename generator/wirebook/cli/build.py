@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 import click
+from click.core import ParameterSource
 
 from wirebook import site
 from wirebook.cli import sites
@@ -20,14 +21,15 @@ from wirebook.cli.console import err
     default="site",
     show_default=True,
     type=click.Path(path_type=Path),
-    help="Where to write the site. It is replaced only if the build succeeds.",
+    help="Where to write the site. It changes only if the build succeeds, "
+    "and your own files in it are kept.",
 )
 @sites.include_option
 def command(source: Path | None, output: Path, includes: tuple[Path, ...]) -> None:
     """Build reference pages and an explorer as a static site.
 
     SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Without
-    it, the built-in site is built.
+    it, the site folder that you are in is built, or else the built-in site.
 
     \b
     Examples:
@@ -35,6 +37,9 @@ def command(source: Path | None, output: Path, includes: tuple[Path, ...]) -> No
       wirebook build protos/ -I third_party/ -o public
       wirebook build api.binpb
     """
+    given = click.get_current_context().get_parameter_source
+    if source and given("source") is given("output") is ParameterSource.DEFAULT:
+        output = source / output  # The same place, from wherever in the site folder one builds.
     with sites.progress() as report:
         outcome = site.build(source, output, includes, report)
     sites.warn_of_missing_meanings(outcome)

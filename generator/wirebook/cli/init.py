@@ -18,7 +18,8 @@ from wirebook.site.scaffold import WORKFLOW, create_site, repository_of
     "--proto",
     metavar="PATH",
     type=click.Path(exists=True, path_type=Path),
-    help="Your .proto files or descriptor set, left where they are. Default: an example.",
+    help="Your .proto files or descriptor set, left where they are. "
+    "Default: those in DIR, or else an example.",
 )
 def command(folder: Path, proto: Path | None) -> None:
     """Start a site with a page, a format and a GitHub Pages workflow.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,11 +11,24 @@ import click
 from rich.markup import escape
 
 from wirebook.cli.console import err, safe
+from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site import Outcome
 from wirebook_explorer.core.wording import counted, listed
 
+
+def enclosing_site() -> Path | None:
+    """The site folder that the current folder is or lies in, looking no higher than a Git root."""
+    here = Path.cwd()
+    for folder in (here, *here.parents):
+        if os.path.lexists(folder / SITE_SETTINGS):
+            return Path(os.path.relpath(folder))
+        if os.path.lexists(folder / ".git"):
+            break
+    return None
+
+
 source_argument = click.argument(
-    "source", required=False, type=click.Path(exists=True, path_type=Path)
+    "source", required=False, default=enclosing_site, type=click.Path(exists=True, path_type=Path)
 )
 include_option = click.option(
     "-I",
@@ -28,7 +42,7 @@ include_option = click.option(
 
 
 def plain(text: object) -> str:
-    """For use amid rich's markup: a path or a message that must not be read as more of it."""
+    """A path or a message, escaped so that rich prints it as it is and not as markup."""
     return escape(safe(str(text)))
 
 
