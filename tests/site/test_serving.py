@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from support import protos
-from support.sites import WITHOUT_EXPLORER, write
+from support.sites import WITHOUT_EXPLORER, shop, write
 
 PATIENCE_SECONDS = 30
 
@@ -47,9 +47,8 @@ class Server:
 
 
 @contextmanager
-def serving(folder):
-    """A bare `serve`, from inside the site's folder."""
-    command = [*WITHOUT_EXPLORER, "serve", "--port", "0"]
+def serving(folder, *arguments):
+    command = [*WITHOUT_EXPLORER, "serve", *arguments, "--port", "0"]
     with subprocess.Popen(command, cwd=folder, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield Server(next(line for line in process.stderr if "Serving" in line).split()[2])
@@ -59,8 +58,7 @@ def serving(folder):
 
 @pytest.fixture(scope="module")
 def top(tmp_path_factory):
-    """Its name is one that a site's own folders have."""
-    top = tmp_path_factory.mktemp("serving") / "templates"
+    top = tmp_path_factory.mktemp("serving")
     imports = 'import "common/above.proto"; import "google/protobuf/empty.proto";'
     files = {
         "site/wirebook.toml": "",
@@ -83,7 +81,7 @@ def top(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(top):
-    with serving(top / "site") as server:
+    with serving(top, "site") as server:
         yield server
 
 
@@ -148,16 +146,20 @@ def test_a_page_that_is_gone_still_waits_to_reload(server, top):
     assert (gone.status, "/__wirebook/reload.js" in gone.text) == (404, True)
 
 
-def test_files_that_the_build_does_not_read_cause_no_build(server, top):
-    server.settle()
-    state = server.state()
-    unread = ["serve.log", "other.toml", "schemas/notes.txt", "schemas/build/a.o", "pages/.a.swp"]
-    write(top / "site", dict.fromkeys(unread, "text"))
-    time.sleep(1)
-    assert server.state() == state
+def test_only_a_change_to_what_was_read_causes_a_build(tmp_path):
+    site = shop(tmp_path / "templates/site")
+    with serving(site, ".") as server:
+        write(site, {"pages/index.md": "# Edited"})
+        server.wait_for("Edited", "/")
+        server.settle()
+        state = server.state()
+        unread = ["serve.log", "other.toml", "schemas/build/a.o", "pages/.index.md.swp"]
+        write(site, dict.fromkeys(unread, "text"))
+        server.settle()
+        assert server.state() == state
 
 
-def test_a_site_that_is_deleted_and_made_again_is_followed(tmp_path):
+def test_a_bare_serve_follows_its_site_through_being_deleted_and_made_again(tmp_path):
     files = {"wirebook.toml": "", "schemas/a.proto": "", "pages/index.md": "# First"}
     with serving(protos.write(tmp_path / "site", files)) as server:
         shutil.rmtree(tmp_path / "site")
