@@ -64,7 +64,7 @@ def top(tmp_path_factory):
         "site/wirebook.toml": "",
         "site/schemas/a.proto": imports,
         "site/pages/data.mjs": "0123456789",
-        "site/pages/v1.0/moved.md": "# Moved",
+        "site/schemas/v1.0/moved.proto": "message Moved {}",
         "site/pages/deleted.md": "# Deleted",
         "common/above.proto": "",
         "far/file.md": "# File",
@@ -104,10 +104,10 @@ def test_files_are_served_as_a_static_host_would(server):
 @pytest.mark.parametrize(
     ("file", "content", "address"),
     [
+        ("common/above.proto", "message Edited {}", "/source/common/above.proto/"),
         ("far/file.md", "# Edited", "/file/"),
         ("far/folder/page.md", "# Edited", "/folder/page/"),
         ("far/folder/new.md", "# Edited", "/folder/new/"),
-        ("common/above.proto", "message Edited {}", "/source/common/above.proto/"),
         ("site/templates/parts/index.html", "Edited", "/reference/"),
         (
             "site/schemas/formats.toml",
@@ -128,8 +128,8 @@ def test_a_link_that_is_redirected_is_seen(server, top):
 
 
 def test_a_folder_with_a_dot_that_moves_is_seen(server, top):
-    (top / "site/pages/v1.0").rename(top / "site/pages/v2.0")
-    server.wait_for("Moved", "/v2.0/moved/")
+    (top / "site/schemas/v1.0").rename(top / "site/schemas/v2.0")
+    server.wait_for("v2.0/moved.proto", "/reference/no-package/moved/")
 
 
 def test_a_missing_import_that_appears_above_the_folder_is_seen(server, top):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import signal
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -39,8 +38,6 @@ def command(source: Path | None, port: int | None, includes: tuple[Path, ...]) -
       wirebook serve protos/ --port 9000
     """
     here = Path.cwd()
-    # Being told to stop clears the temporary site away, as Ctrl+C does.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with (
         suppress(KeyboardInterrupt),
         listen(port) as listener,

@@ -106,16 +106,15 @@ def _refuse_inputs(output: Path, names: Iterable[str], inputs: Iterable[Path]) -
         real = Path(os.path.realpath(path))
         if real.is_relative_to(output) and (top := real.relative_to(output).parts[0]) in ours:
             reason = (
-                f"the site is built from this file, and would be written to {shown(output / top)} "
-                "too: move the file, or choose another folder with -o"
+                f"the site is built from this file, but {shown(output / top)} is part of the "
+                "built site: move the file, or choose another folder with -o"
             )
             raise BuildError([Diagnostic(reason, shown(path))])
 
 
 def _refuse_collisions(output: Path, files: Mapping[str, bytes], earlier: _EarlierSite) -> None:
-    reasons = dict.fromkeys(
-        _in_the_way(output, files, earlier.intact), "Wirebook did not make this"
-    )
+    in_the_way = _in_the_way(output, files, earlier.intact)
+    reasons = dict.fromkeys(in_the_way, "Wirebook did not make this")
     reasons |= dict.fromkeys(earlier.edited, "this was edited after Wirebook wrote it")
     # Nothing is lost where a file already holds what the new site would put there.
     collisions = [
@@ -132,20 +131,19 @@ def _refuse_collisions(output: Path, files: Mapping[str, bytes], earlier: _Earli
 
 def _in_the_way(output: Path, files: Collection[str], ours: Collection[str]) -> Iterator[str]:
     """The user's files and links that are where the new site needs a file or a folder."""
-    # Compared by identity, because a disk that ignores letter case gives a file many names.
-    our_files = {(name.casefold(), (output / name).stat().st_ino) for name in ours}
-
-    def is_users(path: Path) -> bool:
-        name = path.relative_to(output).as_posix()
-        return not _is_real_folder(path) and (name.casefold(), path.lstat().st_ino) not in our_files
-
-    needed = [output / name for name in (*_folders_of(files), *files)]
-    for name in files:
+    new = [name for name in files if name not in ours]
+    needed = [output / name for name in (*_folders_of(new), *new)]
+    for name in new:
         if _is_real_folder(output / name):
             needed += (output / name).rglob("*")
+    # On a disk that ignores letter case, `Blog.png` may be the `blog.png` that Wirebook wrote.
+    ours_by_case = {name.casefold(): output / name for name in ours}
     for path in needed:
-        if os.path.lexists(path) and is_users(path) and _is_real_folder(path.parent):
-            yield path.relative_to(output).as_posix()
+        if os.path.lexists(path) and _is_real_folder(path.parent) and not _is_real_folder(path):
+            name = path.relative_to(output).as_posix()
+            namesake = path if name in ours else ours_by_case.get(name.casefold())
+            if not (namesake and os.path.samestat(path.lstat(), namesake.lstat())):
+                yield name
 
 
 def _is_real_folder(path: Path) -> bool:
