@@ -30,7 +30,7 @@
  * @property {AbortSignal} signal Aborts when the view goes away.
  * @property {(view: View, action: string, args?: object, options?: CallOptions) => Promise<any>} call
  *   Runs an action in the worker, counting as `busy`. Rejects with an AbortError once the view
- *   has gone away.
+ *   has gone away. Draw or `keep` any view in the result at once, or the worker lets go of it.
  * @property {<T>(work: Promise<T>) => Promise<T>} busy
  *   Keeps `aria-busy` on until the work ends. A failure that nobody catches is shown to the user,
  *   so a caller that has nothing to add may drop the promise.
@@ -38,6 +38,8 @@
  *   Like `busy`, for quick work without which the view would look empty.
  * @property {() => Promise<void>} drawn Resolves when all `drawing` work in this context is done.
  * @property {(view: View) => HTMLElement} draw Draws a nested view, which lives as long as this one.
+ * @property {(value: unknown) => void} keep Keeps every view within the value usable for as long as
+ *   this context lasts, as `draw` does for what it draws.
  * @property {(signal: AbortSignal) => Context} until A context that also ends with the signal, for
  *   nested views that get replaced.
  * @property {(place: Place | null) => void} select Sets the one selection and fills the inspector.

@@ -14,15 +14,22 @@ const ADDRESS_LIFE_MS = 30_000;
  * @param {CallOptions & { limit?: number }} [options]
  */
 export async function gather(view, context, { limit = Infinity, ...options } = {}) {
-  const pieces = [];
-  let size = 0;
-  for (;;) {
-    const bytes = await context.call(view, "read", { first: !pieces.length }, options);
-    if (!bytes.length) return new Blob(pieces);
-    size += bytes.length;
-    if (size > limit)
-      throw new Error(`That is over ${sizeText(limit)}, too much to copy. Save it instead.`);
-    pieces.push(new Blob([bytes]));
+  // The inspector may move on to another field while this one is still being saved.
+  const saving = new AbortController();
+  context.until(saving.signal).keep(view);
+  try {
+    const pieces = [];
+    let size = 0;
+    for (;;) {
+      const bytes = await context.call(view, "read", { first: !pieces.length }, options);
+      if (!bytes.length) return new Blob(pieces);
+      size += bytes.length;
+      if (size > limit)
+        throw new Error(`That is over ${sizeText(limit)}, too much to copy. Save it instead.`);
+      pieces.push(new Blob([bytes]));
+    }
+  } finally {
+    saving.abort();
   }
 }
 

@@ -57,7 +57,7 @@
 
     postMessage(message, ...rest) {
       if (message?.kind === "start" && message.manifestUrl) parser = this;
-      if (this === parser && message.kind !== "cancel") {
+      if (this === parser && !["cancel", "release"].includes(message.kind)) {
         const name = message.kind === "call" ? JSON.parse(message.json)[1] : message.kind;
         requests.set(message.id, { name, start: now(), end: null });
       }

@@ -40,6 +40,12 @@ class ProbedExplorer(Explorer):
         return self.page.evaluate("probe.stats()")["heapBytes"]
 
     @property
+    def views_held(self):
+        """Once the page has settled, and has had a turn to release what it no longer needs."""
+        self.settle().page.evaluate("new Promise((resolve) => setTimeout(resolve))")
+        return self.page.evaluate("probe.stats()")["viewsHeld"]
+
+    @property
     def bytes_read(self):
         """From all files since the page was loaded."""
         return self.page.evaluate("probe.stats()")["bytesRead"]

@@ -8,9 +8,12 @@ import os
 import sys
 import time
 from array import array
+from collections import namedtuple
 
 from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.core.problems import InputError
+
+Reply = namedtuple("Reply", "json buffers handles", defaults=((), ()))
 
 
 def rehearse(schema, is_wanted):
@@ -19,6 +22,7 @@ def rehearse(schema, is_wanted):
 
 class Session:
     is_open = False
+    views_held = 0
 
     def __init__(self, schema):
         self.schema = schema
@@ -27,7 +31,7 @@ class Session:
     def open(self, sources, as_):
         yield from ()
         self.sources = sources
-        return json.dumps({"files": [[s.name, s.size] for s in sources], "as": as_}), []
+        return Reply(json.dumps({"files": [[s.name, s.size] for s in sources], "as": as_}))
 
     def call(self, handle, action, args):
         yield from ()
@@ -36,7 +40,7 @@ class Session:
                 self.steps += 1
                 yield Progress("Spinning", self.steps)
         result, *buffers = getattr(self, action)(**args)
-        return json.dumps(result), buffers
+        return Reply(json.dumps(result), buffers)
 
     def count(self):
         return [self.steps]

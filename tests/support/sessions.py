@@ -16,11 +16,11 @@ class Page:
         files = files if isinstance(files, dict) else {"file": files}
         self.session = Session(schema or builtin_schema())
         sources = [BytesSource(data, name) for name, data in files.items()]
-        self.document = _revived(*finish(self.session.open(sources, as_)))
+        self.document = _revived(finish(self.session.open(sources, as_)))
         self.tree = self.document["tree"]
 
     def call(self, view, action, **args):
-        return _revived(*finish(self.session.call(view["handle"], action, args)))
+        return _revived(finish(self.session.call(view["handle"], action, args)))
 
     def rows(self, view, **args):
         return self.call(view, "rows", start=0, count=200, **args)["rows"]
@@ -53,11 +53,11 @@ class Page:
         return None
 
 
-def _revived(text, buffers):
+def _revived(reply):
     def strict(constant):
         raise ValueError(f"{constant} is not JSON")
 
     def revive(value):
-        return bytes(buffers[value["$buffer"]]) if "$buffer" in value else value
+        return bytes(reply.buffers[value["$buffer"]]) if "$buffer" in value else value
 
-    return json.loads(text, object_hook=revive, parse_constant=strict)
+    return json.loads(reply.json, object_hook=revive, parse_constant=strict)

@@ -96,6 +96,7 @@ export class BytesPanel {
    */
   #createPair(view) {
     const context = this.#context.until(this.#files.next());
+    context.keep(view);
     const tree = new FieldTree(view, context, {
       onSelect: (selection) => {
         hex.moveTo(selection.place.start, "jump");

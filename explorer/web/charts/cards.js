@@ -24,8 +24,6 @@ export class Card {
   #memory = {};
   #isFilled = false;
   #isLarge = false;
-  /** @type {Promise<View> | undefined} */
-  #view;
   element = box("board-card");
 
   /**
@@ -70,6 +68,7 @@ export class Card {
     if (life.aborted) return;
     const surroundings = { settings: this.#settings, memory: this.#memory };
     const context = this.#context.until(life);
+    context.keep(view);
     this.#body.replaceChildren(KINDS[this.listing.kind].draw(view, context, surroundings));
   }
 
@@ -79,10 +78,8 @@ export class Card {
     this.#body.replaceChildren();
   }
 
-  /** @returns {Promise<View>} */
   #fetch() {
-    this.#view ??= this.#context.call(this.#board, "card", { index: this.#index });
-    return this.#view;
+    return this.#context.call(this.#board, "card", { index: this.#index });
   }
 
   async #showTable() {

@@ -56,8 +56,8 @@ export class Runtime {
    * @returns {Promise<any>}
    */
   open(files, as = null, options = {}) {
-    const plain = files.map(({ name, blob }) => ({ name, blob }));
-    return this.#connection.ask({ kind: "open", files: plain, as }, options);
+    const cloneable = files.map(({ name, blob }) => ({ name, blob }));
+    return this.#connection.ask({ kind: "open", files: cloneable, as }, options);
   }
 
   /**
@@ -72,6 +72,16 @@ export class Runtime {
       { kind: "call", json: JSON.stringify([handle, action, args]) },
       options,
     );
+  }
+
+  /**
+   * Have the worker hold every view within a value until the signal aborts. A view that is not
+   * kept as soon as its reply arrives is released.
+   * @param {unknown} value
+   * @param {AbortSignal} signal
+   */
+  keep(value, signal) {
+    this.#connection.handles.keep(value, signal);
   }
 
   /** @returns {Promise<Stats>} */

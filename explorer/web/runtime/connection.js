@@ -1,5 +1,6 @@
 // One worker's life, seen from the page: requests out, replies matched to them, and its death.
 
+import { Handles } from "./handles.js";
 import { NOT_LOADED, spawn } from "./spawn.js";
 
 /** @import { Progress, Question, Reply } from "./protocol.js" */
@@ -48,6 +49,7 @@ export class RemoteError extends Error {
 
 export class Connection {
   #worker = spawn(new URL("worker.js", import.meta.url));
+  handles = new Handles((handles) => this.#worker.postMessage({ kind: "release", handles }));
   /** @type {Map<number, Pending>} */
   #pending = new Map();
   #lastId = 0;
@@ -130,6 +132,7 @@ export class Connection {
       case "progress":
         return this.#pending.get(reply.id)?.onProgress?.(reply.progress);
       case "result":
+        this.handles.receive(reply.handles);
         // By way of a promise, so that a malformed result rejects its request.
         return this.#pending.get(reply.id)?.resolve(Promise.resolve(reply).then(parse));
       case "error":

@@ -28,6 +28,8 @@ export interface Progress {
 export interface Stats {
   heapBytes: number;
   bytesRead: number;
+  /** How many views the worker holds for the page. */
+  viewsHeld: number;
 }
 
 export type Question =
@@ -37,12 +39,13 @@ export type Question =
   | { kind: "preload" }
   | { kind: "stats" };
 
-export type Request = (Question | { kind: "cancel" }) & { id: number };
+export type Request =
+  ((Question | { kind: "cancel" }) & { id: number }) | { kind: "release"; handles: number[] };
 
 export type Reply =
   | { kind: "stage"; name: string }
   | { kind: "alive"; lock: string }
   | { kind: "progress"; id: number; progress: Progress }
-  | { kind: "result"; id: number; json: string; buffers: ArrayBuffer[] }
+  | { kind: "result"; id: number; json: string; buffers: ArrayBuffer[]; handles: number[] }
   | { kind: "error"; id: number; message: string; detail: string }
   | { kind: "crash"; message: string; detail: string };

@@ -27,10 +27,10 @@ const host = {
   progress(id, json) {
     send({ kind: "progress", id, progress: JSON.parse(json) });
   },
-  /** @type {(id: number, json: string, arrays?: Uint8Array<ArrayBuffer>[]) => void} */
-  resolve(id, json, arrays = []) {
+  /** @type {(id: number, json: string, arrays?: Uint8Array<ArrayBuffer>[], handles?: string) => void} */
+  resolve(id, json, arrays = [], handles = "[]") {
     const buffers = arrays.map((array) => array.buffer);
-    send({ kind: "result", id, json, buffers }, buffers);
+    send({ kind: "result", id, json, buffers, handles: JSON.parse(handles) }, buffers);
   },
   /** @type {(id: number, message: string, detail: string) => void} */
   reject(id, message, detail) {
@@ -119,6 +119,7 @@ function startEngine(pyodide, wheels, packages) {
  */
 async function accept(request, parser) {
   const { pyodide, wheels, python } = parser;
+  if (request.kind === "release") return python.release(request.handles);
   const { id } = request;
   switch (request.kind) {
     case "start":
@@ -126,7 +127,11 @@ async function accept(request, parser) {
     case "stats":
       return host.resolve(
         id,
-        JSON.stringify({ heapBytes: heapBytes(pyodide), bytesRead: reader.bytesRead }),
+        JSON.stringify({
+          heapBytes: heapBytes(pyodide),
+          bytesRead: reader.bytesRead,
+          viewsHeld: python.views_held(),
+        }),
       );
     case "cancel":
       return python.cancel(id);

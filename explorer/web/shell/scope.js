@@ -4,7 +4,7 @@ import { saveBlob } from "../saving.js";
 import { drawView } from "../views/registry.js";
 import { Activity } from "./activity.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
 
 /**
@@ -41,7 +41,11 @@ export function createContext(services, signal, parent) {
     busy: (work) => busy.track(work),
     drawing: (work) => (parent?.drawing ?? context.busy)(drawing.track(work)),
     drawn: () => drawing.quiet(),
-    draw: (/** @type {View} */ view) => drawView(view, context),
+    keep: (value) => runtime.keep(value, signal),
+    draw(view) {
+      context.keep(view);
+      return drawView(view, context);
+    },
     until: (other) => createContext(services, either(signal, other), context),
     call(view, action, args = {}, options = {}) {
       const stop = options.signal ? AbortSignal.any([signal, options.signal]) : signal;

@@ -1,6 +1,6 @@
 /** The pane beside the tabs: an item's detail above, and the inspector below. Empty, it is gone. */
 
-import { box } from "../dom.js";
+import { box, Latest } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { splitter } from "../splitter.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
@@ -21,6 +21,7 @@ export class Sidebar {
   #actions;
   /** @type {Selection | null} */
   #selection = null;
+  #selections = new Latest();
   /** @type {Detail[]} Each was opened from the one before it. */
   #details = [];
   #widened = false;
@@ -46,6 +47,7 @@ export class Sidebar {
   /** @param {Selection | null} selection */
   inspect(selection) {
     this.#selection = selection;
+    this.#context.until(this.#selections.next()).keep(selection);
     this.draw();
   }
 

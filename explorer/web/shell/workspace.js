@@ -52,6 +52,7 @@ export class Workspace {
     this.#services = this.#createServices();
     const context = createContext(this.#services, signal);
     this.#context = context;
+    context.keep(opened);
     const onChange = () => this.#drawHeader();
     const showBytes = (/** @type {Place} */ place) => this.#showBytes(place);
 
@@ -127,6 +128,7 @@ export class Workspace {
   /** @param {View[]} views The tabs that the file's format gives it. */
   #offerTabs(views) {
     const context = this.#context;
+    context.keep(views);
     const drawBytes = () => {
       this.#bytes = new BytesPanel(this.document, context, (selection) => this.#adopt(selection));
       return this.#bytes.element;

@@ -11,7 +11,7 @@ import { box } from "../dom.js";
 export function draw(view, context) {
   const slot = box("x-slot");
   let shown = new AbortController();
-  let { handle } = view.view;
+  let { revision } = view;
   let refreshes = Promise.resolve();
   let waiting = 0;
 
@@ -25,10 +25,10 @@ export function draw(view, context) {
 
   // The old view stays until the new one is whole, so nothing flashes.
   const refresh = async () => {
-    const inner = (await context.call(view, "describe")).view;
-    if (inner.handle === handle) return;
-    handle = inner.handle;
-    const { life, scope, element } = start(inner);
+    const latest = await context.call(view, "describe");
+    if (latest.revision === revision) return;
+    revision = latest.revision;
+    const { life, scope, element } = start(latest.view);
     await scope.drawn();
     shown.abort();
     shown = life;
@@ -43,7 +43,9 @@ export function draw(view, context) {
   const first = start(view.view);
   shown = first.life;
   slot.append(first.element);
-  context.on("progress", () => waiting || slot.matches(":focus-within") || enqueue());
+  context.on("progress", () => {
+    if (!waiting && !slot.matches(":focus-within")) enqueue();
+  });
   context.on("settled", enqueue);
   return slot;
 }

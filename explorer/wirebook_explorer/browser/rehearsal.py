@@ -28,8 +28,8 @@ def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
 
 def _explore(schema: Schema) -> Job[None]:
     session = Session(schema)
-    opened, _ = yield from session.open([BytesSource(schema.descriptors, "schemas")], "protobuf")
-    document = json.loads(opened)
+    opened = yield from session.open([BytesSource(schema.descriptors, "schemas")], "protobuf")
+    document = json.loads(opened.json)
     for view, action, arguments in (
         (document["tabs"][0], "make", {}),
         (document["tree"], "rows", {"start": 0, "count": 20}),

@@ -6,10 +6,11 @@ import gc
 import json
 import math
 from array import array
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass
 from functools import cache
-from typing import Any, TypeAlias
+from itertools import count
+from typing import Any, NamedTuple
 
 from wirebook_explorer.browser.document_view import DocumentView
 from wirebook_explorer.core.jobs import Job
@@ -19,45 +20,75 @@ from wirebook_explorer.document.document import Document
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.views.base import View
 
-Reply: TypeAlias = tuple[str, list[Any]]
-"""JSON, and the buffers that each `{"$buffer": index, "type": "f8"}` in it stands for."""
-
 _LARGEST_SAFE_INTEGER = 2**53 - 1
 
 
+class Reply(NamedTuple):
+    json: str
+    buffers: Sequence[Any] = ()
+    """What each `{"$buffer": index, "type": "f8"}` in the JSON stands for."""
+    handles: Sequence[int] = ()
+    """Of the views in the JSON. The session holds each view until its handle is released."""
+
+
 class Session:
+    """Gives a view a new handle each time it is sent, and holds it until the page releases that.
+
+    A handle is never reused, so a late request about a closed file cannot reach the next one.
+    """
+
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._views: dict[int, View] = {}
-        self._handles: dict[View, int] = {}
-        self._last_handle = 0
+        self._unused_handles = count(1)
 
     @property
     def is_open(self) -> bool:
         return bool(self._views)
 
+    @property
+    def views_held(self) -> int:
+        return len(self._views)
+
     def open(self, sources: Iterable[Source], as_: str | None = None) -> Job[Reply]:
         """Close what is open, and open these files."""
         yield from ()
-        if self.is_open:
-            self._views, self._handles = {}, {}
-            gc.collect()  # Views and lenses refer to each other, and may hold large arrays.
+        self.release(list(self._views))
         return self._reply(DocumentView(Document(self._schema, sources, as_)))
 
     def call(self, handle: int, action: str, args: dict[str, Any]) -> Job[Reply]:
         if handle not in self._views:
-            raise InputError("That file is no longer open.")
+            raise InputError("That is no longer open.")
         method = getattr(self._views[handle], action)
         if action != "describe" and not getattr(method, "is_action", False):
             raise TypeError(f"{action} is not an action")
         result = method(**args)
         return self._reply((yield from result) if isinstance(result, Generator) else result)
 
-    def _reply(self, result: object) -> Reply:
-        buffers: list[Any] = []
-        return json.dumps(self._jsonable(result, buffers), separators=(",", ":")), buffers
+    def release(self, handles: Iterable[int]) -> None:
+        """Stop holding these views. One that another view or a lens refers to lives on."""
+        was_open = self.is_open
+        for handle in handles:
+            self._views.pop(handle, None)
+        if was_open and not self.is_open:
+            gc.collect()  # Views and lenses refer to each other, and may hold large arrays.
 
-    def _jsonable(self, value: Any, buffers: list[Any]) -> Any:
+    def _reply(self, result: object) -> Reply:
+        encoder = _Encoder(self._unused_handles)
+        as_json = json.dumps(encoder.jsonable(result), separators=(",", ":"))
+        self._views |= encoder.views
+        return Reply(as_json, encoder.buffers, list(encoder.views))
+
+
+class _Encoder:
+    """Turns one result into JSON's types, and collects the buffers and views within it."""
+
+    def __init__(self, unused_handles: Iterator[int]) -> None:
+        self._unused_handles = unused_handles
+        self.buffers: list[bytes] = []
+        self.views: dict[int, View] = {}
+
+    def jsonable(self, value: Any) -> Any:
         """Numbers that JavaScript would round, or that JSON lacks, go as strings."""
         if value is None or isinstance(value, str):
             return value
@@ -66,26 +97,21 @@ class Session:
         if isinstance(value, float):
             return value if math.isfinite(value) else json.dumps(value)
         if isinstance(value, dict):
-            return {key: self._jsonable(item, buffers) for key, item in value.items()}
+            return {key: self.jsonable(member) for key, member in value.items()}
         if isinstance(value, list | tuple):
-            return [self._jsonable(item, buffers) for item in value]
+            return [self.jsonable(element) for element in value]
         if isinstance(value, View):
-            identity = {"kind": value.kind, "title": value.title, "handle": self._handle(value)}
-            return identity | self._jsonable(value.describe(), buffers)
+            handle = next(self._unused_handles)
+            self.views[handle] = value
+            identity = {"kind": value.kind, "title": value.title, "handle": handle}
+            return identity | self.jsonable(value.describe())
         if names := _field_names(value.__class__):
-            return {name: self._jsonable(getattr(value, name), buffers) for name in names}
+            return {name: self.jsonable(getattr(value, name)) for name in names}
         if getattr(value, "ndim", None) == 0:
-            return self._jsonable(value.item(), buffers)
+            return self.jsonable(value.item())
         buffer, type = _as_buffer(value)
-        buffers.append(buffer)
-        return {"$buffer": len(buffers) - 1, "type": type}
-
-    def _handle(self, view: View) -> int:
-        """Never reused, so a late request about a closed file cannot reach the next one."""
-        if view not in self._handles:
-            self._last_handle += 1
-            self._handles[view], self._views[self._last_handle] = self._last_handle, view
-        return self._handles[view]
+        self.buffers.append(buffer)
+        return {"$buffer": len(self.buffers) - 1, "type": type}
 
 
 @cache
@@ -94,9 +120,11 @@ def _field_names(kind: type) -> list[str]:
 
 
 def _as_buffer(value: Any) -> tuple[bytes, str]:
+    """The bytes of an array, and NumPy's name for its type of element."""
     if isinstance(value, bytes | bytearray):
         return bytes(value), "u1"
     if isinstance(value, array):
-        kind = "f" if value.typecode in "fd" else "u" if value.typecode.isupper() else "i"
+        integer_kind = "u" if value.typecode.isupper() else "i"
+        kind = "f" if value.typecode in "fd" else integer_kind
         return value.tobytes(), f"{kind}{value.itemsize}"
     return value.tobytes(), value.dtype.str[1:].replace("b1", "u1")

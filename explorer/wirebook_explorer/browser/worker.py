@@ -16,7 +16,7 @@ from zipimport import zipimporter
 
 from wirebook_explorer.browser.blobs import BlobSource
 from wirebook_explorer.browser.rehearsal import rehearse
-from wirebook_explorer.browser.session import Session
+from wirebook_explorer.browser.session import Reply, Session
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.schema import serialization
@@ -28,16 +28,13 @@ PROGRESS_SECONDS = 0.15
 
 _SCHEMA_PACKAGE = "wirebook_schema"
 
-Result = tuple[str, Sequence[Any]]
-"""JSON, and the buffers that it refers to by index."""
-
 
 class Host(Protocol):
     """What JavaScript does for us."""
 
     def read(self, blob: Any, *bounds: int) -> Any: ...
     def progress(self, request: int, as_json: str) -> None: ...
-    def resolve(self, request: int, as_json: str, arrays: Any) -> None: ...
+    def resolve(self, request: int, as_json: str, arrays: Any, handles: str) -> None: ...
     def reject(self, request: int, message: str, detail: str) -> None: ...
 
 
@@ -53,7 +50,7 @@ class Worker:
     def __init__(self, schema: Schema, host: Host) -> None:
         self._session, self._host = Session(schema), host
         self._rehearsal = rehearse(schema, self._is_idle)
-        self._jobs: dict[int, Job[Result]] = {}
+        self._jobs: dict[int, Job[Reply]] = {}
         self._report_after: dict[int, float] = {}
 
     def open(self, request: int, files: Iterable[Any], as_: str | None) -> None:
@@ -69,6 +66,12 @@ class Worker:
         self._report_after.pop(request, None)
         if job := self._jobs.pop(request, None):
             job.close()
+
+    def release(self, handles: Iterable[int]) -> None:
+        self._session.release(handles)
+
+    def views_held(self) -> int:
+        return self._session.views_held
 
     def work(self) -> bool:
         """Give one slice to the newest job, so that quick questions overtake long work.
@@ -93,8 +96,8 @@ class Worker:
             while monotonic() < deadline:
                 progress = next(job)
         except StopIteration as stop:
-            as_json, buffers = stop.value
-            self._host.resolve(request, as_json, _byte_arrays(buffers))
+            as_json, buffers, handles = stop.value
+            self._host.resolve(request, as_json, _byte_arrays(buffers), json.dumps(handles))
             return True
         if monotonic() >= self._report_after.get(request, 0):
             self._report_after[request] = monotonic() + PROGRESS_SECONDS
@@ -104,20 +107,20 @@ class Worker:
 
     # These are generators so that whatever they raise is reported like any job's failure.
 
-    def _open(self, files: Iterable[Any], as_: str | None) -> Job[Result]:
+    def _open(self, files: Iterable[Any], as_: str | None) -> Job[Reply]:
         sources = [BlobSource(file.name, file.blob, self._host.read) for file in files]
         return (yield from self._session.open(sources, as_))
 
-    def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Result]:
+    def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Reply]:
         return (yield from self._session.call(handle, action, arguments))
 
-    def _preload(self) -> Job[Result]:
+    def _preload(self) -> Job[Reply]:
         yield from ()
         import_module("numpy")
         if self._is_idle():
             gc.freeze()  # All that is there now is there for good, and would slow every collection.
         yield from self._rehearsal
-        return "null", ()
+        return Reply("null")
 
     def _is_idle(self) -> bool:
         """Whether nothing is open, and the job that asks is the only one."""

@@ -22,6 +22,7 @@ class View(ABC):
     """Something the page draws with the module `web/views/<kind>.js`.
 
     It reaches the page as `describe()` plus `kind`, `title` and a `handle` for calling its actions.
+    The handle lasts while the view is on the page.
     """
 
     kind: ClassVar[str]

@@ -92,15 +92,24 @@ class Later(View):
 
 
 class Live(View):
-    """A view made afresh as background work advances, so that partial results show."""
+    """A view made afresh as background work advances, so that partial results show.
+
+    While `make` returns the same view as before, `revision` stays and the page does not redraw.
+    """
 
     kind = "live"
 
     def __init__(self, make: Callable[[], View]) -> None:
         self._make = make
+        self._view: View | None = None
+        self._revision = 0
 
     def describe(self) -> dict[str, Any]:
-        return {"view": self._make()}
+        view = self._make()
+        if view is not self._view:
+            self._view = view
+            self._revision += 1
+        return {"view": view, "revision": self._revision}
 
 
 class Download(View):
