@@ -3,19 +3,16 @@
  * element at once and fills it in as answers arrive.
  */
 
-/**
- * A range of one file's unwrapped bytes.
- * @typedef {{ file: string, start: number, end: number }} Place
- */
-
-/**
- * A Python view: whatever its `describe()` gave, and a handle for calling its actions.
- * @typedef {{ kind: string, title: string, handle: number, [key: string]: any }} View
- */
+/** @import { Action, Args, Place, Remote, Result } from "./payloads/remote.js" */
+/** @import { View } from "./payloads/views.js" */
 
 /** @typedef {{ label: string, done: number, total: number | null }} Progress */
 
 /** @typedef {{ signal?: AbortSignal, onProgress?: (progress: Progress) => void }} CallOptions */
+
+/**
+ * @typedef {<V extends Remote, A extends Action<V>>(view: V, action: A, args?: Args<V, A>, options?: CallOptions) => Promise<Result<V, A>>} Call
+ */
 
 /**
  * @typedef {object} Events
@@ -28,7 +25,7 @@
 /**
  * @typedef {object} Context
  * @property {AbortSignal} signal Aborts when the view goes away.
- * @property {(view: View, action: string, args?: object, options?: CallOptions) => Promise<any>} call
+ * @property {Call} call
  *   Runs an action in the worker, counting as `busy`. Rejects with an AbortError once the view
  *   has gone away. Draw or `keep` any view in the result at once, or the worker lets go of it.
  * @property {<T>(work: Promise<T>) => Promise<T>} busy

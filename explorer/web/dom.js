@@ -2,7 +2,7 @@
 
 import { html, nothing, render } from "./vendor/lit-html.js";
 
-/** @import { View } from "./context.js" */
+/** @import { View } from "./payloads/views.js" */
 
 let lastId = 0;
 

@@ -2,14 +2,15 @@
 
 import { sizeText } from "./wording.js";
 
-/** @import { CallOptions, Context, View } from "./context.js" */
+/** @import { CallOptions, Context } from "./context.js" */
+/** @import { DownloadView } from "./payloads/views.js" */
 
 /** Long enough for a browser to have begun the download. */
 const ADDRESS_LIFE_MS = 30_000;
 
 /**
  * All of a download view's bytes. Each piece becomes a blob, which the browser may keep on disk.
- * @param {View} view
+ * @param {DownloadView} view
  * @param {Context} context
  * @param {CallOptions & { limit?: number }} [options]
  */
@@ -18,6 +19,7 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
   const saving = new AbortController();
   context.until(saving.signal).keep(view);
   try {
+    /** @type {Blob[]} */
     const pieces = [];
     let size = 0;
     for (;;) {

@@ -3,9 +3,9 @@
 const GROUPED = new Intl.NumberFormat("en");
 const UNITS = ["kB", "MB", "GB", "TB"];
 
-/** @param {number} number */
+/** @param {number | string} number Digits in a string are formatted exactly, however many. */
 export function count(number) {
-  return GROUPED.format(number);
+  return GROUPED.format(/** @type {number | Intl.StringNumericLiteral} */ (number));
 }
 
 /**

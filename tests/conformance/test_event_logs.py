@@ -10,7 +10,7 @@ from tensorboardX import SummaryWriter
 from support import shared
 from support.documents import analysed
 from support.events import points
-from wirebook_explorer.lenses.tensorflow.events.contents import buckets_of, items_of
+from wirebook_explorer.lenses.tensorflow.events.contents import buckets_of, exhibits_of
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 
 PLUGINS = ("scalars", "histograms", "images", "audio", "text")
@@ -54,11 +54,11 @@ def assert_same_value(kind, value, wanted):
     if kind == Kind.HISTOGRAMS:
         np.testing.assert_array_equal(buckets_of(value).astype(wanted.dtype), wanted)
     elif kind == Kind.TEXT:
-        texts = [np.ravel(item.rows or item.text) for item in items_of(kind, value)]
+        texts = [np.ravel(exhibit.rows or exhibit.text) for exhibit in exhibits_of(kind, value)]
         assert np.concatenate(texts).tolist() == [text.decode() for text in wanted.ravel()]
     else:
         blobs = wanted[2:] if kind == Kind.IMAGES else wanted
-        assert [item.data for item in items_of(kind, value)] == blobs.tolist()
+        assert [exhibit.data for exhibit in exhibits_of(kind, value)] == blobs.tolist()
 
 
 def hyperparameters_in(loader):

@@ -121,7 +121,7 @@ def test_the_size_map_accounts_for_every_byte():
     own = {row["cells"][0]: row["cells"][1]["order"] for row in page.rows(table)}
     assert sum(own.values()) == len(data)
     assert own['node.attr["value"].value.tensor.tensor_content'] == 10
-    boxes = page.call(treemap, "level", path=["node"])["items"]
+    boxes = page.call(treemap, "level", path=["node"])["tiles"]
     total = sum(box["bytes"] for box in boxes)
     for box in boxes:
         assert box["w"] * box["h"] == pytest.approx(box["bytes"] / total)

@@ -6,7 +6,8 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { RowCache, VirtualList } from "../virtual.js";
 import { count, HEX, hexText, plural, sizeText } from "../wording.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { TreeView } from "../payloads/document.js" */
 
 /** @typedef {{ start: number, end: number }} Range */
 /** @typedef {{ byte: number, role: number, tint: number }} PaintedByte */
@@ -45,7 +46,7 @@ export class HexView {
   #hovered = null;
 
   /**
-   * @param {View} view
+   * @param {TreeView} view
    * @param {Context} context
    * @param {Listeners} listeners
    */

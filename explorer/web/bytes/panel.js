@@ -9,10 +9,11 @@ import { HexView } from "./hex.js";
 import { fileSwitcher } from "./switcher.js";
 import { FieldTree } from "./tree.js";
 
-/** @import { Context, Place, View } from "../context.js" */
-/** @import { Selection } from "../shell/inspector.js" */
+/** @import { Context } from "../context.js" */
+/** @import { DocumentView, Selection, TreeView } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
 
-/** @typedef {{ view: View, tree: FieldTree, hex: HexView }} Pair One file's tree and hex dump. */
+/** @typedef {{ view: TreeView, tree: FieldTree, hex: HexView }} Pair One file's tree and hex dump. */
 
 /** Panel widths, in pixels, at which rows of sixteen bytes fit: above the tree, and beside it. */
 const FITS = { alone: 580, sideBySide: 700, beside: 1000 };
@@ -28,7 +29,7 @@ export class BytesPanel {
   #shown = null;
 
   /**
-   * @param {View} opened The document.
+   * @param {DocumentView} opened
    * @param {Context} context
    * @param {(selection: Selection) => void} adopt Makes it the one selection.
    */
@@ -91,7 +92,7 @@ export class BytesPanel {
   }
 
   /**
-   * @param {View} view
+   * @param {TreeView} view
    * @returns {Pair}
    */
   #createPair(view) {

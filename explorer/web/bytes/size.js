@@ -5,10 +5,11 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { deferred } from "../views/later.js";
 import { fileSwitcher } from "./switcher.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { DocumentView } from "../payloads/document.js" */
 
 /**
- * @param {View} opened The document.
+ * @param {DocumentView} opened
  * @param {Context} context
  */
 export function sizePanel(opened, context) {

@@ -3,16 +3,15 @@
 import { typed } from "../dom.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
-/** @import { View } from "../context.js" */
+/** @import { DocumentView } from "../payloads/document.js" */
 
 /**
- * @param {View} opened The document.
+ * @param {DocumentView} opened
  * @param {string} current
  * @param {(file: string) => void} choose
  */
 export function fileSwitcher(opened, current, choose) {
-  /** @type {{ name: string, sizeText: string }[]} */
-  const files = opened.files;
+  const { files } = opened;
   if (files.length < 2) return nothing;
   return html`<select class="x-input bytes-file" aria-label="File"
     @change=${(/** @type {Event} */ event) => choose(typed(event))}>

@@ -6,26 +6,9 @@ import { html, nothing } from "../vendor/lit-html.js";
 import { RowCache, rowAfterKey, VirtualList } from "../virtual.js";
 import { count, sizeText } from "../wording.js";
 
-/** @import { Context, Place, View } from "../context.js" */
-/** @import { Selection } from "../shell/inspector.js" */
-
-/**
- * @typedef {object} Row
- * @property {number} index
- * @property {number} depth
- * @property {string} label
- * @property {string} type
- * @property {string} value
- * @property {Place} place
- * @property {number} tint
- * @property {boolean | null} expanded Null for a leaf.
- * @property {number} position
- * @property {number} siblings
- * @property {number | null} parent
- * @property {boolean} guess
- * @property {boolean} damaged
- * @property {boolean} muted
- */
+/** @import { Context } from "../context.js" */
+/** @import { Selection, TreeRow, TreeView } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
 
 /**
  * @typedef {object} Listeners
@@ -44,19 +27,19 @@ export class FieldTree {
   #context;
   #listeners;
   #list;
-  /** @type {RowCache<Row>} */
+  /** @type {RowCache<TreeRow>} */
   #cache;
   #total;
   #cursor = 0;
   #selected = false;
-  /** @type {Row | null} */
+  /** @type {TreeRow | null} */
   #hovered = null;
   #selections = new Latest();
   /** Each key acts on the rows that the one before it left. */
   #steps = Promise.resolve();
 
   /**
-   * @param {View} view
+   * @param {TreeView} view
    * @param {Context} context
    * @param {Listeners} listeners
    */
@@ -132,7 +115,7 @@ export class FieldTree {
   hover(offset) {
     const { first, pageSize } = this.#list;
     const rows = Array.from({ length: pageSize + 1 }, (_, step) => this.#cache.get(first + step));
-    const holds = (/** @type {Row | undefined} */ row) =>
+    const holds = (/** @type {TreeRow | undefined} */ row) =>
       offset !== null && row?.depth && row.place.start <= offset && offset < row.place.end;
     const hovered = rows.findLast(holds) ?? null;
     if (hovered !== this.#hovered) {
@@ -145,7 +128,7 @@ export class FieldTree {
   /**
    * @param {number} start
    * @param {number} rows
-   * @returns {Promise<Row[]>}
+   * @returns {Promise<TreeRow[]>}
    */
   async #fetch(start, rows) {
     const page = await this.#context.call(this.#view, "rows", { start, count: rows });
@@ -170,7 +153,7 @@ export class FieldTree {
     return rows.map((row) => (row ? this.#row(row) : html`<div class="tree-row"></div>`));
   }
 
-  /** @param {Row} row */
+  /** @param {TreeRow} row */
   #row(row) {
     const { index, depth, label, type, value, place, expanded } = row;
     const isCursor = index === this.#cursor;

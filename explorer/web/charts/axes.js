@@ -6,7 +6,6 @@
 import { clockLabels, tickLabels, timeUnit } from "./labels.js";
 import { roundValues } from "./scale.js";
 
-/** @import uPlot from "../vendor/uplot.js" */
 /** @import { Frame, Plot } from "./plot.js" */
 
 const CHARACTER_WIDTH = 6.4;

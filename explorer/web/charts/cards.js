@@ -7,11 +7,11 @@ import * as histograms from "../views/histograms.js";
 import * as media from "../views/media.js";
 import * as series from "../views/series.js";
 
-/** @import { Context, View } from "../context.js" */
-/** @import { Settings } from "./settings.js" */
+/** @import { Context } from "../context.js" */
+/** @import { BoardView, CardView, Listing } from "../payloads/charts.js" */
+/** @import { Settings, Surroundings } from "./settings.js" */
 
-/** @typedef {{ section: string, kind: keyof typeof KINDS, title: string, runs: string[] }} Listing */
-
+/** @type {Record<CardView["kind"], { draw(view: CardView, context: Context, surroundings: Surroundings): HTMLElement }>} */
 const KINDS = { series, histograms, media };
 
 export class Card {
@@ -27,7 +27,7 @@ export class Card {
   element = box("board-card");
 
   /**
-   * @param {View} board
+   * @param {BoardView} board
    * @param {Context} context
    * @param {Settings} settings
    * @param {number} index Among the board's cards.
@@ -69,7 +69,7 @@ export class Card {
     const surroundings = { settings: this.#settings, memory: this.#memory };
     const context = this.#context.until(life);
     context.keep(view);
-    this.#body.replaceChildren(KINDS[this.listing.kind].draw(view, context, surroundings));
+    this.#body.replaceChildren(KINDS[view.kind].draw(view, context, surroundings));
   }
 
   empty() {

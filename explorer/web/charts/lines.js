@@ -1,25 +1,8 @@
 /** Painting runs as lines, with their restarts and NaNs. */
 
+/** @import { Line } from "../payloads/charts.js" */
 /** @import { Plot } from "./plot.js" */
 /** @import { Settings } from "./settings.js" */
-
-/**
- * Parallel arrays, as `Trace` in the parser describes them.
- * @typedef {Record<"point" | "x" | "y" | "smoothed" | "step" | "time" | "restarts", Float64Array>} Trace
- */
-
-/**
- * @typedef {object} Line
- * @property {string} run
- * @property {number} count
- * @property {Float64Array} last The last value, which may not be finite.
- * @property {Trace} points
- * @property {Trace} notFinite
- * @property {number} notFiniteCount
- * @property {number} notPositiveCount
- * @property {number} restartCount
- * @property {number[]} restarts
- */
 
 const RAW_OPACITY = 0.25;
 const SUPERSEDED_OPACITY = 0.45;

@@ -42,10 +42,17 @@ export class Settings extends EventTarget {
   }
 }
 
+/** @typedef {[number, number]} Range */
+
+/**
+ * How the reader left a card: a line chart's zoom, or the point that media's slider is at.
+ * @typedef {{ zoom?: { x: Range, y: Range | null, axis: string, log: boolean }, point?: number }} Memory
+ */
+
 /**
  * What a board gives each card. `memory` outlives the card's element, which exists only while it
  * is in sight.
- * @typedef {{ settings: Settings, memory: Record<string, any> }} Surroundings
+ * @typedef {{ settings: Settings, memory: Memory }} Surroundings
  */
 
 /** @returns {Surroundings} */

@@ -2,6 +2,7 @@
 
 import { Connection, RemoteError } from "./connection.js";
 
+/** @import { DocumentView } from "../payloads/document.js" */
 /** @import { RequestOptions } from "./connection.js" */
 /** @import { NamedFile, Stats } from "./protocol.js" */
 
@@ -53,7 +54,7 @@ export class Runtime {
    * @param {NamedFile[]} files
    * @param {string | null} [as] a format or message, in place of the one recognised
    * @param {RequestOptions} [options]
-   * @returns {Promise<any>}
+   * @returns {Promise<DocumentView>}
    */
   open(files, as = null, options = {}) {
     const cloneable = files.map(({ name, blob }) => ({ name, blob }));

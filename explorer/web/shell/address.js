@@ -3,7 +3,7 @@
  * where the user is in it (`tab`, `file`, `at`).
  */
 
-/** @import { Place } from "../context.js" */
+/** @import { Place } from "../payloads/remote.js" */
 /** @typedef {{ sample?: string, hex?: string, as?: string }} Origin */
 /** @typedef {{ tab: string | null, file: string | null, place: Place | null }} Position */
 

@@ -5,8 +5,9 @@ import { Latest } from "../dom.js";
 import { progressBar } from "../status.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
-/** @import { Context, Progress, View } from "../context.js" */
-/** @import { Problem } from "./problems.js" */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { DocumentView, Problem } from "../payloads/document.js" */
+/** @import { LaterView } from "../payloads/views.js" */
 
 /** Views ask the worker again each time they are told, which slows the work they are watching. */
 const TELL_EVERY_MS = 400;
@@ -15,7 +16,7 @@ const TELL_EVERY_MS = 400;
  * @typedef {object} Listeners
  * @property {() => void} onChange The status needs redrawing.
  * @property {(problems: Problem[]) => void} onProblems
- * @property {(tabs: View[]) => void} onTabs Some tabs are only known once all is read.
+ * @property {(tabs: LaterView[]) => void} onTabs Some tabs are only known once all is read.
  * @property {(event: "progress" | "settled", progress?: Progress) => void} tellViews
  */
 
@@ -30,7 +31,7 @@ export class Analysis {
   #toldAt = 0;
 
   /**
-   * @param {View} document
+   * @param {DocumentView} document
    * @param {Context} context
    * @param {Listeners} listeners
    */

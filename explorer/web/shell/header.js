@@ -5,11 +5,11 @@ import { icon, iconButton } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { plural } from "../wording.js";
 
-/** @import { View } from "../context.js" */
+/** @import { DocumentView } from "../payloads/document.js" */
 /** @import { App } from "./app.js" */
 
 /**
- * @param {View} document
+ * @param {DocumentView} document
  * @param {App} app
  * @param {{ explain: () => void, problems: unknown, status: unknown }} parts
  */
@@ -35,7 +35,7 @@ export function header(document, app, { explain, problems, status }) {
         ${message ? html`<code class="shell-wide">${message}</code>` : nothing}
         ${icon("down")}
       </button>
-      ${layers.map((/** @type {string} */ layer) => (layer === format ? nothing : badge(layer)))}
+      ${layers.map((layer) => (layer === format ? nothing : badge(layer)))}
       ${alternatives.length ? ambiguous : nothing}
       ${problems}
       <button class="shell-why" tabindex="-1" @click=${explain}>${prose(reasons[0] ?? "")}</button>

@@ -6,27 +6,10 @@ import { copyText, gather } from "../saving.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { count, hexText, plural } from "../wording.js";
 
-/** @import { Context, Place, View } from "../context.js" */
-
-/** @typedef {{ role: string, start: number, end: number }} Run */
-
-/**
- * @typedef {object} Selection
- * @property {Place} place
- * @property {string} label
- * @property {string} path
- * @property {string} type
- * @property {string | null} wireType
- * @property {number | null} number
- * @property {string} value
- * @property {string} meaning
- * @property {string | null} reference
- * @property {Run[]} runs
- * @property {boolean} guess
- * @property {{ id: string, label: string, value: string, chosen: boolean }[]} interpretations
- * @property {View | null} detail
- * @property {View[]} saves
- */
+/** @import { Context } from "../context.js" */
+/** @import { Selection } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
+/** @import { DownloadView } from "../payloads/views.js" */
 
 /**
  * @typedef {object} Actions
@@ -109,7 +92,7 @@ function position({ place, path, number, wireType, runs }) {
 }
 
 /**
- * @param {View} view A download.
+ * @param {DownloadView} view
  * @param {Context} context
  */
 function saver(view, context) {

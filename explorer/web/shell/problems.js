@@ -5,21 +5,8 @@ import { icon } from "../icons.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
-/** @import { Place } from "../context.js" */
-
-/**
- * @typedef {object} Problem
- * @property {"error" | "warning"} severity
- * @property {string} code
- * @property {string} message
- * @property {string | null} file
- * @property {string | null} layer
- * @property {number | null} offset
- * @property {string | null} path
- * @property {number | null} line
- * @property {number | null} column
- * @property {Place | null} place
- */
+/** @import { Problem } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
 
 const SHOWN_AT_FIRST = 2;
 

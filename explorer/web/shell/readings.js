@@ -6,11 +6,11 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { rowAfterKey } from "../virtual.js";
 import { count } from "../wording.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { DocumentView, Offer } from "../payloads/document.js" */
 /** @import { App } from "./app.js" */
 
 /** @typedef {{ as: string | null, title: string, note: string }} Reading */
-/** @typedef {{ formats: { id: string, title: string }[], likely: string[], messages: string[] }} Offer */
 
 const MOST_LISTED = 150;
 const NO_SCHEMA = "protobuf";
@@ -27,7 +27,7 @@ export class ReadingsDialog {
   #cursor = 0;
 
   /**
-   * @param {View} opened
+   * @param {DocumentView} opened
    * @param {App} app
    * @param {Context} context
    */
@@ -72,7 +72,7 @@ export class ReadingsDialog {
           ${formatPage ? page : nothing}${iconButton("close", "Close", () => this.element.close())}
         </div>
         <ul class="readings-reasons x-pane" tabindex="0" aria-label="Reasons">
-          ${reasons.map((/** @type {string} */ reason) => html`<li>${prose(reason)}</li>`)}
+          ${reasons.map((reason) => html`<li>${prose(reason)}</li>`)}
         </ul>
         ${this.#picker()}`,
       this.element,
@@ -134,7 +134,7 @@ export class ReadingsDialog {
 /**
  * Every reading once, the likely ones first.
  * @param {Offer} offer
- * @param {View} opened
+ * @param {DocumentView} opened
  * @returns {Reading[]}
  */
 function listReadings({ formats, likely, messages }, opened) {

@@ -47,7 +47,7 @@ export function createContext(services, signal, parent) {
       return drawView(view, context);
     },
     until: (other) => createContext(services, either(signal, other), context),
-    call(view, action, args = {}, options = {}) {
+    call(view, action, args, options = {}) {
       const stop = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
       return busy.track(
         calls.track(runtime.call(view.handle, action, args, { ...options, signal: stop })),

@@ -7,8 +7,10 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { inspector, referenceLink } from "./inspector.js";
 import { createContext, either } from "./scope.js";
 
-/** @import { Context, View } from "../context.js" */
-/** @import { Actions, Selection } from "./inspector.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Selection } from "../payloads/document.js" */
+/** @import { View } from "../payloads/views.js" */
+/** @import { Actions } from "./inspector.js" */
 /** @import { Services } from "./scope.js" */
 
 /** @typedef {{ title: string, element: HTMLElement, life: AbortController }} Detail */

@@ -13,10 +13,11 @@ import { createContext } from "./scope.js";
 import { Sidebar } from "./sidebar.js";
 import { Tabs } from "./tabs.js";
 
-/** @import { Place, View } from "../context.js" */
+/** @import { DocumentView, Selection } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
+/** @import { LaterView } from "../payloads/views.js" */
 /** @import { Position } from "./address.js" */
 /** @import { App } from "./app.js" */
-/** @import { Selection } from "./inspector.js" */
 /** @import { Services } from "./scope.js" */
 
 /** The analysis lets the first view have the worker to itself, but for no longer than this. */
@@ -42,7 +43,7 @@ export class Workspace {
   #inspections = new Latest();
 
   /**
-   * @param {View} opened The parser's view of the document.
+   * @param {DocumentView} opened
    * @param {App} app
    * @param {AbortSignal} signal Aborts when the file is closed.
    */
@@ -125,7 +126,7 @@ export class Workspace {
     };
   }
 
-  /** @param {View[]} views The tabs that the file's format gives it. */
+  /** @param {LaterView[]} views The tabs that the file's format gives it. */
   #offerTabs(views) {
     const context = this.#context;
     context.keep(views);

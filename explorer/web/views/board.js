@@ -10,13 +10,13 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 import { legendRows } from "./series.js";
 
-/** @import { Listing } from "../charts/cards.js" */
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { BoardView, Listing } from "../payloads/charts.js" */
 
 const PAGE = 240;
 
 /**
- * @param {View} view
+ * @param {BoardView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -47,7 +47,7 @@ class Board {
   #onlySection = "";
 
   /**
-   * @param {View} view
+   * @param {BoardView} view
    * @param {Context} context
    */
   constructor(view, context) {
@@ -69,7 +69,7 @@ class Board {
   async #load() {
     const contents = await this.#context.call(this.#view, "contents", { known: this.#revision });
     render(
-      contents.figures.map((/** @type {string} */ text) => html`<span>${text}</span>`),
+      contents.figures.map((text) => html`<span>${text}</span>`),
       this.#status,
     );
     if (!contents.cards && contents.complete === this.#isComplete) return;
@@ -77,7 +77,7 @@ class Board {
     this.#isComplete = contents.complete;
     if (contents.cards) {
       this.#settings.runs = contents.runs;
-      this.#listings = /** @type {Listing[]} */ (contents.cards)
+      this.#listings = contents.cards
         .map((listing, index) => ({ ...listing, index }))
         .sort((a, b) => compareNames(a.title, b.title));
       for (const card of this.#cards.values()) card.redraw();

@@ -5,10 +5,11 @@ import { icon } from "../icons.js";
 import { gather } from "../saving.js";
 import { html, render } from "../vendor/lit-html.js";
 
-/** @import { Context, Progress, View } from "../context.js" */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { DownloadView } from "../payloads/views.js" */
 
 /**
- * @param {View} view
+ * @param {DownloadView} view
  * @param {Context} context
  */
 export function draw(view, context) {

@@ -5,31 +5,22 @@ import { box, breakable, heading } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 
-/** @import { Context, Place, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Fact, FactsView } from "../payloads/views.js" */
 
 /**
- * @typedef {object} Fact
- * @property {string} label
- * @property {string | number | View} value
- * @property {Place | null} place
- * @property {string} note
- * @property {boolean} code
- */
-
-/**
- * @param {View} view
+ * @param {FactsView} view
  * @param {Context} context
  */
 export function draw(view, context) {
-  /** @type {Fact[]} */
-  const facts = view.items;
+  const { facts } = view;
   const values = facts.map(({ value }) => {
     if (typeof value === "object") return context.draw(value);
     return typeof value === "number" ? count(value) : value;
   });
 
   /** @type {(fact: Fact, index: number) => unknown} */
-  const item = ({ label, value, place, note, code }, index) => {
+  const entry = ({ label, value, place, note, code }, index) => {
     const pressable = (/** @type {unknown} */ content) =>
       html`<button class="facts-place" aria-current=${samePlace(place, context.selection())}
         @click=${() => selectAlone(context, place)}>${content}</button>`;
@@ -47,7 +38,7 @@ export function draw(view, context) {
   const element = box("facts");
   const layout = view.tiles ? "facts-tiles" : "facts-list";
   const redraw = () =>
-    render(html`${heading(view)}<dl class=${layout}>${facts.map(item)}</dl>`, element);
+    render(html`${heading(view)}<dl class=${layout}>${facts.map(entry)}</dl>`, element);
   context.on("selection", redraw);
   redraw();
   return element;

@@ -10,16 +10,16 @@ import { layOut } from "./graph/layout.js";
 import { prepare } from "./graph/placer.js";
 import { searchBox } from "./graph/search.js";
 
-/** @import { Context, Progress, View } from "../context.js" */
-/** @import { Card, GraphLink, Scene } from "./graph/layout.js" */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { Card, GraphLink, GraphView, Mode, Scene } from "../payloads/graph.js" */
 /** @import { Camera } from "./graph/viewport.js" */
 
 /**
  * One graph on the way to the one in sight, and how it was last being looked at.
- * @typedef {GraphLink & { mode?: string, scope?: string, focus?: number, camera?: Camera }} Stop
+ * @typedef {GraphLink & { mode?: Mode, scope?: string, focus?: number, camera?: Camera }} Stop
  */
 
-/** @type {Record<string, [string, string]>} */
+/** @type {Record<Mode, [string, string]>} */
 const MODES = {
   whole: ["Whole", "Every operation"],
   scopes: ["Scopes", "Operations grouped by the parts of their names"],
@@ -40,7 +40,7 @@ const FAMILIES = [
 prepare();
 
 /**
- * @param {View} view
+ * @param {GraphView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -63,7 +63,7 @@ class GraphPane {
   #inspections = new Latest();
 
   /**
-   * @param {View} view
+   * @param {GraphView} view
    * @param {Context} context
    */
   constructor(view, context) {
@@ -115,7 +115,6 @@ class GraphPane {
     try {
       onProgress({ label: "Reading the graph", done: 0, total: null });
       const request = { graph, mode: mode ?? null, scope: scope ?? "", focus: focus ?? null };
-      /** @type {Scene} */
       const scene = await this.#context.call(this.#view, "scene", request, { signal, onProgress });
       onProgress({ label: "Laying out the graph", done: 0, total: null });
       const font = getComputedStyle(document.documentElement).getPropertyValue("--font");
@@ -199,8 +198,7 @@ class GraphPane {
   }
 
   #picker() {
-    /** @type {(GraphLink & { group: string })[]} */
-    const graphs = this.#view.graphs;
+    const { graphs } = this.#view;
     if (graphs.length < 2) return nothing;
     const options = (/** @type {GraphLink[]} */ links) =>
       links.map(({ graph, title }) => html`<option value=${graph}>${title}</option>`);
@@ -217,8 +215,7 @@ class GraphPane {
   #modes() {
     const scene = this.#scene;
     if (!scene || scene.modes.length < 2) return nothing;
-    const choose = (/** @type {string} */ mode) =>
-      this.#change({ mode, focus: this.#canvas.vertex });
+    const choose = (/** @type {Mode} */ mode) => this.#change({ mode, focus: this.#canvas.vertex });
     return html`<div class="x-segments" role="group" aria-label="How much to draw">
       ${scene.modes.map(
         (

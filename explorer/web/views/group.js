@@ -4,38 +4,37 @@ import { box, heading, Latest, typed } from "../dom.js";
 import { splitter } from "../splitter.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { GroupView } from "../payloads/views.js" */
 
 const MOST_SEGMENTS = 5;
 const LONGEST_SEGMENTS = 44;
 
 /**
- * @param {View} view
+ * @param {GroupView} view
  * @param {Context} context
  * @returns {HTMLElement}
  */
 export function draw(view, context) {
-  /** @type {Record<string, (view: View, context: Context) => HTMLElement>} */
   const layouts = { stack, row, fill, beside, folded, choice };
   return layouts[view.layout](view, context);
 }
 
 /** @type {typeof draw} */
 function stack(view, context) {
-  const items = view.views.map((/** @type {View} */ item) => box("group-item", context.draw(item)));
-  return box("group-stack", html`${heading(view)}<div class="group-items">${items}</div>`);
+  const members = view.views.map((member) => box("group-item", context.draw(member)));
+  return box("group-stack", html`${heading(view)}<div class="group-items">${members}</div>`);
 }
 
 /** @type {typeof draw} */
 function row(view, context) {
-  const items = view.views.map(context.draw);
-  return box("group-row", html`${heading(view)}<div class="group-items">${items}</div>`);
+  const members = view.views.map(context.draw);
+  return box("group-row", html`${heading(view)}<div class="group-items">${members}</div>`);
 }
 
 /** @type {typeof draw} */
 function fill(view, context) {
-  /** @type {View[]} */
-  const views = view.views;
+  const { views } = view;
   const last = views.at(-1);
   const above = views.slice(0, -1);
   const top = above.length || (view.title && !view.titled);
@@ -68,8 +67,7 @@ function folded(view, context) {
 
 /** @type {typeof draw} */
 function choice(view, context) {
-  /** @type {View[]} */
-  const views = view.views;
+  const { views } = view;
   const element = box("group-choice x-fill");
   const content = pane("group-rest x-fill", nothing);
   const shown = new Latest();
@@ -86,13 +84,12 @@ function choice(view, context) {
 
 /**
  * Buttons for a few short titles, otherwise a list.
- * @param {View} view
+ * @param {GroupView} view
  * @param {number} chosen
  * @param {(index: number) => void} choose
  */
 function chooser(view, chosen, choose) {
-  /** @type {string[]} */
-  const titles = view.views.map((/** @type {View} */ item) => item.title);
+  const titles = view.views.map(({ title }) => title);
   const label = view.title || "Show";
   if (titles.length > MOST_SEGMENTS || titles.join("").length > LONGEST_SEGMENTS) {
     return html`<select class="x-input" aria-label=${label}

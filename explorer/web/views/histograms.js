@@ -10,24 +10,15 @@ import { html, render } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
 /** @import { Surroundings } from "../charts/settings.js" */
-/** @import { Context, View } from "../context.js" */
-
-/**
- * @typedef {object} Slice
- * @property {number} point
- * @property {number} step
- * @property {number | string} time
- * @property {number} total
- * @property {Float64Array} counts
- * @property {Float64Array} percentiles From the minimum, through the median, to the maximum.
- */
+/** @import { Context } from "../context.js" */
+/** @import { HistogramsChart, HistogramsView, Slice } from "../payloads/charts.js" */
 
 const MEDIAN = 4;
 const MAXIMUM = 8;
 const RIDGE_SHARE = 0.4;
 
 /**
- * @param {View} view
+ * @param {HistogramsView} view
  * @param {Context} context
  * @param {Surroundings} [surroundings]
  */
@@ -40,12 +31,12 @@ class Histograms {
   #run;
   #plot;
   #footer = box("chart-footer");
-  /** @type {{ count: number, edges: Float64Array, slices: Slice[] }} */
+  /** @type {HistogramsChart} */
   #chart = { count: 0, edges: new Float64Array(), slices: [] };
   #chosen = -1;
 
   /**
-   * @param {View} view
+   * @param {HistogramsView} view
    * @param {Context} context
    * @param {Surroundings} surroundings
    */

@@ -5,22 +5,26 @@ import { box, Latest } from "../dom.js";
 import { failure, progressBar } from "../status.js";
 import { html, render } from "../vendor/lit-html.js";
 
-/** @import { Context, Progress, View } from "../context.js" */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { Action, Args, Remote } from "../payloads/remote.js" */
+/** @import { LaterView, View } from "../payloads/views.js" */
 
 /**
  * A later view that is made by some other view's action.
+ * @template {Remote} Owner
+ * @template {Action<Owner>} Name
  * @param {string} title
- * @param {View} owner
- * @param {string} action
- * @param {object} args
- * @returns {View}
+ * @param {Owner} owner
+ * @param {Name} action
+ * @param {Args<Owner, Name>} args
+ * @returns {LaterView}
  */
 export function deferred(title, owner, action, args) {
-  return { kind: "later", title, handle: owner.handle, when: "drawn", action, args };
+  return { kind: "later", title, handle: owner.handle, when: "drawn", maker: { action, args } };
 }
 
 /**
- * @param {View} view
+ * @param {LaterView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -42,7 +46,9 @@ export function draw(view, context) {
     onProgress({ label: view.title || "Working", done: 0, total: null });
     try {
       const options = { signal: attempts.next(), onProgress };
-      const made = await context.call(view, view.action ?? "make", view.args, options);
+      const { action, args } = view.maker ?? { action: "make", args: {} };
+      // The action of another view stands in for `make`, and returns a view as that does.
+      const made = await context.call(view, /** @type {"make"} */ (action), args, options);
       render(context.draw(withTitle(made, view)), slot);
     } catch (error) {
       if (isAbort(error)) render(html`<div class="later-offer">${offer("Resume")}</div>`, slot);
@@ -60,7 +66,7 @@ export function draw(view, context) {
 /**
  * The made view inherits a title if it has none, and does not repeat one that is already shown.
  * @param {View} made
- * @param {View} promised
+ * @param {LaterView} promised
  */
 function withTitle(made, promised) {
   const title = made.title || promised.title;

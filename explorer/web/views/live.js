@@ -2,10 +2,11 @@
 
 import { box } from "../dom.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { LiveView, View } from "../payloads/views.js" */
 
 /**
- * @param {View} view
+ * @param {LiveView} view
  * @param {Context} context
  */
 export function draw(view, context) {

@@ -8,19 +8,11 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 
 /** @import { Surroundings } from "../charts/settings.js" */
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Exhibit, MediaView } from "../payloads/charts.js" */
 
 /**
- * @typedef {object} Item
- * @property {"image" | "audio" | "text" | "table" | "note"} kind
- * @property {string} text
- * @property {Uint8Array<ArrayBuffer>} data
- * @property {string} mime
- * @property {string[][]} rows
- */
-
-/**
- * @param {View} view
+ * @param {MediaView} view
  * @param {Context} context
  * @param {Surroundings} [surroundings]
  */
@@ -48,7 +40,7 @@ export function draw(view, context, { memory } = alone()) {
       aria-label="Step of ${view.title}" aria-valuetext=${step} @input=${slide} />`;
     render(
       html`<div class="media-items" tabindex="0" role="group" aria-label=${label}>
-          ${at.items.length ? at.items.map((/** @type {Item} */ one) => item(one, label, scope)) : "Empty."}
+          ${at.exhibits.length ? at.exhibits.map((one) => exhibit(one, label, scope)) : "Empty."}
         </div>
         <div class="chart-footer">
           ${at.count > 1 ? slider : html`<span class="x-spacer">${momentLabel(Number(at.time))}</span>`}
@@ -62,11 +54,11 @@ export function draw(view, context, { memory } = alone()) {
 }
 
 /**
- * @param {Item} item
+ * @param {Exhibit} exhibit
  * @param {string} label
  * @param {Context} context
  */
-function item({ kind, text, data, mime, rows }, label, context) {
+function exhibit({ kind, text, data, mime, rows }, label, context) {
   const address = () => context.objectUrl(new Blob([data], { type: mime }));
   switch (kind) {
     case "image":

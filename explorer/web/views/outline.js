@@ -5,24 +5,13 @@ import { icon } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { RowCache, rowAfterKey, VirtualList } from "../virtual.js";
 
-/** @import { Context, View } from "../context.js" */
-
-/**
- * @typedef {object} Row
- * @property {string} label
- * @property {string} type
- * @property {string} value
- * @property {boolean} muted
- * @property {number} depth
- * @property {number} position
- * @property {number} siblings
- * @property {boolean | null} expanded Null for a leaf.
- */
+/** @import { Context } from "../context.js" */
+/** @import { OutlineRow, OutlineView } from "../payloads/views.js" */
 
 const ROW_HEIGHT = 26;
 
 /**
- * @param {View} view
+ * @param {OutlineView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -34,7 +23,7 @@ export function draw(view, context) {
   });
   const inspections = new Latest();
   let cursor = -1;
-  /** @type {RowCache<Row>} */
+  /** @type {RowCache<OutlineRow>} */
   const rows = new RowCache(
     (start, count) => context.drawing(context.call(view, "rows", { start, count })),
     () => list.redraw(),

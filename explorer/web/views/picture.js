@@ -3,12 +3,13 @@
 import { box, heading } from "../dom.js";
 import { html, render } from "../vendor/lit-html.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { PictureView } from "../payloads/views.js" */
 
 const SMALLEST_SIDE = 192;
 
 /**
- * @param {View} view
+ * @param {PictureView} view
  * @param {Context} context
  */
 export function draw(view, context) {

@@ -12,8 +12,10 @@ import * as picture from "./picture.js";
 import * as table from "./table.js";
 import * as text from "./text.js";
 
-/** @import { Context, View } from "../context.js" */
-/** @typedef {{ draw: (view: any, context: Context) => HTMLElement }} ViewModule */
+/** @import { Context } from "../context.js" */
+/** @import { View } from "../payloads/views.js" */
+
+/** @typedef {{ draw(view: View, context: Context): HTMLElement }} ViewModule Draws one kind. */
 
 const ON_DEMAND = ["graph", "board", "tensor", "outline", "treemap"];
 

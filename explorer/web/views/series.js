@@ -10,18 +10,17 @@ import { box } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
-/** @import { Line, Trace } from "../charts/lines.js" */
-/** @import { Surroundings } from "../charts/settings.js" */
-/** @import { Context, View } from "../context.js" */
+/** @import { Range, Surroundings } from "../charts/settings.js" */
+/** @import { Context } from "../context.js" */
+/** @import { Line, SeriesView, Trace } from "../payloads/charts.js" */
 
 /** @typedef {{ line: Line, trace: Trace, index: number }} Spot */
-/** @typedef {[number, number]} Range */
 
 const MOST_IN_LEGEND = 6;
 const MOST_IN_TIP = 8;
 
 /**
- * @param {View} view
+ * @param {SeriesView} view
  * @param {Context} context
  * @param {Surroundings} [surroundings]
  */
@@ -38,7 +37,6 @@ class Series {
   #view;
   #context;
   #settings;
-  /** @type {{ zoom?: { x: Range, y: Range | null, axis: string, log: boolean } }} */
   #memory;
   #plot;
   #refresh;
@@ -53,7 +51,7 @@ class Series {
   #width = 0;
 
   /**
-   * @param {View} view
+   * @param {SeriesView} view
    * @param {Context} context
    * @param {Surroundings} surroundings
    */

@@ -8,8 +8,9 @@ import { count, parseWhole } from "../wording.js";
 import { bodyRow, columnWidths, headerCells, Thumbnails } from "./table/cells.js";
 import { toolbar } from "./table/toolbar.js";
 
-/** @import { Context, Place, Progress, View } from "../context.js" */
-/** @import { Row } from "./table/cells.js" */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { Place } from "../payloads/remote.js" */
+/** @import { Arrangement, TableRow, TableView } from "../payloads/views.js" */
 
 const LONGEST_WHOLE = 25;
 const ROW_HEIGHT = 26;
@@ -18,7 +19,7 @@ const IMAGE_ROW_HEIGHT = 72;
 const HEADER = -1;
 
 /**
- * @param {View} view
+ * @param {TableView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -39,7 +40,7 @@ class Table {
   /** @type {VirtualList | null} Null for a table that is shown whole. */
   #list = null;
   #body = box("x-slot");
-  /** @type {{ query: string, sort: number | null, descending: boolean }} */
+  /** @type {Arrangement} */
   #order = { query: "", sort: null, descending: false };
   #total;
   /** @type {Progress | null} */
@@ -54,7 +55,7 @@ class Table {
   #details = new Latest();
 
   /**
-   * @param {View} view
+   * @param {TableView} view
    * @param {Context} context
    */
   constructor(view, context) {
@@ -100,7 +101,7 @@ class Table {
   /**
    * @param {number} start
    * @param {number} rows
-   * @returns {Promise<Row[]>}
+   * @returns {Promise<TableRow[]>}
    */
   async #fetch(start, rows) {
     const onProgress = (/** @type {Progress} */ progress) => {
@@ -190,7 +191,7 @@ class Table {
     });
   }
 
-  /** @param {{ query?: string, sort?: number | null, descending?: boolean }} change */
+  /** @param {Partial<Arrangement>} change */
   #arrange(change) {
     this.#order = { ...this.#order, ...change };
     this.#orderSignal = this.#orders.next();

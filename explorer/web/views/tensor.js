@@ -9,24 +9,18 @@ import { heatMap } from "./tensor/heat-map.js";
 import { histogram } from "./tensor/histogram.js";
 import { Slicing } from "./tensor/slicing.js";
 
-/** @import { Context, Place, Progress, View } from "../context.js" */
-/** @import { Plane } from "./tensor/slicing.js" */
-
-/**
- * @typedef {object} Figure
- * @property {string} label
- * @property {string} text
- * @property {{ at: number[], text: string }} [first] Where the first of what it counts is.
- */
+/** @import { Context, Progress } from "../context.js" */
+/** @import { Action, Args, Result } from "../payloads/remote.js" */
+/** @import { Figure, Plane, Preparation, TensorView } from "../payloads/tensor.js" */
 
 /**
  * What the grid, the heat map and the histogram are each given.
  * @typedef {object} Stage
- * @property {View} view
+ * @property {TensorView} view
  * @property {Context} context It ends when another takes the stage.
  * @property {Slicing} slicing
  * @property {(plane: Plane, row: number, column: number) => void} pick Selects a value's bytes.
- * @property {(slot: HTMLElement, action: string, args?: object) => Promise<any>} fetch
+ * @property {<A extends Action<TensorView>>(slot: HTMLElement, action: A, args?: Args<TensorView, A>) => Promise<Result<TensorView, A> | null>} fetch
  *   Calls an action, with its progress or its failure shown in the slot. Null unless it succeeds.
  */
 
@@ -37,7 +31,7 @@ const HEAT_MAP = "Heat map";
 const HISTOGRAM = "Histogram";
 
 /**
- * @param {View} view
+ * @param {TensorView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -56,10 +50,11 @@ class TensorPanel {
   #shown = new Latest();
   #picked = new Latest();
   #mode = VALUES;
-  #state = { hasValues: false, isComplete: false, storage: "", problem: "" };
+  /** @type {Preparation} */
+  #state = { hasValues: false, isComplete: false, storage: "", problem: null };
 
   /**
-   * @param {View} view
+   * @param {TensorView} view
    * @param {Context} context
    */
   constructor(view, context) {
@@ -81,7 +76,6 @@ class TensorPanel {
     if (!state.hasValues) return render(nothing, this.#figures);
     if (this.#slicing.count === 1) return this.#showOnlyValue();
     this.#show(VALUES);
-    /** @type {Figure[] | null} */
     const figures = await this.#fetch(this.#context, this.#figures, "statistics");
     if (figures)
       render(html`<dl>${figures.map((figure) => this.#figure(figure))}</dl>`, this.#figures);
@@ -93,12 +87,12 @@ class TensorPanel {
       row: 0,
       column: 0,
     });
+    if (!cell) return;
     const select = () => this.#context.select(cell.place);
-    if (cell)
-      render(
-        html`<button class="tensor-only x-code" @click=${select}>${cell.text}</button>`,
-        this.#figures,
-      );
+    render(
+      html`<button class="tensor-only x-code" @click=${select}>${cell.text}</button>`,
+      this.#figures,
+    );
   }
 
   #redraw() {
@@ -166,7 +160,6 @@ class TensorPanel {
   /** @type {(plane: Plane, row: number, column: number) => Promise<void>} */
   async #pick(plane, row, column) {
     const options = { signal: this.#picked.next() };
-    /** @type {{ position: string, text: string, place: Place, note: string } | null} */
     const cell = await this.#context.call(this.#view, "cell", { plane, row, column }, options);
     if (!cell) return;
     this.#readout.hidden = false;
@@ -178,8 +171,14 @@ class TensorPanel {
     this.#context.select(cell.place);
   }
 
-  /** @type {(context: Context, slot: HTMLElement, action: string, args?: object) => Promise<any>} */
-  async #fetch(context, slot, action, args = {}) {
+  /**
+   * @template {Action<TensorView>} Name
+   * @param {Context} context
+   * @param {HTMLElement} slot
+   * @param {Name} action
+   * @param {Args<TensorView, Name>} [args]
+   */
+  async #fetch(context, slot, action, args) {
     const onProgress = (/** @type {Progress} */ progress) => render(progressBar(progress), slot);
     onProgress({ label: "Reading values", done: 0, total: null });
     try {

@@ -6,10 +6,11 @@ import { iconButton } from "../icons.js";
 import { copyText } from "../saving.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
-/** @import { Context, View } from "../context.js" */
+/** @import { Context } from "../context.js" */
+/** @import { TextView } from "../payloads/views.js" */
 
 /**
- * @param {View} view
+ * @param {TextView} view
  * @param {Context} context
  */
 export function draw(view, context) {

@@ -5,27 +5,14 @@ import { icon } from "../icons.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 
-/** @import { Context, Place, View } from "../context.js" */
-
-/**
- * @typedef {object} Tile
- * @property {string} label
- * @property {string} text Its size.
- * @property {number} count
- * @property {number} share
- * @property {Place | null} place
- * @property {boolean} hasChildren
- * @property {number} x From 0 to 1, like `y`, `w` and `h`.
- * @property {number} y
- * @property {number} w
- * @property {number} h
- */
+/** @import { Context } from "../context.js" */
+/** @import { Tile, TreemapView } from "../payloads/views.js" */
 
 const TINTS = 8;
 const NEARLY_ALL = 0.9;
 
 /**
- * @param {View} view
+ * @param {TreemapView} view
  * @param {Context} context
  */
 export function draw(view, context) {
@@ -39,16 +26,15 @@ export function draw(view, context) {
    */
   async function enter(path, onwards = true) {
     const focused = element.matches(":focus-within");
-    const { items } = await context.call(view, "level", { path }, { signal: levels.next() });
-    if (onwards && items[0]?.hasChildren && items[0].w * items[0].h > NEARLY_ALL)
-      return enter([...path, items[0].label]);
+    const { tiles } = await context.call(view, "level", { path }, { signal: levels.next() });
+    const [largest] = tiles;
+    if (onwards && largest?.hasChildren && largest.w * largest.h > NEARLY_ALL)
+      return enter([...path, largest.label]);
     const press = (/** @type {Tile} */ { place, label, hasChildren }) =>
       hasChildren ? enter([...path, label]) : context.select(place);
-    const tiles = items.map((/** @type {Tile} */ item, /** @type {number} */ index) =>
-      tile(item, index, press),
-    );
+    const buttons = tiles.map((tile, index) => tileButton(tile, index, press));
     render(
-      html`${trail(view, path, (above) => enter(above, false))}<div class="treemap-tiles">${tiles}</div>`,
+      html`${trail(view, path, (above) => enter(above, false))}<div class="treemap-tiles">${buttons}</div>`,
       element,
     );
     if (focused)
@@ -60,7 +46,7 @@ export function draw(view, context) {
 }
 
 /**
- * @param {View} view
+ * @param {TreemapView} view
  * @param {string[]} path
  * @param {(path: string[]) => void} enter
  */
@@ -74,16 +60,16 @@ function trail(view, path, enter) {
 }
 
 /**
- * @param {Tile} item
+ * @param {Tile} tile
  * @param {number} index
- * @param {(item: Tile) => void} press
+ * @param {(tile: Tile) => void} press
  */
-function tile(item, index, press) {
-  const { label, text, share, x, y, w, h } = item;
-  const figures = `${text} · ${(100 * share).toFixed(1)}%${item.count > 1 ? ` · ${count(item.count)} times` : ""}`;
+function tileButton(tile, index, press) {
+  const { label, text, share, x, y, w, h } = tile;
+  const figures = `${text} · ${(100 * share).toFixed(1)}%${tile.count > 1 ? ` · ${count(tile.count)} times` : ""}`;
   const position = `left: ${100 * x}%; top: ${100 * y}%; width: ${100 * w}%; height: ${100 * h}%`;
   return html`<button class="bytes-tint-${index % TINTS}" .style=${position} title="${label}: ${figures}"
-    @click=${() => press(item)}>
-    <span><strong>${label}${item.hasChildren ? icon("right") : nothing}</strong> ${figures}</span>
+    @click=${() => press(tile)}>
+    <span><strong>${label}${tile.hasChildren ? icon("right") : nothing}</strong> ${figures}</span>
   </button>`;
 }

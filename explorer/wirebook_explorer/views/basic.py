@@ -32,7 +32,7 @@ class Facts(View):
     tiles: bool = False
 
     def describe(self) -> dict[str, Any]:
-        return {"items": list(self.items), "tiles": self.tiles}
+        return {"facts": list(self.items), "tiles": self.tiles}
 
 
 @dataclass(eq=False)

@@ -23,7 +23,7 @@ _AUDIO_SIGNATURES = {
 
 
 @dataclass(frozen=True, slots=True)
-class MediaItem:
+class Exhibit:
     kind: Literal["image", "audio", "text", "table", "note"]
     text: str = ""
     """The text or note itself, or else a caption."""
@@ -32,7 +32,7 @@ class MediaItem:
     rows: Sequence[Sequence[str]] = ()
 
     @classmethod
-    def encoded(cls, kind: Literal["image", "audio"], data: bytes, caption: str = "") -> MediaItem:
+    def encoded(cls, kind: Literal["image", "audio"], data: bytes, caption: str = "") -> Exhibit:
         """A file's own word for its type is never passed on: it could name markup such as SVG."""
         if format := image_format(data) if kind == "image" else _audio_format(data):
             return cls(kind, caption, data, f"{kind}/{format}")
@@ -51,21 +51,21 @@ class MediaItem:
 class MediaView(View):
     kind = "media"
 
-    def __init__(self, track: Track, items: Callable[[int], list[MediaItem]]) -> None:
-        self.title, self._track, self._items = track.tag, track, items
+    def __init__(self, track: Track, exhibits: Callable[[int], list[Exhibit]]) -> None:
+        self.title, self._track, self._exhibits = track.tag, track, exhibits
 
     def describe(self) -> dict[str, Any]:
         return {"run": self._track.run}
 
     @action
     def at(self, point: int | None = None) -> dict[str, Any]:
-        """One step's items; by default, the latest."""
+        """One step's exhibits; by default, the latest."""
         count = len(self._track)
         point = count - 1 if point is None else point
         step, time, _, _ = self._track.point(point)
-        place, items = self._track.place(point), self._items(point)
+        place, exhibits = self._track.place(point), self._exhibits(point)
         where = {"count": count, "point": point, "step": step, "time": time, "place": place}
-        return where | {"items": items}
+        return where | {"exhibits": exhibits}
 
     @action
     def table(self) -> View:
@@ -74,7 +74,7 @@ class MediaView(View):
 
     def _row(self, index: int) -> Row:
         point = self._track.point(index)
-        content = shortened("; ".join(item.label for item in self._items(index)), 400)
+        content = shortened("; ".join(exhibit.label for exhibit in self._exhibits(index)), 400)
         return Row([point.step, content, clock_time(point.time)], self._track.place(index))
 
 

@@ -40,7 +40,7 @@ class Treemap(View):
             share = share.parts[label]
         parts = sorted((p for p in share.parts.values() if p.size), key=lambda part: -part.size)
         boxes = squarified([part.size for part in parts], _ASPECT, 1)
-        items = [
+        tiles = [
             {
                 "label": part.label,
                 "bytes": part.size,
@@ -56,7 +56,7 @@ class Treemap(View):
             }
             for part, (x, y, width, height) in zip(parts, boxes, strict=True)
         ]
-        return {"items": items}
+        return {"tiles": tiles}
 
 
 def squarified(

@@ -40,7 +40,7 @@ from wirebook_explorer.lenses.tensorflow.events.log import Kind
 
 
 def items(section, value):
-    return views(read(log(event(0, value))))[section, value.tag].at()["items"]
+    return views(read(log(event(0, value))))[section, value.tag].at()["exhibits"]
 
 
 def test_every_encoding_of_a_scalar_joins_one_series():

@@ -4,7 +4,8 @@ import { numberAt, uniqueId } from "../../dom.js";
 import { addSmallPrint, picture, pictureFile } from "./picture.js";
 import { Viewport } from "./viewport.js";
 
-/** @import { Box, Card, Layout, Scene } from "./layout.js" */
+/** @import { Card, Scene } from "../../payloads/graph.js" */
+/** @import { Box, Layout } from "./layout.js" */
 /** @import { Camera } from "./viewport.js" */
 
 /**

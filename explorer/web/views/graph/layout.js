@@ -2,47 +2,8 @@
 
 import { placeBlocks } from "./placer.js";
 
+/** @import { Card, Scene } from "../../payloads/graph.js" */
 /** @import { Answer, Lane } from "./worker.js" */
-
-/** @typedef {{ graph: number, title: string }} GraphLink */
-
-/**
- * @typedef {object} Card
- * @property {"operation" | "input" | "output" | "constant" | "scope" | "outside"} kind
- * @property {number} vertex
- * @property {string} name
- * @property {string} title
- * @property {string} tag Small print beside the title.
- * @property {string} subtitle
- * @property {string} family
- * @property {[string, string][]} rows
- * @property {GraphLink[]} entries
- * @property {string} [scope]
- * @property {number} [moreAbove] Neighbours that are not in the scene, as is `moreBelow`.
- * @property {number} [moreBelow]
- */
-
-/**
- * @typedef {object} Edge
- * @property {number} from
- * @property {number} to
- * @property {boolean} back It closes a cycle, so it runs upwards.
- * @property {boolean} control
- * @property {number} count
- * @property {string} label
- */
-
-/**
- * @typedef {object} Scene
- * @property {Card[]} cards
- * @property {Edge[]} edges
- * @property {number[][]} chains
- * @property {string} mode
- * @property {string[]} modes
- * @property {string} scope
- * @property {string} note
- * @property {number | null} start The card to open on.
- */
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Box */
 /** @typedef {{ upper: number, lower: number, lanes: Lane[] }} Course */

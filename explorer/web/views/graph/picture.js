@@ -3,7 +3,8 @@
 import { html, nothing, render, svg } from "../../vendor/lit-html.js";
 import { entryText, FONT_SIZES, HEADER, LINE, lineCount, PADDING } from "./layout.js";
 
-/** @import { Box, Card, Course, Edge, Layout, Scene } from "./layout.js" */
+/** @import { Card, Edge, Scene } from "../../payloads/graph.js" */
+/** @import { Box, Course, Layout } from "./layout.js" */
 
 const RADIUS = 6;
 const TITLE_BASELINE = 16.5;

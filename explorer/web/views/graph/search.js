@@ -4,8 +4,7 @@ import { box, Latest, typed, uniqueId } from "../../dom.js";
 import { html, nothing, render } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
 
-/** @typedef {{ vertex: number, host: number, name: string, op: string }} Match */
-/** @typedef {{ total: number, matches: Match[] }} Found */
+/** @import { Found, Match } from "../../payloads/graph.js" */
 
 /**
  * @param {(query: string, signal: AbortSignal) => Promise<Found>} search

@@ -5,21 +5,9 @@ import { icon } from "../../icons.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
 
-/** @import { Place } from "../../context.js" */
+/** @import { Arrangement, Cell, Column, Picture, TableRow } from "../../payloads/views.js" */
 
-/** @typedef {{ title: string, note: string, numeric: boolean, code: boolean, width: number }} Column */
-/** @typedef {{ data: Uint8Array<ArrayBuffer>, mime: string, alt: string }} Picture */
-/** @typedef {{ index: number, cells: (string | number | Cell)[], place: Place | null }} Row */
 /** @typedef {{ id: string, column: number } | null} Cursor Where the cursor is, if in this row. */
-
-/**
- * @typedef {object} Cell
- * @property {string} text
- * @property {Place | null} [place]
- * @property {number | null} [share]
- * @property {Picture | null} [image]
- * @property {boolean} [warning]
- */
 
 const CHARACTER_PIXELS = 7.6;
 const PADDING_PIXELS = 22;
@@ -50,7 +38,7 @@ export function columnWidths(columns, whole) {
 
 /**
  * @param {Column[]} columns
- * @param {{ sort: number | null, descending: boolean }} order
+ * @param {Arrangement} order
  * @param {Cursor} cursor
  */
 export function headerCells(columns, { sort, descending }, cursor) {
@@ -67,7 +55,7 @@ export function headerCells(columns, { sort, descending }, cursor) {
 }
 
 /**
- * @param {Row} row
+ * @param {TableRow} row
  * @param {Column[]} columns
  * @param {{ position: number, selected: boolean, cursor: Cursor, thumbnails: Thumbnails, wraps: boolean }} state
  */
@@ -126,7 +114,7 @@ export class Thumbnails {
     return addresses[column];
   }
 
-  /** @param {Row[]} rows */
+  /** @param {TableRow[]} rows */
   keepOnly(rows) {
     const kept = new Set(rows.map((row) => row.index));
     for (const [row, addresses] of this.#addresses) {

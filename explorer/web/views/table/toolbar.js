@@ -5,10 +5,11 @@ import { progressBar } from "../../status.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { count, plural } from "../../wording.js";
 
-/** @import { Progress, View } from "../../context.js" */
+/** @import { Progress } from "../../context.js" */
+/** @import { TableView } from "../../payloads/views.js" */
 
 /**
- * @param {View} view
+ * @param {TableView} view
  * @param {object} state
  * @param {string} state.query
  * @param {number} state.matches

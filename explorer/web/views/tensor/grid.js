@@ -186,7 +186,6 @@ export class Grid {
   async #fetch(rows, columns) {
     const { view, context } = this.#stage;
     this.#fetching = true;
-    /** @type {(string | null)[][]} */
     const texts = await context.call(view, "cells", { plane: this.#plane, rows, columns });
     this.#fetching = false;
     this.#window = { rows, columns, texts };

@@ -4,20 +4,8 @@ import { box } from "../../dom.js";
 import { html, nothing, render } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
 
+/** @import { HeatMap, Plane } from "../../payloads/tensor.js" */
 /** @import { Stage } from "../tensor.js" */
-/** @import { Plane } from "./slicing.js" */
-
-/**
- * @typedef {object} HeatMap
- * @property {Uint8Array} levels Row by row: 0 to `highest`, one more for NaN or infinity, and two for no value.
- * @property {number} highest
- * @property {number[]} size Rows and columns of pixels.
- * @property {number[]} steps How many of the slice's rows and columns each pixel stands for.
- * @property {string} low
- * @property {string} high
- * @property {"negative" | "both" | "positive"} signs
- * @property {boolean} hasNonFinite
- */
 
 const LONGEST_STRIP = 32;
 

@@ -3,16 +3,13 @@
 import { box } from "../../dom.js";
 import { html, render } from "../../vendor/lit-html.js";
 
+/** @import { Bar, Histogram } from "../../payloads/tensor.js" */
 /** @import { Stage } from "../tensor.js" */
-
-/** @typedef {{ range: string, count: number, text: string }} Bar */
-/** @typedef {{ bars: Bar[], ticks: string[], of: string }} Histogram */
 
 /** @param {Stage} stage */
 export function histogram(stage) {
   const element = box("tensor-histogram x-fill");
   const load = async () => {
-    /** @type {Histogram | null} */
     const found = await stage.fetch(element, "histogram");
     if (found?.bars.length) show(element, found);
     else if (found) render(html`<p class="x-muted">No value is finite.</p>`, element);

@@ -4,11 +4,7 @@ import { typed } from "../../dom.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
 
-/**
- * Rows and columns run along `axes`, with the others fixed by `at`. Without axes, the elements are
- * wrapped into rows of `wrap`.
- * @typedef {{ at: number[], axes: number[], wrap: number }} Plane
- */
+/** @import { Plane } from "../../payloads/tensor.js" */
 
 export class Slicing {
   #shape;

@@ -86,10 +86,10 @@ def _duration(seconds: float) -> str:
 
 
 def _view_of(run: Run, kind: Kind, track: Track) -> View:
-    from wirebook_explorer.lenses.tensorflow.events.contents import buckets_of, items_of
+    from wirebook_explorer.lenses.tensorflow.events.contents import buckets_of, exhibits_of
     from wirebook_explorer.views.histograms import HistogramsView
     from wirebook_explorer.views.media import MediaView
 
     if kind == Kind.HISTOGRAMS:
         return HistogramsView(track, lambda index: buckets_of(run.value(track, index)))
-    return MediaView(track, lambda index: items_of(kind, run.value(track, index)))
+    return MediaView(track, lambda index: exhibits_of(kind, run.value(track, index)))

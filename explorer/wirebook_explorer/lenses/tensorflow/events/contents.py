@@ -15,7 +15,7 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.wording import byte_size, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.views.media import MediaItem
+from wirebook_explorer.views.media import Exhibit
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import string_value
@@ -38,33 +38,31 @@ def buckets_of(value: Node) -> Array:
     return numbers if numbers is not None and numbers.shape[1:] == (3,) else np.zeros((0, 3))
 
 
-def items_of(kind: Kind, value: Node) -> list[MediaItem]:
+def exhibits_of(kind: Kind, value: Node) -> list[Exhibit]:
     """The pictures, clips or text; or a note on why they cannot be shown."""
     try:
         _check_size(value.place.end - value.place.start)
-        return _items(kind, value)
+        return _exhibits(kind, value)
     except InputError as refusal:
-        return [MediaItem("note", str(refusal))]
+        return [Exhibit("note", str(refusal))]
 
 
-def _items(kind: Kind, value: Node) -> list[MediaItem]:
+def _exhibits(kind: Kind, value: Node) -> list[Exhibit]:
     if value.has("image"):
         image = value["image"]
         size = f"{image['width']} × {image['height']}"
-        return [MediaItem.encoded("image", image["encoded_image_string"], size)]
+        return [Exhibit.encoded("image", image["encoded_image_string"], size)]
     if value.has("audio"):
-        return [MediaItem.encoded("audio", value["audio"]["encoded_audio_string"])]
+        return [Exhibit.encoded("audio", value["audio"]["encoded_audio_string"])]
     strings, width = _strings(value)
     if kind == Kind.IMAGES:
         size = " × ".join(_text(string, 12) for string in strings[:_SIZE_STRINGS])
-        return [MediaItem.encoded("image", data, size) for data in strings[_SIZE_STRINGS:]]
+        return [Exhibit.encoded("image", data, size) for data in strings[_SIZE_STRINGS:]]
     rows = [strings[first : first + (width or 1)] for first in range(0, len(strings), width or 1)]
     if kind == Kind.AUDIO:
-        return [MediaItem.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
+        return [Exhibit.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
     texts = [[_text(cell, MAX_LOGGED_TEXT // len(strings)) for cell in row] for row in rows]
-    return (
-        [MediaItem("table", rows=texts)] if width else [MediaItem("text", row[0]) for row in texts]
-    )
+    return [Exhibit("table", rows=texts)] if width else [Exhibit("text", row[0]) for row in texts]
 
 
 def _strings(value: Node) -> tuple[list[bytes], int | None]:

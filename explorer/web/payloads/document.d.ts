@@ -1,0 +1,105 @@
+// The open document and its files' trees, which the shell draws itself.
+
+import type { Bytes, Place, Remote } from "./remote.js";
+import type { DownloadView, LaterView, View } from "./views.js";
+
+export interface Problem {
+  severity: "error" | "warning";
+  code: string;
+  message: string;
+  file: string | null;
+  layer: string | null;
+  offset: number | null;
+  path: string | null;
+  line: number | null;
+  column: number | null;
+  place: Place | null;
+}
+
+/** Everything that a file could be read as. */
+export interface Offer {
+  formats: { id: string; title: string }[];
+  likely: string[];
+  messages: string[];
+}
+
+/** What the inspector says about a field. */
+export interface Selection {
+  place: Place;
+  label: string;
+  path: string;
+  type: string;
+  wireType: string | null;
+  number: number | null;
+  value: string;
+  meaning: string;
+  reference: string | null;
+  runs: { role: string; start: number; end: number }[];
+  guess: boolean;
+  interpretations: { id: string; label: string; value: string; chosen: boolean }[];
+  detail: LaterView | null;
+  saves: DownloadView[];
+}
+
+interface DocumentActions {
+  analyse(): { problems: Problem[]; done: boolean; tabs: LaterView[] };
+  status(): { problems: Problem[]; done: boolean };
+  readings(): Offer;
+  tree(args: { file: string }): TreeView;
+  size_map(args: { file: string }): View;
+  search(args: { file: string; query: string }): View;
+  inspect(args: { place: Place }): Selection;
+}
+
+export interface DocumentView extends Remote<"document", DocumentActions> {
+  name: string;
+  size: number;
+  sizeText: string;
+  format: string;
+  formatTitle: string;
+  formatPage: string | null;
+  message: string | null;
+  layers: string[];
+  alternatives: string[];
+  reasons: string[];
+  notice: string | null;
+  problems: Problem[];
+  files: { name: string; sizeText: string }[];
+  main: string;
+  tabs: LaterView[];
+  tree: TreeView;
+}
+
+export interface TreeRow {
+  index: number;
+  depth: number;
+  label: string;
+  type: string;
+  value: string;
+  place: Place;
+  tint: number;
+  /** Null for a leaf. */
+  expanded: boolean | null;
+  position: number;
+  siblings: number;
+  parent: number | null;
+  guess: boolean;
+  damaged: boolean;
+  muted: boolean;
+}
+
+/** `expand` and `read_as` return the new number of rows. */
+interface TreeActions {
+  rows(args: { start: number; count: number }): { total: number; rows: TreeRow[] };
+  expand(args: { index: number; open: boolean }): number;
+  select(args: { index: number }): Selection;
+  reveal(args: { start: number; end: number | null }): { total: number; index: number };
+  hex(args: { offset: number; length: number }): { bytes: Bytes; roles: Bytes; tints: Bytes };
+  read_as(args: { place: Place; interpretation: string }): number;
+}
+
+export interface TreeView extends Remote<"tree", TreeActions> {
+  file: string;
+  size: number;
+  rowCount: number;
+}

@@ -1,0 +1,74 @@
+// A graph of operations, which is sent one scene at a time.
+
+import type { Remote } from "./remote.js";
+import type { Inspection } from "./views.js";
+
+export type Mode = "whole" | "scopes" | "nearby";
+
+export interface GraphLink {
+  graph: number;
+  title: string;
+}
+
+export interface Card {
+  kind: "operation" | "input" | "output" | "constant" | "scope" | "outside";
+  vertex: number;
+  name: string;
+  title: string;
+  /** Small print beside the title. */
+  tag: string;
+  subtitle: string;
+  family: string;
+  rows: [string, string][];
+  entries: GraphLink[];
+  scope?: string;
+  /** Neighbours that are not in the scene, as is `moreBelow`. */
+  moreAbove?: number;
+  moreBelow?: number;
+}
+
+export interface Edge {
+  from: number;
+  to: number;
+  /** It closes a cycle, so it runs upwards. */
+  back: boolean;
+  control: boolean;
+  count: number;
+  label: string;
+}
+
+export interface Scene {
+  cards: Card[];
+  edges: Edge[];
+  chains: number[][];
+  mode: Mode;
+  modes: Mode[];
+  scope: string;
+  note: string;
+  /** The card to open on. */
+  start: number | null;
+}
+
+export interface Match {
+  vertex: number;
+  /** The vertex on whose card it is drawn. */
+  host: number;
+  name: string;
+  op: string;
+}
+
+export interface Found {
+  total: number;
+  matches: Match[];
+}
+
+interface GraphActions {
+  scene(args: { graph: number; mode: Mode | null; scope: string; focus: number | null }): Scene;
+  search(args: { graph: number; query: string }): Found;
+  inspect(args: { graph: number; vertex: number }): Inspection;
+}
+
+export interface GraphView extends Remote<"graph", GraphActions> {
+  graphs: (GraphLink & { group: string })[];
+  trail: GraphLink[];
+}
