@@ -127,6 +127,67 @@ def test_meanings_follow_moves_and_renames_and_our_own_files_are_left(write):
     assert (schema.messages["Is"].doc, schema.fields["Is.a"].doc) == ("Ours.", "Also.")
 
 
+def test_a_file_of_our_own_keeps_what_upstream_has_not_taken(write):
+    write(
+        {
+            "ours/local.proto": "// About the file.\npackage p;\n// Taken.\nmessage Shared {}\n"
+            "// Still ours.\nmessage Mine { Shared shared = 1; }\nservice Ours {}\n// The end.\n",
+            "ours/user.proto": 'import "local.proto"; message User { p.Shared shared = 1; }',
+            "theirs/new.proto": "package p; message Shared {} message Other { int32 n = 1; }",
+        }
+    )
+    assert "upstream removed" not in sync().stdout
+    schema = load(Path("ours"))
+    assert [
+        (schema.find(n).file, schema.find(n).doc) for n in ("p.Shared", "p.Mine", "p.Ours")
+    ] == [
+        ("new.proto", "Taken."),
+        ("local.proto", "Still ours."),
+        ("local.proto", ""),
+    ]
+    assert schema.files["local.proto"].doc == "About the file."
+    assert Path("ours/local.proto").read_text().endswith("// The end.\n")
+    assert sync("--check").exit_code == 0
+
+
+def test_a_renamed_file_keeps_its_own_comments(write):
+    ours = "// About the file.\npackage p;\nmessage A {}\n\n// About\n"
+    write({"ours/old.proto": ours, "theirs/new.proto": "package p; message A {}"})
+    sync()
+    assert contents(Path("ours")) == {
+        "new.proto": b'syntax = "proto3";\n\n// About the file.\npackage p;\n\n'
+        b"message A {}\n\n// About\n"
+    }
+
+
+def test_every_comment_that_goes_is_printed(write):
+    ours = """message A {
+      int32 kept = 1;  // Optional.
+      int32 twin = 2;  // Optional.
+      int32 private = 3;  // (-- Ask first. --)
+
+      // A heading.
+
+      int32 headed = 4;
+      // Once the telex.
+      reserved 9;
+    }"""
+    write({"ours/a.proto": ours, "theirs/a.proto": "message A { int32 kept = 1; }"})
+    assert sync().stdout.split("upstream removed\n")[1].split("\n\n")[0].splitlines() == [
+        "  A.twin: Optional.",
+        "  A.private: (-- Ask first. --)",
+        "  A.headed: A heading.",
+        "  A: Once the telex.",
+    ]
+
+
+def test_a_block_comment_keeps_its_stars_and_indentation(write):
+    ours = "/*\n  **Required**, as in:\n    a = 1\n*/\nmessage A {}"
+    write({"ours/a.proto": ours, "theirs/a.proto": "message A {} message B {}"})
+    sync()
+    assert "// **Required**, as in:\n//   a = 1\nmessage A" in Path("ours/a.proto").read_text()
+
+
 def test_roots_keep_only_what_they_reach():
     roots = "--root=acme.shop.v1.Item", "--root=acme.legacy.FrameIndex", "--root=acme.modern.Grade"
     roots += ("--root=acme.shop.v1.Order.Status",)

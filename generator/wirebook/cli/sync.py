@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+import sys
 from pathlib import Path
 
 import click
@@ -10,8 +10,10 @@ from rich.text import Text
 
 from wirebook.cli.console import out, safe
 from wirebook.cli.diff import print_changes
+from wirebook.cli.endings import is_output_read
 from wirebook.cli.sites import include_option
 from wirebook.disk.files import shown
+from wirebook.errors import BuildError
 from wirebook.schema.sync.plan import Plan, plan_sync
 from wirebook_explorer.core.wording import counted
 
@@ -52,10 +54,16 @@ def command(
     plan = plan_sync(source, upstream, roots, includes)
     actions = {path: "update" if path.exists() else "create" for path in plan.writes}
     actions |= dict.fromkeys(plan.deletions, "delete")
-    if not check:
-        plan.apply()
     print_changes(plan.changes)
     _print_meanings(plan)
+    if not check:
+        # The output is the only place where a dropped meaning lives on.
+        if plan.dropped and not (sys.stdout and is_output_read()):
+            raise BuildError(
+                "nothing was changed, because the output was closed before the meanings that "
+                "would be removed were printed"
+            )
+        plan.apply()
     for path, action in sorted(actions.items()):
         _say(f"Would {action} {shown(path)}" if check else f"{action.title()}d {shown(path)}")
     if plan.is_empty:
@@ -68,14 +76,13 @@ def _print_meanings(plan: Plan) -> None:
         _say(
             f"{counted(len(plan.dropped), 'meaning')} of definitions that upstream removed", "bold"
         )
-        for definition in plan.dropped:
-            _say(f"  {definition.full_name}: {' '.join(definition.doc.split())}")
+        for note in plan.dropped:
+            _say(f"  {note.subject}: {note.in_one_line()}")
         out.print()
     if plan.unexplained:
         _say(f"{counted(len(plan.unexplained), 'meaning')} still to write", "bold")
-        for file, definitions in groupby(plan.unexplained, lambda definition: definition.file):
-            for definition in definitions:
-                _say(f"  {file}:{definition.line}  {definition.full_name}")
+        for definition in plan.unexplained:
+            _say(f"  {definition.file}:{definition.line}  {definition.full_name}")
         out.print()
 
 

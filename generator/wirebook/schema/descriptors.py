@@ -20,6 +20,7 @@ from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
 from wirebook.schema.imports import LIBRARY_PATH, gather_dependencies
 from wirebook.schema.nodes import scoped
+from wirebook.schema.source_comments import restore_block_comments
 from wirebook.schema.sources import Location, Sources
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
@@ -42,6 +43,8 @@ class Descriptors:
 def descriptors_of(sources: Sources) -> Descriptors:
     if sources.descriptor_set is None:
         files = compile_files(sources.files)
+        for compiled in files:
+            restore_block_comments(compiled, sources.files[compiled.name].text)
         dependencies = {name for name, file in sources.files.items() if file.is_dependency}
     else:
         files, dependencies = _complete_set(sources.descriptor_set, sources.location)

@@ -25,6 +25,14 @@ def scoped(scope: str, name: str) -> str:
     return f"{scope}.{name}" if scope else name
 
 
+def outwards(scope: str) -> Iterator[str]:
+    """A scope, then each one around it, ending with the nameless outermost."""
+    while scope:
+        yield scope
+        scope = scope.rpartition(".")[0]
+    yield ""
+
+
 def default_json_name(name: str) -> str:
     return re.sub(r"_+(.?)", lambda match: match[1].upper(), name)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from google.protobuf.descriptor_pb2 import EnumValueDescriptorProto, FileDescriptorProto
 
-from wirebook.schema.nodes import KIND_NAMES, Node, scoped
+from wirebook.schema.nodes import KIND_NAMES, Node, outwards, scoped
 
 _KEYWORDS = {
     *KIND_NAMES.values(),
@@ -19,7 +19,7 @@ class Names:
     def __init__(self, files: Iterable[FileDescriptorProto]) -> None:
         self._symbols: set[str] = set()
         for file in files:
-            self._symbols.update(_outwards(file.package))
+            self._symbols.update(outwards(file.package))
             for node in Node.of_file(file).descendants():
                 scope, _, name = node.full_name.rpartition(".")
                 if isinstance(node.descriptor, EnumValueDescriptorProto):
@@ -33,14 +33,7 @@ class Names:
         is_local = not package or full_name.startswith(f"{package}.")
         for start in range(len(parts) - 1 if is_local else 0, -1, -1):
             first, prefix = parts[start], ".".join(parts[:start])
-            found_in = (s for s in _outwards(scope) if scoped(s, first) in self._symbols)
+            found_in = (s for s in outwards(scope) if scoped(s, first) in self._symbols)
             if first not in _KEYWORDS and next(found_in, None) == prefix:
                 return ".".join(parts[start:])
         return f".{full_name}"
-
-
-def _outwards(scope: str) -> Iterator[str]:
-    while scope:
-        yield scope
-        scope = scope.rpartition(".")[0]
-    yield ""

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
+from posixpath import basename
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.disk.atomic import replacing
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
@@ -24,13 +24,14 @@ from wirebook.schema.imports import (
     well_known_folder,
 )
 from wirebook.schema.link import link
-from wirebook.schema.nodes import Node
 from wirebook.schema.options import Options
 from wirebook.schema.sources import Location, Sources, find_sources, locate
+from wirebook.schema.sync.moves import remainder, top_names
 from wirebook.schema.sync.names import Names
-from wirebook.schema.sync.notes import Notes
+from wirebook.schema.sync.notes import Note, Notes
 from wirebook.schema.sync.printer import print_file
 from wirebook.schema.sync.reach import reached
+from wirebook.schema.sync.writing import change_files
 from wirebook_explorer.schema.model import Definition, Schema
 
 
@@ -38,30 +39,19 @@ from wirebook_explorer.schema.model import Definition, Schema
 class Plan:
     writes: dict[Path, str]
     deletions: list[Path]
-    """Files whose definitions upstream now keeps elsewhere."""
+    """Files all of whose definitions upstream now keeps elsewhere."""
     changes: list[Change]
     unexplained: list[Definition]
     """Definitions that will still have no meaning."""
-    dropped: list[Definition]
-    """Definitions that go, and take a meaning of ours with them."""
+    dropped: list[Note]
+    """Comments of ours that will be in no file afterwards."""
 
     @property
     def is_empty(self) -> bool:
         return not (self.writes or self.deletions)
 
     def apply(self) -> None:
-        """No file is replaced until every new one has been written in full."""
-        try:
-            with ExitStack() as drafts:
-                for path, text in self.writes.items():
-                    draft = drafts.enter_context(replacing(path))
-                    draft.write(text.encode())
-                    draft.flush()
-            for path in self.deletions:
-                path.unlink()
-        except OSError as error:
-            reason = f"cannot be written: {(error.strerror or str(error)).lower()}"
-            raise BuildError([Diagnostic(reason, error.filename)]) from None
+        change_files(self.writes, self.deletions)
 
 
 def plan_sync(
@@ -80,6 +70,8 @@ def plan_sync(
 
 
 class _Ours:
+    """The files that are being kept in step, as they are before the sync."""
+
     def __init__(self, location: Location, includes: Sequence[Path]) -> None:
         self.location = location
         self.libraries = (*location.includes, well_known_folder())
@@ -93,6 +85,10 @@ class _Ours:
             for file in self.descriptors.files
             if self.sources[file.name].path.is_relative_to(location.schemas)
         }
+        self.options = Options(self.descriptors.pool)
+        self.by_file_name: dict[str, list[str]] = defaultdict(list)
+        for name in self.files:
+            self.by_file_name[basename(name)].append(name)
 
     def must_hold(self, name: str) -> bool:
         """Whether a dependency of upstream's belongs in our folder: we have it, or lack it."""
@@ -107,16 +103,34 @@ class _Planner:
         self._names = Names([*theirs.files, *ours.descriptors.files])
         self._notes = Notes()
         self._paths = {name: self._path_for(name) for name in self._files}
+        self._replaced: dict[str, str | None] = {}
+        """Our files that are printed afresh, each with its name afterwards, or None if it goes."""
+        self._remainders: dict[str, FileDescriptorProto] = {}
+        """What is left of files that only we have, once some of their definitions have moved."""
+        self._find_replaced()
+
+    def _find_replaced(self) -> None:
+        ours = self._ours
         name_at = {path: name for name, path in self._paths.items()}
-        defined = {name for file in files for name in _top_names(file)}
-        # Our files that upstream replaces, each with the name it has there if it still exists.
-        self._replaced = {
-            name: name_at.get(ours.sources[name].path)
-            for name, file in ours.files.items()
-            if ours.sources[name].path in name_at or defined & _top_names(file)
-        }
-        for name, successor in self._replaced.items():
-            self._notes.collect(ours.files[name], ours.sources[name].text, successor or name)
+        home = {top: name for name, file in self._files.items() for top in top_names(file)}
+        known = {top for file in ours.files.values() for top in top_names(file)}
+        for name, file in ours.files.items():
+            source = ours.sources[name]
+            heirs = sorted({home[top] for top in top_names(file) if top in home})
+            if source.path in name_at:
+                self._replaced[name] = notes_home = name_at[source.path]
+            elif not heirs:
+                continue
+            elif rest := remainder(file, [self._files[heir] for heir in heirs], known):
+                self._replaced[name] = notes_home = name
+                self._remainders[name], self._paths[name] = rest, source.path
+            else:
+                self._replaced[name] = None
+                # A file that has been renamed takes the comments about the whole file along.
+                notes_home = next((heir for heir in heirs if not self._paths[heir].exists()), name)
+            self._notes.collect(file, source.text, notes_home)
+        for rest in self._remainders.values():
+            rest.dependency[:] = [self._replaced.get(name) or name for name in rest.dependency]
 
     def plan(self) -> Plan:
         before = link(self._ours.descriptors)
@@ -124,17 +138,17 @@ class _Planner:
         after = self._compiled(texts)
         changes = compare(before, after)
         if renames := _renames(changes):
-            for old, new in renames:
-                self._notes.rename(old, new)
+            self._notes.rename(renames)
             texts = self._printed()
             after = self._compiled(texts)
+        dropped = self._notes.unplaced()  # Before `_unchanged` prints our files too.
         unchanged = set(self._unchanged(texts))
         return Plan(
             writes={self._paths[n]: text for n, text in texts.items() if n not in unchanged},
             deletions=[self._ours.sources[n].path for n, new in self._replaced.items() if not new],
             changes=changes,
             unexplained=[definition for definition in explainable(after) if not definition.doc],
-            dropped=_dropped(before, after),
+            dropped=[note for note in dropped if self._replaced[note.file] not in unchanged],
         )
 
     def _path_for(self, name: str) -> Path:
@@ -147,30 +161,34 @@ class _Planner:
         if name in ours.files:
             return ours.sources[name].path
         # The same file can go by a longer or shorter name here, where import roots are inferred.
-        for other, file in ours.files.items():
+        for other in ours.by_file_name[basename(name)]:
             is_namesake = f"/{name}".endswith(f"/{other}") or other.endswith(f"/{name}")
             if (
                 is_namesake
                 and other not in self._files
-                and file.package == self._files[name].package
+                and ours.files[other].package == self._files[name].package
             ):
                 return ours.sources[other].path
         return usual
 
     def _printed(self) -> dict[str, str]:
+        groups = (self._files, self._options), (self._remainders, self._ours.options)
         return {
-            name: print_file(file, self._options, self._names, self._notes)
-            for name, file in self._files.items()
+            name: print_file(file, options, self._names, self._notes)
+            for files, options in groups
+            for name, file in files.items()
         }
 
     def _unchanged(self, texts: dict[str, str]) -> Iterator[str]:
         """Files that already say what upstream says. They keep their layout."""
-        options = Options(self._ours.descriptors.pool)
         for name, successor in self._replaced.items():
             if successor:
                 file = deepcopy(self._ours.files[name])
                 file.name = successor
-                if print_file(file, options, self._names, self._notes) == texts[successor]:
+                if (
+                    print_file(file, self._ours.options, self._names, self._notes)
+                    == texts[successor]
+                ):
                     yield successor
 
     def _compiled(self, texts: dict[str, str]) -> Schema:
@@ -199,24 +217,17 @@ class _Planner:
         return link(checked(files, {file.name for file in files} - own, ours.location))
 
 
-def _renames(changes: list[Change]) -> list[tuple[str, str]]:
-    """A field with a new name and a new type is a new field, which our meaning would not fit."""
+def _renames(changes: list[Change]) -> dict[str, str]:
+    """Old full names to new ones, for the definitions that our meanings should follow.
+
+    A field with a new name and a new type is a new field, which our meaning would not fit.
+    """
     retyped = {change.old for change in changes if change.change == "retyped"}
-    return [
-        (change.old.full_name, change.subject.full_name)
+    return {
+        change.old.full_name: change.subject.full_name
         for change in changes
         if change.change == "renamed" and change.old and change.old not in retyped
-    ]
-
-
-def _dropped(before: Schema, after: Schema) -> list[Definition]:
-    moved = {definition.doc for definition in explainable(after)}
-    explained = (definition for definition in explainable(before) if definition.doc)
-    return [old for old in explained if old.doc not in moved and not after.find(old.full_name)]
-
-
-def _top_names(file: FileDescriptorProto) -> set[str]:
-    return {node.full_name for node in Node.of_file(file).members()}
+    }
 
 
 def explainable(schema: Schema) -> list[Definition]:

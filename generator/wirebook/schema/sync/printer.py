@@ -17,7 +17,7 @@ from wirebook.schema.features import syntax_of
 from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
 from wirebook.schema.options import Options, quoted
 from wirebook.schema.sync.names import Names
-from wirebook.schema.sync.notes import Note, Notes
+from wirebook.schema.sync.notes import STRAYS, Note, Notes
 
 Lines = list[str]
 
@@ -67,7 +67,7 @@ class _Printer:
                 self._option_statements(top),
                 *self._types(top),
                 *map(self._service, top.children("service")),
-                self._notes.strays(self._file.name),
+                self._notes.at(self._anchor(top), STRAYS).detached,
             ]
         )
 
@@ -87,11 +87,11 @@ class _Printer:
             values = [self._enum_value(value) for value in enum.children("value")]
             body = [self._option_statements(enum), *values, self._reserved(enum, end_offset=0)]
             blocks.append(self._type(enum, "enum", body))
-        note = self._notes.at(self._anchor(scope), "extension")
-        for extendee, run in groupby(scope.children("extension"), lambda n: n.descriptor.extendee):
+        runs = groupby(scope.children("extension"), lambda node: node.descriptor.extendee)
+        for index, (extendee, run) in enumerate(runs):
             heading = f"extend {self._spelt(extendee, scope.full_name)}"
-            blocks.append(_commented(note, _block(heading, map(self._field, run))))
-            note = Note()
+            block = _block(heading, map(self._field, run))
+            blocks.append(block if index else self._part(scope, "extension", block))
         return blocks
 
     def _type(self, node: Node, keyword: str, body: Iterable[Lines]) -> Lines:
@@ -182,7 +182,7 @@ class _Printer:
         for node in service.children("method"):
             method = node.descriptor
             request, response = (
-                "stream " * streams + self._spelt(name, service.full_name)
+                ("stream " if streams else "") + self._spelt(name, service.full_name)
                 for streams, name in (
                     (method.client_streaming, method.input_type),
                     (method.server_streaming, method.output_type),
