@@ -1,3 +1,4 @@
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -5,9 +6,8 @@ from pathlib import Path
 import pytest
 
 from wirebook.assets import archives, bytecode, store, wheels, write_explorer
-from wirebook.assets.bytecode import SOURCE_NOTICE, Compiler
+from wirebook.assets.bytecode import Compiler
 from wirebook.assets.lock import PYTHON
-from wirebook.errors import BuildError
 from wirebook_explorer.browser import worker
 
 MAGIC = (3627).to_bytes(2, "little") + b"\r\n"
@@ -42,7 +42,12 @@ def compiler(built, tmp_path):
 @needs_compiler
 def test_the_built_site_holds_only_bytecode(built):
     files = python_files(built[0])
-    expected = ["os", "numpy/__init__", "google/protobuf/text_format", "wirebook_explorer/worker"]
+    expected = [
+        "os",
+        "numpy/__init__",
+        "google/protobuf/text_format",
+        "wirebook_explorer/browser/worker",
+    ]
     assert {f"{name}.pyc" for name in expected} <= files.keys()
     assert {content[:4] for content in files.values()} == {MAGIC}
 
@@ -59,20 +64,22 @@ def test_an_edit_recompiles_one_file_to_the_same_bytes(built, compiler):
 
 
 @needs_compiler
-def test_a_syntax_error_names_its_file_and_line(compiler):
-    with pytest.raises(BuildError, match=r'(?s)"package/broken\.py", line 2.*SyntaxError'):
-        compiler.compile({"package/broken.py": b"\ndef ("}, "the parser")
+def test_a_syntax_error_names_its_file_and_line_and_ends_compiling(compiler, caplog):
+    for files in ({"package/broken.py": b"\ndef ("}, {"sound.py": b""}):
+        assert compiler.compile(files, "the parser") == files
+    [warning] = caplog.messages
+    assert re.search(r'(?s)"package/broken\.py", line 2.*SyntaxError', warning)
 
 
 def test_without_a_compiler_source_ships_and_the_user_is_told(
-    schema, no_bytecode, tmp_path, monkeypatch
+    schema, cache_without, tmp_path, monkeypatch, caplog
 ):
+    cache_without("compiled")
     monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(bytecode, "_matching_python", lambda: None)
-    reports = []
-    write_explorer(schema, tmp_path / "site", reports.append)
-    assert reports == [SOURCE_NOTICE]
+    write_explorer(schema, tmp_path / "site", print)
+    assert re.search("ships as source.*install Python 3.14, or Node.js 18", caplog.messages[0])
     files = python_files(tmp_path / "site")
     assert {"os.py", "numpy/__init__.py", "wirebook_explorer/browser/worker.py"} <= files.keys()
     assert not [name for name in files if name.endswith(".pyc")]
-    assert not store.folder("bytecode").exists()
+    assert not store.folder("compiled").exists()

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import shutil
 import socket
 import tempfile
@@ -8,21 +9,12 @@ from pathlib import Path
 import pytest
 
 from wirebook.assets import drivers, store, write_explorer
-from wirebook.assets.snapshot import NO_SNAPSHOT_NOTICE
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
 
 def snapshot_of(site, explorer):
     return json.loads((site / explorer.manifest).read_bytes())["snapshot"]
-
-
-@pytest.fixture
-def no_snapshots(built, tmp_path, monkeypatch):
-    """A cache of its own that holds all else."""
-    shared = store.folder()
-    monkeypatch.setenv("WIREBOOK_CACHE", str(tmp_path / "cache"))
-    shutil.copytree(shared, store.folder(), ignore=shutil.ignore_patterns("snapshots", "*.lock"))
 
 
 def test_it_holds_the_parser_and_nothing_of_this_machine(built):
@@ -35,7 +27,8 @@ def test_it_holds_the_parser_and_nothing_of_this_machine(built):
     assert f"={socket.gethostname()}".encode() not in memory
 
 
-def test_another_cache_takes_the_same_one(schema, built, no_snapshots, tmp_path):
+def test_another_cache_takes_the_same_one(schema, built, cache_without, tmp_path):
+    cache_without("snapshots")
     reports = []
     explorer = write_explorer(schema, tmp_path, reports.append)
     assert reports == ["Taking a memory snapshot of the parser"]
@@ -43,9 +36,10 @@ def test_another_cache_takes_the_same_one(schema, built, no_snapshots, tmp_path)
 
 
 def test_without_node_there_is_none_and_the_user_is_told(
-    schema, no_snapshots, tmp_path, monkeypatch
+    schema, cache_without, tmp_path, monkeypatch, caplog
 ):
+    cache_without("snapshots")
     monkeypatch.setenv("PATH", "")
-    reports = []
-    assert snapshot_of(tmp_path, write_explorer(schema, tmp_path, reports.append)) is None
-    assert reports == [NO_SNAPSHOT_NOTICE]
+    assert snapshot_of(tmp_path, write_explorer(schema, tmp_path, print)) is None
+    [warning] = caplog.messages
+    assert re.search("no memory snapshot.*install Node.js 18", warning)

@@ -18,8 +18,9 @@ _BARE_PAGE = """<!doctype html>
     worker.onerror = ({ message }) => reject(new Error(message));
   });
 </script>"""
-_BARE_WORKER = """import { loadPyodide } from "./assets/%spyodide.mjs";
-const pyodide = await loadPyodide({ lockFileContents: %s });
+_BARE_WORKER = """import { loadPyodide } from "./assets/%(runtime)spyodide.js";
+import createPyodideModule from "./assets/%(runtime)spyodide.asm.js";
+const pyodide = await loadPyodide({ createPyodideModule, lockFileContents: %(index)s });
 postMessage(pyodide.runPython("import encodings; encodings.__file__"));"""
 
 
@@ -48,7 +49,10 @@ def bare_pyodide(rig):
     """From navigation until a worker has run a line of Python, on the site's own runtime files."""
     [path] = rig.site.glob("assets/manifest-*.json")
     manifest = json.loads(path.read_bytes())
-    worker = _BARE_WORKER % (manifest["runtime"], json.dumps(manifest["packageIndex"]))
+    worker = _BARE_WORKER % {
+        "runtime": manifest["runtime"],
+        "index": json.dumps(manifest["packageIndex"]),
+    }
     (rig.site / "bare.js").write_text(worker, encoding="utf-8")
     (rig.site / "bare.html").write_text(_BARE_PAGE, encoding="utf-8")
     with rig.page() as page:

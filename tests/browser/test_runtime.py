@@ -224,7 +224,7 @@ def test_a_failed_asset_is_named_and_a_restart_recovers(new_page, host):
         ("pyodide.asm.wasm", b"not WebAssembly"),
         ("snapshot-", 500),
         ("snapshot-", snapshot.read_bytes()[:-1000]),
-        ("pyodide.asm.mjs", 404),
+        ("pyodide.asm.js", 404),
         ("wirebook_schema", 404),
     ]
     for name, fault in faults:

@@ -22,8 +22,8 @@ export async function startInterpreter(folder, snapshot, packageIndex, onDownloa
   const [machine, library, { loadPyodide }, factory] = await Promise.all([
     compile(`${folder}pyodide.asm.wasm`),
     snapshot ? null : downloadBytes(folder + STANDARD_LIBRARY),
-    importModule(`${folder}pyodide.mjs`),
-    importModule(`${folder}pyodide.asm.mjs`),
+    importModule(`${folder}pyodide.js`),
+    importModule(`${folder}pyodide.asm.js`),
   ]);
   const { fetch } = globalThis;
   const load = (/** @type {object} */ options) =>

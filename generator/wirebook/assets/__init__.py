@@ -1,8 +1,8 @@
 """Everything the explorer needs in a built site: Pyodide, the parser's wheels and the front end.
 
-`lock` names the third-party assets, `fetch` gets them, `wheels` packs the parser, `bytecode`
-compiles it, `snapshot` saves it ready imported, and `write` puts it all into the site under
-content-hashed names.
+`lock` names the third-party assets, `registries` downloads them and `fetch` verifies and keeps
+them. `wheels` packs the parser, `bytecode` compiles it, `snapshot` saves it ready imported, and
+`write` puts it all into the site under content-hashed names.
 """
 
 from wirebook.assets.write import CONTENT_POLICY, ExplorerAssets, write_explorer

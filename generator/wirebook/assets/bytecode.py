@@ -6,95 +6,89 @@ itself under Node. Results are cached file by file, so an edit recompiles only w
 
 from __future__ import annotations
 
+import logging
 import shutil
 import sys
-from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from wirebook.assets import archives, drivers, fetch, store
 from wirebook.assets.lock import PYTHON, locked
 from wirebook.assets.store import Files, Report
+from wirebook.disk.cache import read_entry, write_entry
+from wirebook.errors import BuildError
+from wirebook_explorer.core.wording import counted
 
 _VERSION = "{}.{}".format(*PYTHON)
 _TOOLS = ("pyodide-build", "click", "packaging", "platformdirs", "pygments", "rich")
 
-SOURCE_NOTICE = (
-    f"Neither Python {_VERSION} nor Node.js {drivers.OLDEST_NODE} or newer was found, so the "
-    "explorer ships as source and starts more slowly. Install Node.js and build again."
-)
+_log = logging.getLogger(__name__)
 
 
 class Compiler:
-    """Finds a way to run pyodide-build only when something is not in the cache."""
+    """Compiles what the cache lacks. If that fails it warns once, and does not try again."""
 
     def __init__(self, report: Report) -> None:
         self._report = report
-        self.standard_library: Path | None = None
+        self._has_failed = False
+        self.standard_library: bytes | None = None
         """Pyodide's, once compiled. Pyodide under Node starts much sooner with it."""
         versions = {name: locked()[name].version for name in ("pyodide", "pyodide-build")}
-        self.cache = store.folder("bytecode", store.fingerprint(versions))
+        self.cache = store.folder("compiled", store.fingerprint(versions))
 
     def compile(self, files: Files, label: str) -> Files:
-        """`files` with each .py replaced by its .pyc, or unchanged if there is no compiler."""
-        places = {
-            name: self.cache / f"{store.fingerprint({name: source})}.pyc"
-            for name, source in files.items()
-            if name.endswith(".py")
-        }
-        if not all(place.exists() for place in places.values()):
-            if self._command is None:
-                return files
-            with store.exclusive("compile"):
-                missing = {name: files[name] for name in places if not places[name].exists()}
-                for name, code in self._run(self._command, missing, label).items():
-                    store.keep(places[name.removesuffix("c")], code)
-        compiled = {f"{name}c": place.read_bytes() for name, place in places.items()}
-        return {name: files[name] for name in files if name not in places} | compiled
+        """`files` with each .py replaced by its .pyc, or unchanged if compiling is not possible."""
+        sources = {name: content for name, content in files.items() if name.endswith(".py")}
+        compiled = self._cached(sources)
+        if len(compiled) < len(sources) and not self._has_failed:
+            try:
+                compiled = self._complete(sources, label)
+            except BuildError as error:
+                self._has_failed = True
+                _log.warning("The explorer ships as source, and starts more slowly. %s", error)
+        if len(compiled) < len(sources):
+            return files
+        others = {name: content for name, content in files.items() if name not in sources}
+        return others | {f"{name}c": code for name, code in compiled.items()}
 
-    @cached_property
-    def _command(self) -> list[str] | None:
+    def _cached(self, sources: Files) -> Files:
+        """The bytecode that the cache has, by the name of its source."""
+        entries = {name: read_entry(self._place(name, source)) for name, source in sources.items()}
+        return {name: code for name, code in entries.items() if code}
+
+    def _complete(self, sources: Files, label: str) -> Files:
+        """The bytecode of every source, by its name. What the cache lacks is compiled and added."""
+        with store.exclusive("compile"):
+            compiled = self._cached(sources)  # Another build may have done the work meanwhile.
+            if missing := {name: sources[name] for name in sources.keys() - compiled.keys()}:
+                for name, code in self._run(missing, label).items():
+                    write_entry(self._place(name, sources[name]), code)
+                    compiled[name] = code
+        return compiled
+
+    def _place(self, name: str, source: bytes) -> Path:
+        return self.cache / store.fingerprint({name: source})
+
+    def _run(self, sources: Files, label: str) -> Files:
+        command: tuple[str | Path, ...]
+        inputs = {"sources.zip": archives.pack(sources)}
         if python := _matching_python():
-            return [python, "-s", str(drivers.FOLDER / "run_py_compile.py")]
-        if node := drivers.recent_node():
+            command = (python, "-s", drivers.FOLDER / "run_py_compile.py")
+        elif node := drivers.recent_node():
             pyodide = locked()["pyodide"]
-            fetch.fetch(pyodide, self._report)
-            return [node, str(drivers.FOLDER / "py_compile.mjs"), str(fetch.location(pyodide))]
-        self._report(SOURCE_NOTICE)
-        return None
-
-    def _run(self, command: list[str], sources: Files, label: str) -> Files:
-        if not sources:
-            return {}
-        tools = self._tools()
-        count = "1 file" if len(sources) == 1 else f"{len(sources)} files"
-        self._report(f"Byte-compiling {label} ({count})")
-        library = str(self.standard_library or "")
-        with TemporaryDirectory(prefix="wirebook-") as scratch:
-            archive = Path(scratch, "sources.zip")
-            archive.write_bytes(archives.pack(sources))
-            task = f"byte-compile {label}"
-            drivers.run([*command, tools, archive], task, WIREBOOK_STANDARD_LIBRARY=library)
-            return archives.unpack(archive.read_bytes())
-
-    def _tools(self) -> Path:
-        """pyodide-build and what it imports, unpacked so that Python can cache their bytecode."""
-        assets = [locked()[name] for name in _TOOLS]
-        tools = store.folder("tools", store.fingerprint({a.name: a.version for a in assets}))
-        complete = tools / "complete"
-        if not complete.exists():
-            for asset in assets:
-                (wheel,) = fetch.fetch(asset, self._report).values()
-                for name, content in archives.unpack(wheel).items():
-                    store.keep(tools / name, content)
-            complete.touch()
-        return tools
+            original = fetch.fetch(pyodide, self._report)[drivers.STANDARD_LIBRARY]
+            inputs[drivers.STANDARD_LIBRARY] = self.standard_library or original
+            command = (node, drivers.FOLDER / "py_compile.mjs", fetch.location(pyodide))
+        else:
+            needed = f"Python {_VERSION}, or Node.js {drivers.OLDEST_NODE} or newer"
+            raise BuildError(f"To byte-compile it, install {needed}.")
+        for name in _TOOLS:
+            inputs |= fetch.fetch(locked()[name], self._report)
+        self._report(f"Byte-compiling {label} ({counted(len(sources), 'file')})")
+        compiled = archives.unpack(drivers.run(command, inputs))
+        return {name: compiled[f"{name}c"] for name in sources}
 
 
 def _matching_python() -> str | None:
-    # Pre-releases of a version may use other bytecode.
-    if sys.version_info[:2] == PYTHON and sys.version_info.releaselevel == "final":
-        return sys.executable
-    python = shutil.which(f"python{_VERSION}")
-    check = f"import sys; v = sys.version_info; exit(v[:2] != {PYTHON} or v[3] != 'final')"
-    return python if python and drivers.succeeds(python, "-c", check) else None
+    """The path of a Python of Pyodide's version. Its pre-releases may use other bytecode."""
+    candidates = filter(None, [sys.executable, shutil.which(f"python{_VERSION}")])
+    return next((path for path in candidates if drivers.version_of(path)[:2] == PYTHON), None)

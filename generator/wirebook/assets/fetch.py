@@ -1,20 +1,14 @@
-"""Getting locked assets with npm and pip, which honour the user's mirrors and proxies."""
+"""Locked assets, downloaded once and checked against their hashes whenever they are used."""
 
 from __future__ import annotations
 
-import shutil
-import subprocess
-import sys
-import tarfile
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from wirebook.assets import store
-from wirebook.assets.lock import PLATFORM, PYTHON, Asset
+from wirebook.assets.lock import Asset
+from wirebook.assets.registries import download
 from wirebook.assets.store import Files, Report
 from wirebook.errors import BuildError
-
-_SILENCE_SECONDS = 60
 
 
 def fetch(asset: Asset, report: Report) -> Files:
@@ -37,20 +31,10 @@ def location(asset: Asset) -> Path:
     return store.folder("assets", f"{name}-{store.fingerprint(asset.files)}")
 
 
-def download(asset: Asset) -> Files:
-    """Straight from the registry, unverified."""
-    with TemporaryDirectory(prefix="wirebook-") as scratch:
-        if asset.registry == "pypi":
-            return _with_pip(asset, Path(scratch))
-        if npm := shutil.which("npm"):
-            return _with_npm(asset, npm, Path(scratch))
-    return _from_cdn(asset)
-
-
 def _stored(asset: Asset) -> Files | None:
     try:
         files = {name: (location(asset) / name).read_bytes() for name in asset.files}
-    except FileNotFoundError:
+    except OSError:
         return None
     return files if _hashes(files) == asset.files else None
 
@@ -68,52 +52,3 @@ def _verify(asset: Asset, files: Files) -> None:
                 f"Refused the download of {asset}: {name} {fault}, but the lock requires "
                 f"{expected}. Nothing was kept. Check your mirror or proxy, and build again."
             )
-
-
-def _with_pip(asset: Asset, scratch: Path) -> Files:
-    target = ["--python-version", "{}.{}".format(*PYTHON), "--platform", PLATFORM]
-    options = ["--quiet", "--no-deps", "--only-binary", ":all:", "--dest", ".", *target]
-    pip = [sys.executable, "-m", "pip", "download"]
-    _run(asset, [*pip, *options, f"{asset.name}=={asset.version}"], scratch)
-    return store.read_tree(scratch, "*.whl")
-
-
-def _with_npm(asset: Asset, npm: str, scratch: Path) -> Files:
-    _run(asset, [npm, "pack", "--loglevel=error", f"{asset.name}@{asset.version}"], scratch)
-    files = {}
-    try:
-        with tarfile.open(next(scratch.glob("*.tgz"))) as archive:
-            for member in archive:
-                name = member.name.partition("/")[2]
-                if name in asset.files and (file := archive.extractfile(member)):
-                    files[name] = file.read()
-    except (tarfile.TarError, EOFError) as error:
-        raise BuildError(f"The download of {asset} is damaged: {error}") from error
-    return files
-
-
-def _from_cdn(asset: Asset) -> Files:
-    from http.client import HTTPException
-    from urllib.request import urlopen
-
-    files = {}
-    for name in asset.files:
-        address = asset.cdn.format(version=asset.version) + name
-        try:
-            with urlopen(address, timeout=_SILENCE_SECONDS) as response:
-                files[name] = response.read()
-        except (OSError, HTTPException) as error:
-            raise BuildError(
-                f"Could not fetch {address}: {error}. "
-                "If you work behind a mirror, install npm: Wirebook then fetches through it."
-            ) from error
-    return files
-
-
-def _run(asset: Asset, command: list[str], scratch: Path) -> None:
-    result = subprocess.run(command, cwd=scratch, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        raise BuildError(
-            f"Could not fetch {asset}, which is needed once and then cached:\n"
-            + result.stderr.strip()
-        )

@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 
 from wirebook.assets import store
-from wirebook.assets.fetch import download
 from wirebook.assets.lock import LOCK_FILE, locked
+from wirebook.assets.registries import download
 
 
 def main() -> None:

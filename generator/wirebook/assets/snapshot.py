@@ -7,22 +7,20 @@ edit to the parser makes another.
 from __future__ import annotations
 
 import gzip
+import logging
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from wirebook.assets import drivers, fetch, store
 from wirebook.assets.lock import locked
-from wirebook.assets.store import Report
+from wirebook.assets.store import Files, Report
 from wirebook.assets.wheels import SCHEMA_PACKAGE, Wheel
+from wirebook.disk.cache import read_entry, write_entry
+from wirebook.errors import BuildError
 
 _DRIVER = "take_snapshot.mjs"
 _SCRIPTS = (_DRIVER, "import_parser.py", "in_node.mjs")
 
-NO_SNAPSHOT_NOTICE = (
-    f"Node.js {drivers.OLDEST_NODE} or newer was not found, so the explorer has no memory "
-    "snapshot and starts more slowly. Install it and build again to get one."
-)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,33 +30,37 @@ class Memory:
 
     @property
     def size(self) -> int:
+        """Once decompressed, as gzip records it in its last four bytes."""
         return int.from_bytes(self.compressed[-4:], "little")
 
 
 def memory_snapshot(standard_library: bytes, parser: list[Wheel], report: Report) -> Memory | None:
-    """None if it is not in the cache, and there is no Node.js to take it."""
-    pyodide = locked()["pyodide"]
+    """From the cache, or taken now. If that fails, it warns and returns None."""
     inputs = {
         f"{wheel.module}.whl": wheel.content for wheel in parser if wheel.module != SCHEMA_PACKAGE
     }
-    inputs["python_stdlib.zip"] = standard_library
+    inputs[drivers.STANDARD_LIBRARY] = standard_library
     scripts = {name: (drivers.FOLDER / name).read_bytes() for name in _SCRIPTS}
-    place = store.folder("snapshots", store.fingerprint({**pyodide.files, **inputs, **scripts}))
-    if not place.exists():
-        if not (node := drivers.recent_node()):
-            return None
-        with store.exclusive("snapshot"), TemporaryDirectory(prefix="wirebook-") as scratch:
-            if not place.exists():
-                report("Taking a memory snapshot of the parser")
-                for name, content in inputs.items():
-                    Path(scratch, name).write_bytes(content)
-                command = [
-                    node,
-                    str(drivers.FOLDER / _DRIVER),
-                    str(fetch.location(pyodide)),
-                    scratch,
-                ]
-                drivers.run(command, "take the parser's memory snapshot")
-                memory = Path(scratch, "memory").read_bytes()
-                store.keep(place, gzip.compress(memory, compresslevel=6, mtime=0))
-    return Memory(place.read_bytes())
+    key = store.fingerprint({**locked()["pyodide"].files, **inputs, **scripts})
+    place = store.folder("snapshots", key)
+    if compressed := read_entry(place):
+        return Memory(compressed)
+    try:
+        with store.exclusive("snapshot"):
+            # Another build may have done the work meanwhile.
+            if not (compressed := read_entry(place)):
+                compressed = _take(inputs, report)
+                write_entry(place, compressed)
+    except BuildError as error:
+        _log.warning("The explorer has no memory snapshot, and starts more slowly. %s", error)
+        return None
+    return Memory(compressed)
+
+
+def _take(inputs: Files, report: Report) -> bytes:
+    if not (node := drivers.recent_node()):
+        raise BuildError(f"To take one, install Node.js {drivers.OLDEST_NODE} or newer.")
+    report("Taking a memory snapshot of the parser")
+    runtime = fetch.location(locked()["pyodide"])
+    memory = drivers.run((node, drivers.FOLDER / _DRIVER, runtime), inputs)
+    return gzip.compress(memory, compresslevel=6, mtime=0)

@@ -7,13 +7,15 @@ two builds from doing the same slow work at once.
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock
 
 from wirebook.disk.atomic import replacing
 from wirebook.disk.locations import cache_folder
+from wirebook.errors import BuildError
 
 Files = dict[str, bytes]
 """Relative path, with forward slashes, to content."""
@@ -24,9 +26,22 @@ def folder(*parts: str) -> Path:
     return cache_folder().joinpath("browser", *parts)
 
 
-def exclusive(task: str) -> FileLock:
-    folder().mkdir(parents=True, exist_ok=True)
-    return FileLock(folder(f"{task}.lock"), is_singleton=True)
+@contextmanager
+def exclusive(task: str) -> Iterator[None]:
+    """Wait until no other build is doing `task`. Raises BuildError if the store is not writable."""
+    lock = FileLock(folder(f"{task}.lock"), is_singleton=True)
+    try:
+        folder().mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except OSError as error:
+        raise BuildError(
+            f"Could not write to the cache in {cache_folder()}: {error.strerror}. "
+            "Set WIREBOOK_CACHE to a folder that you can write to."
+        ) from error
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def keep(path: Path, content: bytes) -> None:

@@ -13,8 +13,10 @@ from pathlib import Path
 import wirebook_explorer
 from wirebook.assets import archives, fetch, store
 from wirebook.assets.bytecode import Compiler
+from wirebook.assets.drivers import STANDARD_LIBRARY
 from wirebook.assets.lock import PYTHON, Asset, locked
 from wirebook.assets.store import Files, Report
+from wirebook.disk.cache import read_entry, write_entry
 from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema.model import Schema
 
@@ -70,14 +72,14 @@ def library_wheel(name: str, module: str, compiler: Compiler, report: Report) ->
 
 
 def standard_library(compiler: Compiler, report: Report) -> bytes:
-    pyodide, name = locked()["pyodide"], "python_stdlib.zip"
-    content, compiled = _prepared(pyodide, name, compiler, report)
+    content, compiled = _prepared(locked()["pyodide"], STANDARD_LIBRARY, compiler, report)
     if compiled:
-        compiler.standard_library = _place(pyodide, name, compiler)
+        compiler.standard_library = content
     return content
 
 
 def _module(path: str) -> str:
+    """The package whose wheel holds this file: a family of lenses, or else the engine."""
     family = _LENS_FAMILY.match(path)
     return f"{ENGINE}.lenses.{family[1]}" if family else ENGINE
 
@@ -101,19 +103,15 @@ def _named(module: str, release: str, tag: str, content: bytes) -> Wheel:
 
 def _prepared(asset: Asset, name: str, compiler: Compiler, report: Report) -> tuple[bytes, bool]:
     """One of the asset's archives, trimmed and compiled, and whether compiling was possible."""
-    place = _place(asset, name, compiler)
-    if place.exists():
-        return place.read_bytes(), True
+    recipe = {"archive": asset.files[name], "left out": _NEVER_IMPORTED.pattern}
+    place = compiler.cache / store.fingerprint(recipe)
+    if content := read_entry(place):
+        return content, True
     files = archives.unpack(fetch.fetch(asset, report)[name])
     files = {path: content for path, content in files.items() if not _NEVER_IMPORTED.search(path)}
     files = compiler.compile(files, str(asset))
     content = archives.pack(files)
     compiled = not any(path.endswith(".py") for path in files)
     if compiled:
-        store.keep(place, content)
+        write_entry(place, content)
     return content, compiled
-
-
-def _place(asset: Asset, name: str, compiler: Compiler) -> Path:
-    recipe = {"archive": asset.files[name], "left out": _NEVER_IMPORTED.pattern}
-    return compiler.cache / f"{store.fingerprint(recipe)}.zip"

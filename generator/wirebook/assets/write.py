@@ -8,10 +8,11 @@ from pathlib import Path
 
 from wirebook.assets import front_end, store, wheels
 from wirebook.assets.bytecode import Compiler
+from wirebook.assets.drivers import STANDARD_LIBRARY
 from wirebook.assets.fetch import fetch
 from wirebook.assets.licences import licence_files
 from wirebook.assets.lock import locked
-from wirebook.assets.snapshot import NO_SNAPSHOT_NOTICE, memory_snapshot
+from wirebook.assets.snapshot import memory_snapshot
 from wirebook.assets.store import Files, Report
 from wirebook_explorer.schema.model import Schema
 
@@ -75,18 +76,20 @@ def write_explorer(schema: Schema, site: Path, report: Report) -> ExplorerAssets
 def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, object]:
     """Add Pyodide and the wheels. Returns the manifest, whose addresses are relative to itself."""
     compiler = Compiler(report)
-    runtime = fetch(locked()["pyodide"], report)
-    runtime["python_stdlib.zip"] = wheels.standard_library(compiler, report)
+    # Browsers run a module only if it is served as JavaScript, and many hosts do not know .mjs.
+    runtime = {
+        name.replace(".mjs", ".js"): content
+        for name, content in fetch(locked()["pyodide"], report).items()
+    }
+    runtime[STANDARD_LIBRARY] = wheels.standard_library(compiler, report)
     about = json.loads(runtime.pop("pyodide-lock.json"))["info"]
     libraries = [wheels.library_wheel(*pair, compiler, report) for pair in _ON_DEMAND.items()]
     parser = wheels.parser_wheels(schema, compiler)
     assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
     snapshot = None
-    if memory := memory_snapshot(runtime["python_stdlib.zip"], parser, report):
+    if memory := memory_snapshot(runtime[STANDARD_LIBRARY], parser, report):
         address = _add_file(assets, "snapshot.bin", memory.compressed)
         snapshot = {"address": address.removeprefix("assets/"), "size": memory.size}
-    elif compiler.standard_library:
-        report(NO_SNAPSHOT_NOTICE)
     return {
         "schema": schema.digest,
         "snapshot": snapshot,

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 from importlib import resources
 from pathlib import Path
+
+import platformdirs
 
 
 def builtin_site() -> Path:
@@ -19,12 +20,12 @@ def web_sources() -> Path:
 def cache_folder() -> Path:
     """The folder may not exist yet. Everything in it can be deleted at any time."""
     if override := os.environ.get("WIREBOOK_CACHE"):
-        return Path(override)
-    usual = {"win32": "AppData/Local", "darwin": "Library/Caches"}.get(sys.platform, ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / usual) / "wirebook"
+        return Path(override).absolute()
+    return platformdirs.user_cache_path("wirebook", appauthor=False, opinion=False)
 
 
 def _packaged(name: str, in_checkout: str) -> Path:
+    """A folder that the wheel holds under `_data/name`, and a checkout at `in_checkout`."""
     package = Path(str(resources.files("wirebook")))
     installed = package / "_data" / name
     return installed if installed.is_dir() else package.parents[1] / in_checkout

@@ -1,17 +1,17 @@
-// Run run_py_compile.py inside Pyodide. Usage: node py_compile.mjs PYODIDE TOOLS ARCHIVE
+// Run run_py_compile.py inside Pyodide. Usage: node py_compile.mjs PYODIDE FOLDER
+//
+// FOLDER holds python_stdlib.zip, and all that run_py_compile.py takes.
 
-import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import process from "node:process";
 import { runScript, start } from "./in_node.mjs";
 
-const [runtime, tools, archive] = process.argv.slice(2);
-const { SOURCE_DATE_EPOCH, PYTHONHASHSEED, WIREBOOK_STANDARD_LIBRARY } = process.env;
+const [runtime, folder] = process.argv.slice(2);
+const { SOURCE_DATE_EPOCH, PYTHONHASHSEED } = process.env;
 
 const pyodide = await start(runtime, {
-  stdLibURL: WIREBOOK_STANDARD_LIBRARY || undefined,
+  stdLibURL: join(folder, "python_stdlib.zip"),
   env: { SOURCE_DATE_EPOCH, PYTHONHASHSEED },
 });
-pyodide.mountNodeFS("/tools", tools);
-pyodide.FS.writeFile("/tmp/sources.zip", readFileSync(archive));
-runScript(pyodide, "run_py_compile.py", "/tools", "/tmp/sources.zip");
-writeFileSync(archive, pyodide.FS.readFile("/tmp/sources.zip"));
+pyodide.mountNodeFS("/work", folder);
+runScript(pyodide, "run_py_compile.py", "/work");

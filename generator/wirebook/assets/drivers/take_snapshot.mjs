@@ -1,6 +1,6 @@
 // Start Pyodide, import the parser, and save the memory. Usage: node take_snapshot.mjs PYODIDE FOLDER
 //
-// FOLDER holds python_stdlib.zip and the parser's wheels, and is given a file named `memory`.
+// FOLDER holds python_stdlib.zip and the parser's wheels, and is given a file named `result`.
 
 import crypto from "node:crypto";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -12,7 +12,7 @@ const [runtime, folder] = process.argv.slice(2);
 
 // Nothing of this machine or this moment may get into the memory.
 Date.now = () => 0;
-performance.now = () => 0;
+Object.defineProperty(performance, "now", { value: () => 0 }); // Read-only in Node.js 18.
 crypto.randomFillSync = (view) => view;
 const pyodide = await start(runtime, {
   stdLibURL: join(folder, "python_stdlib.zip"),
@@ -32,4 +32,4 @@ runScript(pyodide, "import_parser.py", ...wheels.map((name) => `/lib/${name}`));
 const { HEAP32, __PyRuntime, __PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET } = pyodide._module;
 HEAP32[(__PyRuntime + HEAP32[__PyEM_EMSCRIPTEN_TRAMPOLINE_OFFSET / 4]) / 4] = 0;
 
-writeFileSync(join(folder, "memory"), pyodide.makeMemorySnapshot());
+writeFileSync(join(folder, "result"), pyodide.makeMemorySnapshot());
