@@ -3,7 +3,7 @@
 
     python3 build.py [OPTIONS]               write the site to site/
     python3 build.py serve [OPTIONS]         serve it, and rebuild on every change
-    python3 build.py test [--all] [OPTIONS]  run the tests; --all adds TensorFlow and Firefox
+    python3 build.py test [--all] [OPTIONS]  run the tests; --all adds the slow and heavy ones
     python3 build.py lint                    check style, types and layers
     python3 build.py bench [OPTIONS]         time Wirebook beside other tools
     python3 build.py fuzz TARGET [SECONDS]   fuzz wire, tfrecord, bundle or snappy
@@ -20,6 +20,7 @@ import platform
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -65,7 +66,7 @@ def test(options: list[str]) -> None:
     install("test", *(["heavy"] if everything else []))
     provide_chromium()
     if everything:
-        provide_firefox()
+        provide_heavy_programs()
     # The first build fetches and compiles the browser's assets. Here its progress can be seen.
     run(TOOLS / "wirebook", "build")
     selection = [] if everything else ["-m", "not heavy"]
@@ -128,8 +129,6 @@ def install(*groups: str) -> None:
         say("Creating .venv")
         run(sys.executable, "-m", "venv", VENV)
         (VENV / "stamps").mkdir(exist_ok=True)
-    pip: list[str | Path] = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
-    pip += ["--constraint", CONSTRAINTS]
     declared = dependency_groups()
     steps = {
         "packaging": declared["packaging"],
@@ -140,7 +139,7 @@ def install(*groups: str) -> None:
         stamp = stamp_for(name, ROOT / "pyproject.toml", CONSTRAINTS)
         if not stamp.exists():
             say(f"Installing Python packages: {name}")
-            run(*pip, *arguments)
+            pip_install(PYTHON, "--constraint", CONSTRAINTS, *arguments)
             renew(stamp)
 
 
@@ -150,9 +149,16 @@ def install_sabledocs() -> Path:
     if not stamp.exists():
         say("Installing sabledocs")
         run(sys.executable, "-m", "venv", tools.parent)
-        run(tools / PYTHON.name, "-m", "pip", "install", "--requirement", SABLEDOCS_LOCK)
+        pip_install(tools / PYTHON.name, "--requirement", SABLEDOCS_LOCK)
         renew(stamp)
     return tools / "sabledocs"
+
+
+def pip_install(python: Path, *arguments: str | Path) -> None:
+    """The user's mirrors apply, but not their version pins or `--user`: these are our own locks."""
+    pip = ["-m", "pip", "install", "--disable-pip-version-check", "--no-user"]
+    # pip ignores an empty variable, but reads a space as an empty list.
+    run(python, *pip, *arguments, environment=os.environ | {"PIP_CONSTRAINT": " "})
 
 
 def install_node_tools() -> Path:
@@ -188,7 +194,7 @@ def npm() -> str:
     return find("npm") or sys.exit("This command needs Node.js and npm, which were not found.")
 
 
-# Browsers. The tests learn where they are from the environment.
+# Programs that the tests drive. The tests learn where they are from the environment.
 
 
 def provide_chromium() -> None:
@@ -201,16 +207,22 @@ def provide_chromium() -> None:
         run(PYTHON, "-m", "playwright", "install", "chromium")
 
 
-def provide_firefox() -> None:
-    firefox = os.environ.get("WIREBOOK_FIREFOX") or find(*FIREFOX) or apt_install("firefox-esr")
-    driver = os.environ.get("WIREBOOK_GECKODRIVER") or find("geckodriver")
-    driver = driver or conda_install("geckodriver")
-    if not firefox or not driver:
+def provide_heavy_programs() -> None:
+    """The Node.js on PATH may be any version, so the oldest and newest get folders of their own."""
+    finders: dict[str, Callable[[], str | None]] = {
+        "WIREBOOK_FIREFOX": lambda: find(*FIREFOX) or apt_install("firefox-esr"),
+        "WIREBOOK_GECKODRIVER": lambda: find("geckodriver") or conda_install("geckodriver"),
+        "WIREBOOK_NGINX": lambda: find("nginx") or conda_install("nginx"),
+        "WIREBOOK_OLDEST_NODE": lambda: conda_install("node", package="nodejs=18"),
+        "WIREBOOK_NEWEST_NODE": lambda: conda_install("node", package="nodejs"),
+    }
+    paths = {variable: os.environ.get(variable) or finder() for variable, finder in finders.items()}
+    if missing := [variable for variable, path in paths.items() if not path]:
         sys.exit(
-            f"`test --all` needs {'geckodriver' if firefox else 'Firefox and geckodriver'}. Put "
-            "them on PATH, or name them in WIREBOOK_FIREFOX and WIREBOOK_GECKODRIVER."
+            "`test --all` needs programs that it could not find or install. Give their paths in "
+            f"{', '.join(missing)}, or see docs/development.md."
         )
-    os.environ.update(WIREBOOK_FIREFOX=firefox, WIREBOOK_GECKODRIVER=driver)
+    os.environ.update({variable: str(path) for variable, path in paths.items()})
 
 
 def apt_install(program: str) -> str | None:
@@ -226,14 +238,15 @@ def apt_install(program: str) -> str | None:
     return find(program)
 
 
-def conda_install(program: str) -> str | None:
+def conda_install(program: str, package: str = "") -> str | None:
     """From conda-forge into .venv, if the machine has a client for it."""
-    prefix = VENV / program
+    package = package or program
+    prefix = VENV / package.replace("=", "-")
     path = str(prefix / "bin" / program)
     if not find(path) and (conda := find("micromamba", "mamba", "conda")):
-        say(f"Installing {program} from conda-forge")
+        say(f"Installing {package} from conda-forge")
         channel = ["--override-channels", "--channel", "conda-forge"]
-        run(conda, "create", "--yes", "--quiet", "--prefix", prefix, *channel, program)
+        run(conda, "create", "--yes", "--quiet", "--prefix", prefix, *channel, package)
     return find(path)
 
 
@@ -244,8 +257,10 @@ def find(*programs: str) -> str | None:
     return next(filter(None, map(shutil.which, programs)), None)
 
 
-def run(*command: str | Path, folder: Path = ROOT) -> None:
-    if status := subprocess.run(command, cwd=folder).returncode:
+def run(
+    *command: str | Path, folder: Path = ROOT, environment: dict[str, str] | None = None
+) -> None:
+    if status := subprocess.run(command, cwd=folder, env=environment).returncode:
         sys.exit(status)
 
 
