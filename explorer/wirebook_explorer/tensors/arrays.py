@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +16,6 @@ from wirebook_explorer.core.varint import MAX_VARINT_BYTES
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.tensors.elements import CHUNK_WORDS, Elements
 from wirebook_explorer.tensors.types import ElementType, value_table
-
-if TYPE_CHECKING:
-    from wirebook_explorer.tensors.tensor import Tensor
 
 Array: TypeAlias = NDArray[Any]
 
@@ -82,33 +80,36 @@ def check_expansion(subject: str, size: int, stored: int) -> None:
         )
 
 
-def check_shape(tensor: Tensor) -> None:
+def check_shape(subject: str, shape: tuple[int, ...]) -> None:
     """Refuse what NumPy would: too many dimensions, or huge ones beside an empty one."""
     try:
-        np.empty((0,) * len(tensor.shape) if tensor.count else tensor.shape, np.complex128)
+        np.empty(shape if 0 in shape else (0,) * len(shape), np.complex128)
     except ValueError:
-        raise InputError(f"{tensor.subject} has a shape that NumPy cannot hold.") from None
+        raise InputError(f"{subject} has a shape that NumPy cannot hold.") from None
 
 
-def whole_array(tensor: Tensor, elements: Elements) -> Array:
-    type = tensor.type
+def whole_array(
+    subject: str, type: ElementType, shape: tuple[int, ...], elements: Elements, stored_bytes: int
+) -> Array:
+    """All of a tensor's values. `subject` names the tensor at the start of any error's message."""
+    count = math.prod(shape)
     dtype = np.dtype(type.array_code if type.is_numeric else object)
-    check_shape(tensor)
-    check_expansion(tensor.subject, tensor.count * dtype.itemsize, tensor.stored_bytes)
+    check_shape(subject, shape)
+    check_expansion(subject, count * dtype.itemsize, stored_bytes)
     try:
-        values = np.empty(tensor.count, dtype)
+        values = np.empty(count, dtype)
     except MemoryError:
-        size = byte_size(tensor.count * dtype.itemsize)
-        raise InputError(f"{tensor.subject} needs {size}, more memory than there is.") from None
-    varying = min(elements.varying, tensor.count)
+        size = byte_size(count * dtype.itemsize)
+        raise InputError(f"{subject} needs {size}, more memory than there is.") from None
+    varying = min(elements.varying, count)
     for start, stop in elements.steps(varying):
         if type.is_numeric:
             values[start:stop] = decode(type, elements.read(start, stop))
         else:
             values[start:stop] = strings(type, elements, start, stop)
-    if varying < tensor.count:
+    if varying < count:
         values[varying:] = values[varying - 1 : varying].copy()
-    return values.reshape(tensor.shape)
+    return values.reshape(shape)
 
 
 def strings(type: ElementType, elements: Elements, start: int, stop: int) -> list[Any]:

@@ -89,24 +89,27 @@ def member_names(names: Sequence[str]) -> list[str]:
 
 
 def _safe_name(name: str) -> str:
-    plain = "".join(c if c.isprintable() and c != "\\" else "_" for c in name[:_LONGEST_NAME])
-    plain = re.sub(r"^/*([A-Za-z]):(?=[/.])", r"\1_", plain)
-    steps = [step if step.strip(". ") else "_" * len(step) for step in plain.split("/") if step]
+    printable = "".join(c if c.isprintable() and c != "\\" else "_" for c in name[:_LONGEST_NAME])
+    printable = re.sub(r"^/*([A-Za-z]):(?=[/.])", r"\1_", printable)
+    steps = [step if step.strip(". ") else "_" * len(step) for step in printable.split("/") if step]
     return "/".join(steps) or "tensor"
 
 
 def _planned(tensor: Tensor) -> Job[_Member]:
     elements = yield from tensor.complete_elements()
-    arrays.check_shape(tensor)
+    arrays.check_shape(tensor.subject, tensor.shape)
     if tensor.type.is_numeric:
         code, itemsize = tensor.type.array_code, np.dtype(tensor.type.array_code).itemsize
     else:
         longest = 1
         for chunk in elements.chunks(tensor.count):
-            longest = max(longest, int(arrays.string_lengths(*chunk[:3]).max()))
+            lengths = arrays.string_lengths(chunk.elements, chunk.start, chunk.stop)
+            longest = max(longest, int(lengths.max()))
             yield Progress("Measuring strings", chunk.stop, tensor.count)
-        is_text = tensor.type.kind == "text"
-        code, itemsize = (f"<U{longest}", 4 * longest) if is_text else (f"S{longest}", longest)
+        if tensor.type.kind == "text":
+            code, itemsize = f"<U{longest}", 4 * longest
+        else:
+            code, itemsize = f"S{longest}", longest
     arrays.check_expansion(tensor.subject, tensor.count * itemsize, tensor.stored_bytes)
     return _Member(tensor, elements, np.dtype(code))
 

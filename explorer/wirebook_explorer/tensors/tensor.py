@@ -42,7 +42,7 @@ class Tensor:
         """Whether its message could be read to the end."""
         self._remedy = _WRITTEN_BADLY if self.is_intact else _CUT
         self.problem: Problem | None = None
-        """Known so far. `prepare` may find one where that takes reading the values."""
+        """What is known to be wrong. Some problems show only once `prepare` reads the values."""
         self.elements: Elements | None = None
         self.storage = ""
         """Where the values lie, in a few words."""
@@ -71,12 +71,12 @@ class Tensor:
 
     @property
     def subject(self) -> str:
-        """How a sentence starts to speak of it."""
+        """The subject of a sentence about it, such as `The tensor 'bias'`."""
         return f"The tensor {shortened(self.name, 200)!r}" if self.name else "The tensor"
 
     @property
     def nbytes(self) -> int:
-        """With every element written out, and no bit wasted; for strings, as stored."""
+        """The size of all its values packed end to end. For strings, the size as stored."""
         return (self.count * self.type.bits + 7) // 8 if self.type.bits else self.stored_bytes
 
     @property
@@ -116,7 +116,7 @@ class Tensor:
         return self.pass_over(f"{self.dtype} is a data type from a later release, or is corrupt")
 
     def check_size(self, size: int, expected: int) -> None:
-        """Too many bytes make every value doubtful. Too few are left for `store` to report."""
+        """Fail on too many bytes, which make every value doubtful. `store` reports too few."""
         if size > expected:
             self.fail(f"it has {counted(size, 'byte')} where {self.label} calls for {expected:,}")
 
@@ -152,20 +152,24 @@ class Tensor:
             return self.label
         if not self.shape:
             return self.type.shown(first[0], _PREVIEW_CHARACTERS)
-        shown = list(map(self.type.glimpsed, first))
+        shown = list(map(self.type.abbreviated, first))
         while len(shown) > 1 and len(", ".join(shown)) > _PREVIEW_CHARACTERS:
             shown.pop()
-        return shape_text(shown + ["…"] * (self.count > len(shown)))
+        if len(shown) < self.count:
+            shown.append("…")
+        return shape_text(shown)
 
     def one_line(self) -> str:
         """The type and shape, and the preview if that says more."""
-        return " ".join(dict.fromkeys([self.label, self.preview()]))
+        preview = self.preview()
+        return self.label if preview == self.label else f"{self.label} {preview}"
 
     def array(self) -> NDArray[Any]:
         """Every value. Types that NumPy lacks are widened exactly; strings are Python objects."""
         from wirebook_explorer.tensors.arrays import whole_array
 
-        return whole_array(self, finish(self.complete_elements()))
+        elements = finish(self.complete_elements())
+        return whole_array(self.subject, self.type, self.shape, elements, self.stored_bytes)
 
     def complete_elements(self) -> Job[Elements]:
         """The prepared elements. InputError unless every one is there."""
@@ -180,7 +184,7 @@ class Tensor:
         return found.place(0, found.size) if found else self.place
 
     def coordinates(self, index: int) -> list[int]:
-        """From an index in row-major order."""
+        """The position along each axis of the element with this index in row-major order."""
         found = []
         for size in reversed(self.shape):
             index, coordinate = divmod(index, size)

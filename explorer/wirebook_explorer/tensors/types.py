@@ -65,6 +65,7 @@ class ElementType:
     """Zero for elements of varying length."""
     small_float: SmallFloat | None = None
     is_half_of_float32: bool = False
+    """Whether its bits are the upper 16 of a float32, as bfloat16's are."""
 
     @property
     def width(self) -> int:
@@ -96,7 +97,7 @@ class ElementType:
         return complex(*parts) if self.kind == "complex" else parts[0]
 
     def spelt(self, value: Number) -> str:
-        """With the fewest digits that tell it from its neighbours."""
+        """A value as text. A float gets the fewest digits that still identify it exactly."""
         if isinstance(value, complex):
             parts = (value.real, value.imag)
             real, imaginary = (float_text(part, is_double=self.bits == 128) for part in parts)
@@ -113,7 +114,7 @@ class ElementType:
             return f"<{self.label}>"
         return escaped(string_value(element), longest)
 
-    def glimpsed(self, element: bytes) -> str:
+    def abbreviated(self, element: bytes) -> str:
         """As `shown`, but short enough to stand among several: a float may be rounded."""
         text = self.shown(element, 24)
         return f"{self.value(element):.4g}" if self.kind == "float" and len(text) > 7 else text

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.families import OpGraph
 from wirebook_explorer.lenses.models.model import Port, dimensions
 from wirebook_explorer.lenses.models.views import brief, port_detail
+from wirebook_explorer.lenses.onnx.scope import Scope
+from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
 from wirebook_explorer.views.tensor import TensorView
-
-if TYPE_CHECKING:
-    from wirebook_explorer.lenses.onnx.nodes import Nodes
 
 _INITIALIZER = "Initializer"
 _KEEP_SHAPE = frozenset({"Identity", "Cast", "DequantizeLinear", "QuantizeLinear"})
@@ -26,7 +23,7 @@ class Drawing(OpGraph):
     passes_constants = _KEEP_SHAPE | {"Reshape", "Squeeze", "Transpose", "Unsqueeze"}
     fills_constants = frozenset({"ConstantOfShape"})
 
-    def __init__(self, body: Nodes) -> None:
+    def __init__(self, body: Scope) -> None:
         super().__init__()
         self._body, self._nodes = body, len(body)
         self.names = [
@@ -67,7 +64,7 @@ class Drawing(OpGraph):
     def place(self, vertex: int) -> Place:
         if vertex < self._nodes:
             return self._body.node(vertex).place
-        tensor = self.ops[vertex] == _INITIALIZER and self._body.initializer(self.names[vertex])
+        tensor = self._initializer(vertex)
         return tensor.place if tensor else self._port(vertex).place
 
     def value_label(self, vertex: int) -> str:
@@ -76,9 +73,7 @@ class Drawing(OpGraph):
             op = self.ops[vertex]
             if self.roles[vertex] == "constant":
                 is_node = vertex < self._nodes
-                tensor = (
-                    body.constant(vertex, "") if is_node else body.initializer(self.names[vertex])
-                )
+                tensor = body.constant(vertex, "") if is_node else self._initializer(vertex)
                 if tensor and changes_values:
                     return dimensions(list(tensor.shape))
                 return brief(tensor) if tensor else ""
@@ -87,7 +82,7 @@ class Drawing(OpGraph):
             if shape := self._shape(next(iter(body.outputs[vertex]), "")):
                 return shape
             if op == "ConstantOfShape":
-                # Its input's values are its shape.
+                # Its input's values are its shape, so the label `= [2, 3]` becomes `[2×3]`.
                 sizes = self.value_label(self.sources[vertex][0])
                 return sizes[2:].replace(", ", "×") if sizes.startswith("= [") else ""
             if op not in _KEEP_SHAPE:
@@ -105,7 +100,7 @@ class Drawing(OpGraph):
     def detail(self, vertex: int) -> View:
         if vertex < self._nodes:
             return self._body.detail(vertex)
-        tensor = self.ops[vertex] == _INITIALIZER and self._body.initializer(self.names[vertex])
+        tensor = self._initializer(vertex)
         return TensorView(tensor) if tensor else port_detail(self.ops[vertex], self._port(vertex))
 
     def inner(self, vertex: int) -> list[Entry]:
@@ -113,6 +108,11 @@ class Drawing(OpGraph):
             return []
         bodies = [*self._body.subgraphs.get(vertex, ()), self._body.called(vertex)]
         return [body.entry for body in bodies if body is not None]
+
+    def _initializer(self, vertex: int) -> Tensor | None:
+        if self.ops[vertex] != _INITIALIZER:
+            return None
+        return self._body.initializer(self.names[vertex])
 
     def _add_outer(self, name: str) -> int:
         if self._body.outer is None:
@@ -131,5 +131,5 @@ class Drawing(OpGraph):
         return dimensions(port.shape) if port else ""
 
 
-def draw(body: Nodes) -> Job[Graph]:
+def draw(body: Scope) -> Job[Graph]:
     return Drawing(body).connect()

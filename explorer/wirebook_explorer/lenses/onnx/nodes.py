@@ -1,4 +1,4 @@
-"""The nodes of a graph, subgraph or function, and the values that they share."""
+"""The nodes of a graph, subgraph or function, as the page lists and details them."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from itertools import chain
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.identify.files import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Port, Stored
+from wirebook_explorer.lenses.models.model import CONSTANTS, Stored
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.onnx import notation
-from wirebook_explorer.lenses.onnx.constants import constant_of, likeness
+from wirebook_explorer.lenses.onnx.constants import likeness
 from wirebook_explorer.lenses.onnx.drawing import draw
+from wirebook_explorer.lenses.onnx.scope import Scope
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
@@ -35,7 +36,7 @@ _HOLD_GRAPHS = frozenset({"If", "Loop", "Scan", "SequenceMap"})
 _STANDARD_DOMAINS = frozenset({"", "ai.onnx", "ai.onnx.ml"})
 
 
-class Nodes(Body):
+class Nodes(Scope):
     columns = (
         Column("Name", code=True, width=30),
         Column("Op", code=True, width=18),
@@ -51,25 +52,18 @@ class Nodes(Body):
         functions: dict[FunctionKey, Nodes],
         outer: Nodes | None = None,
     ) -> None:
-        super().__init__(owner, "node", title)
-        self.folder, self.functions, self.outer = folder, functions, outer
-        self.is_function = owner.type.full_name == "onnx.FunctionProto"
-        self.outputs: list[list[str]] = []
-        self.domains: list[str] = []
+        super().__init__(owner, title, folder, outer)
+        self.functions = functions
         self.subgraphs: dict[int, list[Nodes]] = {}
-        """By node."""
-        self.initializers: dict[str, tuple[str, int]] = {}
-        """By name, the field that holds each and its index there; as are the `_declared` types."""
-        self._declared: dict[str, tuple[str, int]] = {}
-        self.takes: list[str] = []
-        self.gives: list[str] = []
+        self.domains: list[str] = []
 
     def read(self) -> Job[None]:
         columns = ("name", "op_type", "input", "output", "domain")
         rows = yield from string_rows(self.owner, "node", columns)
         self.names = last_values(rows, 0)
         self.ops = last_values(rows, 1)
-        self.inputs, self.outputs = [row[2] for row in rows], [row[3] for row in rows]
+        self.inputs = [inputs for _, _, inputs, _, _ in rows]
+        self.outputs = [outputs for _, _, _, outputs, _ in rows]
         self.domains = last_values(rows, 4)
         yield from self._read_values()
         # Looking through every node's attributes for graphs would double the time to open a model.
@@ -92,36 +86,17 @@ class Nodes(Body):
         return found[1:]
 
     @cached_property
-    def captured(self) -> list[str]:
-        """The values that it takes from the graphs around it."""
-        own = {*self.takes, *self.initializers, *chain.from_iterable(self.outputs)}
-        inner = [name for bodies in self.subgraphs.values() for b in bodies for name in b.captured]
-        used = dict.fromkeys(chain(*self.inputs, self.gives, inner))
-        return [name for name in used if name and name not in own]
-
-    @cached_property
     def entry(self) -> Entry:
-        group = "Functions" if self.is_function else "Subgraphs" if self.outer is not None else ""
+        group = ""
+        if self.is_function:
+            group = "Functions"
+        elif self.outer is not None:
+            group = "Subgraphs"
         return Entry(self.title, partial(draw, self), group)
 
     def label(self, index: int) -> str:
         """A node need not have a name, and then goes by its first output's."""
         return self.names[index] or next(iter(self.outputs[index]), "")
-
-    def port(self, name: str) -> Port | None:
-        """A value's declared type, here or further out."""
-        if name in self._declared:
-            return notation.port_of(self.owner.element(*self._declared[name]))
-        return None if self.outer is None else self.outer.port(name)
-
-    def initializer(self, name: str) -> Tensor | None:
-        if name in self.initializers:
-            node = self.owner.element(*self.initializers[name])
-            return notation.any_tensor(node, name, self.folder)
-        return None if self.outer is None else self.outer.initializer(name)
-
-    def constant(self, index: int, name: str) -> Tensor | None:
-        return constant_of(self.node(index), name, self.folder)
 
     def called(self, index: int) -> Nodes | None:
         if not self.functions:
@@ -160,25 +135,6 @@ class Nodes(Body):
             Outputs=self._values(node, "output"),
         )
         return Group(views, title=self.label(index) or self.ops[index])
-
-    def _read_values(self) -> Job[None]:
-        owner = self.owner
-        described = ["value_info"] if self.is_function else ["value_info", "output", "input"]
-        names: dict[str, list[str]] = {}
-        for field in described + ["initializer"] * (not self.is_function):
-            rows = yield from string_rows(owner, field, ["name"])
-            names[field] = last_values(rows, 0)
-        for field in described:
-            self._declared |= {name: (field, index) for index, name in enumerate(names[field])}
-        if self.is_function:
-            self.takes, self.gives = owner["input"], owner["output"]
-            return
-        sparse = [each["values"]["name"] for each in owner.each("sparse_initializer")]
-        for field, found in (("initializer", names["initializer"]), ("sparse_initializer", sparse)):
-            self.initializers |= {name: (field, index) for index, name in enumerate(found)}
-        # Before IR version 4, every initializer had to be listed as an input too.
-        self.takes = [name for name in names["input"] if name not in self.initializers]
-        self.gives = names["output"]
 
     def _subgraphs_of(self, index: int) -> Iterator[Nodes]:
         for attribute in self.node(index).each("attribute"):

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.families import OpGraph
-from wirebook_explorer.lenses.models.model import Port, dimensions, typed_shape
+from wirebook_explorer.lenses.models.model import Body, Port, dimensions, typed_shape
 from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, Role, batches
 from wirebook_explorer.wire.node import Node
-
-if TYPE_CHECKING:
-    from wirebook_explorer.lenses.tensorflow.graph import Nodes
 
 NEEDS = (
     *fields_of("tensorflow.FunctionDef", "signature arg_attr ret ArgAttrs.attr"),
@@ -38,13 +35,29 @@ _KEEP_VALUE = frozenset({"Identity", "Enter", "RefEnter", "ReadVariableOp"})
 _FIRST_OUTPUTS = ("output", "y")
 
 
+class DrawableBody(Body):
+    """What a drawing needs to know of the main graph or of a function."""
+
+    is_function: bool
+    functions: Mapping[str, Body]
+    """All of the model's, by name."""
+
+    @abstractmethod
+    def attributes(self, index: int) -> dict[str, Node]:
+        """A node's AttrValues by name."""
+
+    @abstractmethod
+    def captures(self) -> list[Port | None]:
+        """The variables that a function's last arguments stand for, where that is known."""
+
+
 class Drawing(OpGraph):
     """Its first vertices are the nodes `rows`; the rest are arguments, results or missing."""
 
     passes_constants = _KEEP_VALUE | {"Cast", "ExpandDims", "Reshape", "Squeeze"}
     fills_constants = frozenset({"Fill"})
 
-    def __init__(self, body: Nodes, rows: Sequence[int]) -> None:
+    def __init__(self, body: DrawableBody, rows: Sequence[int]) -> None:
         super().__init__()
         self._body, self._rows = body, rows
         self.names = [body.names[row] for row in rows]
@@ -114,7 +127,8 @@ class Drawing(OpGraph):
             return ""  # The input itself is labelled.
         texts = [text for text in self._inputs[target] if text[:1] != "^"]
         _, *parts = texts[self.sources[target].index(source)].split(":")
-        port = int(parts[-1]) if parts and parts[-1].isdecimal() and len(parts[-1]) < 9 else 0
+        number = parts[-1] if parts else ""
+        port = int(number) if number.isdecimal() and len(number) < 9 else 0
         attributes = self._attributes(source)
         if len(parts) > 1 and parts[0] not in _FIRST_OUTPUTS and nodes.output_count(attributes) > 1:
             return ""  # In a function the number counts within a named output, of unknown position.
@@ -140,7 +154,10 @@ class Drawing(OpGraph):
         return self.add_port(missing, "Missing node", "input")
 
     def _only_orders_a_read(self, source: int, target: int) -> bool:
-        """tf.function makes results wait for every variable read. Drawn, that hides the model."""
+        """Whether a control edge is one that tf.function adds from each variable read to a result.
+
+        There are so many of these that drawing them would hide the model.
+        """
         waits = self.ops[target] in ("NoOp", "Identity")
         return waits and self.ops[source] == "ReadVariableOp" and self._body.is_function
 
@@ -150,14 +167,16 @@ def node_name(tensor: str) -> str:
     return tensor.removeprefix("^").partition(":")[0]
 
 
-def draw_body(body: Nodes) -> Job[Graph]:
+def draw_body(body: DrawableBody) -> Job[Graph]:
     drawing = Drawing(body, range(len(body)))
     if body.is_function:
         _add_arguments(drawing, body.owner, body.captures())
     return (yield from drawing.connect())
 
 
-def draw_signature(body: Nodes, inputs: Sequence[Port], outputs: Sequence[Port]) -> Job[Graph]:
+def draw_signature(
+    body: DrawableBody, inputs: Sequence[Port], outputs: Sequence[Port]
+) -> Job[Graph]:
     """Only the nodes that the outputs need."""
     rows = {name: row for row, name in enumerate(body.names)}
     fed = {node_name(port.tensor) for port in inputs}
@@ -181,7 +200,8 @@ def draw_signature(body: Nodes, inputs: Sequence[Port], outputs: Sequence[Port])
 def _add_arguments(drawing: Drawing, function: Node, captures: list[Port | None]) -> None:
     signature, results = function["signature"], function["ret"]
     attributes = function["arg_attr"]
-    variables = dict(enumerate(captures, len(signature.spans("input_arg")) - len(captures)))
+    first_capture = len(signature.spans("input_arg")) - len(captures)
+    variables = dict(enumerate(captures, first_capture))
     for index, argument in enumerate(signature.each("input_arg")):
         port = _argument(argument, attributes[index]["attr"] if index in attributes else {})
         # A resource is a captured variable or table: a weight, not an input.

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Model, Port, Stored, Weights
+from wirebook_explorer.lenses.models.model import CONSTANTS, Model, Port, Stored, Weights
 from wirebook_explorer.lenses.models.views import ports_view, sections
 from wirebook_explorer.lenses.tensorflow import debug_info, drawing, nodes, notation
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
@@ -50,7 +50,7 @@ _SHAPELESS_PLACEHOLDERS = 21
 """Up to this graph version, a placeholder's empty shape meant an unknown one."""
 
 
-class Nodes(Body):
+class Nodes(drawing.DrawableBody):
     """The main graph, or one function."""
 
     columns = (
@@ -71,12 +71,13 @@ class Nodes(Body):
         rows = yield from string_rows(self.owner, self.field, ("name", "op", "input", "device"))
         self.names = last_values(rows, 0)
         self.ops = last_values(rows, 1)
-        self.inputs = [row[2] for row in rows]
+        self.inputs = [inputs for _, _, inputs, _ in rows]
         self._devices = last_values(rows, 3)
 
     @cached_property
     def entry(self) -> Entry:
-        return Entry(self.title, partial(drawing.draw_body, self), "Functions" * self.is_function)
+        group = "Functions" if self.is_function else ""
+        return Entry(self.title, partial(drawing.draw_body, self), group)
 
     def cells(self, index: int) -> list[str]:
         inputs = ", ".join(self.inputs[index])
@@ -90,7 +91,7 @@ class Nodes(Body):
         return self._model.captures(self.title)
 
     def attributes(self, index: int) -> dict[str, Node]:
-        """In the form that `nodes` takes."""
+        """An old placeholder's empty `shape` is left out, since it meant an unknown shape."""
         attributes: dict[str, Node] = self.node(index)["attr"]
         is_old = (
             self.ops[index] == "Placeholder" and self._model.producer <= _SHAPELESS_PLACEHOLDERS
@@ -121,7 +122,10 @@ class Nodes(Body):
             (node["name"], function),
             *zip(origin["original_node_names"], functions, strict=False),
         ]
-        return next((frames for key in keys if (frames := info.frames_of(*key))), [])
+        for name, owner in keys:
+            if frames := info.frames_of(name, owner):
+                return frames
+        return []
 
 
 class GraphModel(Model):
@@ -147,7 +151,7 @@ class GraphModel(Model):
         yield from self.find_ports()
 
     def find_ports(self) -> Job[None]:
-        """A GraphDef declares none. Placeholders are fed, and what nothing uses is fetched."""
+        """A GraphDef declares none, so placeholders count as inputs and unused nodes as outputs."""
         main = self.main
         used: set[str] = set()
         for batch in batches(len(main)):
@@ -191,9 +195,9 @@ class GraphModel(Model):
     def version_facts(self) -> list[Fact]:
         versions = self.graph_def["versions"]
         place = self.graph_def.place_of("versions" if versions["producer"] else "version")
-        limits = [
-            f"needs a reader of version {n} or later" for n in [versions["min_consumer"]] if n
-        ]
+        limits = []
+        if oldest_reader := versions["min_consumer"]:
+            limits.append(f"needs a reader of version {oldest_reader} or later")
         limits += [f"not for version {number}" for number in versions["bad_consumers"][:8]]
         if not self.producer:
             return [Fact("GraphDef version", "not recorded")]

@@ -1,9 +1,9 @@
-"""One tensor's values, and the table of all the tensors in a file."""
+"""One tensor's values, statistics and histogram."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
@@ -11,7 +11,7 @@ from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.tensors.types import ElementType
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.views.basic import Download, Later
+from wirebook_explorer.views.basic import Download
 
 if TYPE_CHECKING:
     from wirebook_explorer.tensors.statistics import Statistics
@@ -120,19 +120,3 @@ def _storage_text(tensor: Tensor) -> str:
         repeated = "repeated" if elements.varying == 1 else "the last repeated"
         return f"from {elements.varying:,} in {tensor.storage}, {repeated}"
     return tensor.storage if " " in tensor.storage else f"in {tensor.storage}"
-
-
-def tensors_tab(tensors: Callable[[], Iterable[Tensor]]) -> Later:
-    """Every tensor in a table, with a check for NaN and infinity and an export."""
-
-    def make() -> Job[View]:
-        from wirebook_explorer.views.tensor.table import tensor_list
-
-        found = []
-        for tensor in tensors():
-            found.append(tensor)
-            if len(found) % 64 == 0:
-                yield Progress("Listing tensors", len(found))
-        return tensor_list(found)
-
-    return Later("Tensors", make)

@@ -1,0 +1,91 @@
+"""The names that one graph, subgraph or function defines, and those it takes from further out."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.lenses.models.model import Body, Port
+from wirebook_explorer.lenses.onnx import notation
+from wirebook_explorer.lenses.onnx.constants import constant_of
+from wirebook_explorer.tensors.tensor import Tensor
+from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.strings import last_values, string_rows
+
+
+class Scope(Body):
+    """A body whose nodes pass values to each other by name. `outer` is the graph around it."""
+
+    subgraphs: Mapping[int, Sequence[Scope]]
+    """By the index of the node that holds them."""
+
+    def __init__(self, owner: Node, title: str, folder: Folder, outer: Scope | None) -> None:
+        super().__init__(owner, "node", title)
+        self.folder, self.outer = folder, outer
+        self.is_function = owner.type.full_name == "onnx.FunctionProto"
+        self.outputs: list[list[str]] = []
+        """For each node, the names of the values that it makes."""
+        self.takes: list[str] = []
+        """The names of the body's own inputs."""
+        self.gives: list[str] = []
+        """The names of the body's own outputs."""
+        self.initializers: dict[str, tuple[str, int]] = {}
+        """By name, the field that holds each initializer, and its index in that field."""
+        self._declared: dict[str, tuple[str, int]] = {}
+        """The same, for the message that declares each value's type."""
+
+    @abstractmethod
+    def called(self, index: int) -> Body | None:
+        """The function that a node calls, if the model defines one for its op."""
+
+    @cached_property
+    def captured(self) -> list[str]:
+        """The values that it, or a subgraph of it, takes from the graphs around it."""
+        own = {*self.takes, *self.initializers, *chain.from_iterable(self.outputs)}
+        subgraphs = chain.from_iterable(self.subgraphs.values())
+        inner = [name for subgraph in subgraphs for name in subgraph.captured]
+        used = dict.fromkeys(chain(*self.inputs, self.gives, inner))
+        return [name for name in used if name and name not in own]
+
+    def port(self, name: str) -> Port | None:
+        """A value's declared type, here or further out."""
+        if name in self._declared:
+            return notation.port_of(self.owner.element(*self._declared[name]))
+        return None if self.outer is None else self.outer.port(name)
+
+    def initializer(self, name: str) -> Tensor | None:
+        if name in self.initializers:
+            node = self.owner.element(*self.initializers[name])
+            return notation.any_tensor(node, name, self.folder)
+        return None if self.outer is None else self.outer.initializer(name)
+
+    def constant(self, index: int, name: str) -> Tensor | None:
+        return constant_of(self.node(index), name, self.folder)
+
+    def _read_values(self) -> Job[None]:
+        yield from self._read_declarations("value_info")
+        if self.is_function:
+            self.takes, self.gives = self.owner["input"], self.owner["output"]
+            return
+        self.gives = yield from self._read_declarations("output")
+        inputs = yield from self._read_declarations("input")
+        dense = yield from self._names_in("initializer")
+        sparse = [each["values"]["name"] for each in self.owner.each("sparse_initializer")]
+        for field, names in (("initializer", dense), ("sparse_initializer", sparse)):
+            self.initializers |= {name: (field, index) for index, name in enumerate(names)}
+        # Before IR version 4, every initializer had to be listed as an input too.
+        self.takes = [name for name in inputs if name not in self.initializers]
+
+    def _read_declarations(self, field: str) -> Job[list[str]]:
+        """Note where a repeated field declares each value's type, and return the values' names."""
+        names = yield from self._names_in(field)
+        self._declared |= {name: (field, index) for index, name in enumerate(names)}
+        return names
+
+    def _names_in(self, field: str) -> Job[list[str]]:
+        rows = yield from string_rows(self.owner, field, ["name"])
+        return last_values(rows, 0)
