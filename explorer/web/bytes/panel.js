@@ -39,7 +39,9 @@ export class BytesPanel {
     this.#adopt = adopt;
     this.#pair = this.#createPair(opened.tree);
     this.#draw();
-    context.on("progress", () => this.element.checkVisibility() && this.#refresh());
+    context.on("progress", () => {
+      if (this.element.checkVisibility()) this.#refresh();
+    });
     context.on("settled", () => this.#refresh());
     const observer = new ResizeObserver(() => this.#fit());
     observer.observe(this.element);

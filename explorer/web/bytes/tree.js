@@ -209,7 +209,9 @@ export class FieldTree {
 
   /** @param {() => unknown} step */
   #then(step) {
-    const run = async () => void (await step());
+    const run = async () => {
+      await step();
+    };
     this.#steps = this.#context.busy(this.#steps.then(run, run));
   }
 
@@ -217,9 +219,8 @@ export class FieldTree {
   async #act(key) {
     const index = this.#cursor;
     const [{ expanded, parent }] = await this.#fetch(index, 1);
-    if (key === "ArrowRight" && expanded)
-      return void this.#choose(Math.min(index + 1, this.#total - 1));
-    if (key === "ArrowLeft" && !expanded) return void this.#choose(parent ?? 0);
+    if (key === "ArrowRight" && expanded) return this.#choose(Math.min(index + 1, this.#total - 1));
+    if (key === "ArrowLeft" && !expanded) return this.#choose(parent ?? 0);
     this.#choose(index);
     if (expanded !== null)
       this.refresh(await this.#context.call(this.#view, "expand", { index, open: !expanded }));

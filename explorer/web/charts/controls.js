@@ -54,8 +54,12 @@ export function runToggles(settings) {
   const { runs, hidden } = settings;
   if (runs.length < 2) return nothing;
   const toggle = (/** @type {string} */ run) => {
-    const flip = () =>
-      settings.set({ hidden: new Set(runs.filter((r) => hidden.has(r) !== (r === run))) });
+    const flip = () => {
+      const next = new Set(hidden);
+      if (hidden.has(run)) next.delete(run);
+      else next.add(run);
+      settings.set({ hidden: next });
+    };
     return html`<label class="board-run" title=${run}>
       <input type="checkbox" .checked=${!hidden.has(run)} @change=${flip} />
       ${settings.swatch(run)}<span class="chart-run">${run}</span>

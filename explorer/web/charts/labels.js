@@ -31,7 +31,9 @@ export function tickLabels(ticks) {
     const power = Math.floor(Math.log10(Math.abs(tick)) / 3);
     if (!(power > 0 && power < PREFIXES.length)) return numberLabel(tick, 12);
     const short = `${numberLabel(tick / 1000 ** power, 12)}${PREFIXES[power]}`;
-    return short.length <= String(tick).length + Number(power > 1) ? short : String(tick);
+    // From millions up, a prefix is easier to read even if it takes one more character.
+    const slack = power > 1 ? 1 : 0;
+    return short.length <= String(tick).length + slack ? short : String(tick);
   });
 }
 

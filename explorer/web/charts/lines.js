@@ -60,7 +60,8 @@ function paintTrace(pen, plot, line, values, opacity) {
   const isSparse = inSight * PIXELS_PER_DOT < plot.width;
   // A line that is mostly noise is far quicker to draw as a solid hairline, and blurs less.
   const rise = (/** @type {number} */ i) => Math.abs(plot.top(values[i]) - plot.top(values[i - 1]));
-  const travel = values.reduce((sum, _, i) => sum + (i && Math.min(rise(i), plot.height)), 0);
+  let travel = 0;
+  for (let i = 1; i < values.length; i += 1) travel += Math.min(rise(i), plot.height);
   const isNoisy = !isSparse && travel > NOISY * plot.width;
   pen.lineWidth = isNoisy ? 1 / devicePixelRatio : 1.6;
   if (isNoisy) pen.setLineDash([]);
@@ -80,6 +81,7 @@ function paintTrace(pen, plot, line, values, opacity) {
     pen.fill();
   };
 
+  // The stretches between restarts, from the last to the first.
   let resumed = Number.POSITIVE_INFINITY;
   for (let end = x.length; end > 0; ) {
     const first = restarts.indexOf(restarts[end - 1]);

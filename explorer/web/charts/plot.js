@@ -60,7 +60,9 @@ export class Plot {
     Object.assign(this.#tip, { hidden: true, role: "status" });
     element.append(this.#tip);
     element.addEventListener("keydown", (event) => this.#pressed(event));
-    element.addEventListener("blur", () => element.matches(":hover") || handlers.hover(null));
+    element.addEventListener("blur", () => {
+      if (!element.matches(":hover")) handlers.hover(null);
+    });
     const observer = new ResizeObserver(() => this.#resized());
     observer.observe(element);
     context.on("theme", () => this.#draw());
@@ -250,8 +252,8 @@ function bounded(share) {
  */
 export function indexAfterKey({ key, shiftKey }, index, count) {
   const stride = shiftKey ? Math.ceil(count / 20) : 1;
-  const target = { ArrowLeft: index - stride, ArrowRight: index + stride, Home: 0, End: count }[
-    key
-  ];
+  /** @type {Record<string, number | undefined>} */
+  const targets = { ArrowLeft: index - stride, ArrowRight: index + stride, Home: 0, End: count };
+  const target = targets[key];
   return target === undefined ? null : Math.max(0, Math.min(target, count - 1));
 }

@@ -15,7 +15,8 @@ export class Pace {
   #last = Promise.resolve();
 
   /**
-   * Every view gets the same answer about the same progress.
+   * Whether a report of progress should cause a refresh: only if the views have rested enough.
+   * They all get the same answer about one report.
    * @param {Progress} progress
    */
   admits(progress) {
@@ -24,7 +25,8 @@ export class Pace {
   }
 
   /**
-   * They take turns, so that a click never waits behind a whole screen of charts.
+   * Run one view's refresh after those already waiting, and book a rest in proportion to the time
+   * taken. They run one at a time so that a click never waits behind a whole screen of charts.
    * @param {() => Promise<void>} work
    */
   async time(work) {
@@ -71,7 +73,9 @@ export function keepFresh(context, work, pace = CARDS) {
     if (!running) context.busy(run());
   }
 
-  context.on("progress", (progress) => pace.admits(progress) && refresh());
+  context.on("progress", (progress) => {
+    if (pace.admits(progress)) refresh();
+  });
   context.on("settled", refresh);
   refresh();
   return refresh;

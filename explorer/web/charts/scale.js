@@ -20,7 +20,8 @@ export class Scale {
     const [from, to] = low <= high ? [this.#warp(low), this.#warp(high)] : [0, 1];
     const isFlat = to - from <= Math.abs(to) * 1e-13;
     const room = log ? 0.5 : Math.abs(to) / 2 || 1;
-    const margin = isFlat ? room : (to - from) * MARGIN * Number(padded);
+    const padding = padded ? (to - from) * MARGIN : 0;
+    const margin = isFlat ? room : padding;
     this.#low = from - margin;
     this.#high = to + margin;
   }
@@ -48,7 +49,9 @@ export class Scale {
     const decades = this.#high - this.#low;
     if (!this.#log || decades < 0.8) return roundValues(this.value(0), this.value(1), wanted);
     const stride = Math.max(1, Math.round(decades / wanted));
-    const digits = decades * 2.4 <= wanted ? [1, 2, 5] : decades * 1.6 <= wanted ? [1, 3] : [1];
+    let digits = [1];
+    if (decades * 2.4 <= wanted) digits = [1, 2, 5];
+    else if (decades * 1.6 <= wanted) digits = [1, 3];
     const ticks = [];
     const lowest = Math.floor(this.#low / stride) * stride;
     for (let power = lowest; power <= this.#high; power += stride) {

@@ -94,7 +94,7 @@ class Board {
     const present = [...this.#sections.keys()].filter((name) =>
       this.#listings.some((listing) => listing.section === name),
     );
-    const shown = listings.filter(({ section }) => [section, ""].includes(this.#onlySection));
+    const shown = listings.filter(({ section }) => this.#shows(section));
     const sections = present.map((name) => this.#section(name, shown, present.length > 1));
     const empty = shown.length ? nothing : html`<p class="x-empty">${this.#whyEmpty()}</p>`;
     render(
@@ -102,6 +102,11 @@ class Board {
         <div class="board-sections">${sections}${empty}</div>`,
       this.#scroller,
     );
+  }
+
+  /** @param {string} section */
+  #shows(section) {
+    return !this.#onlySection || section === this.#onlySection;
   }
 
   #whyEmpty() {
@@ -124,9 +129,7 @@ class Board {
     /** @type {[string, string][]} */
     const choices = ["", ...present].map((name) => [name, name || "All"]);
     const has = (/** @type {string} */ kind) =>
-      this.#listings.some(
-        (one) => one.kind === kind && [one.section, ""].includes(this.#onlySection),
-      );
+      this.#listings.some((one) => one.kind === kind && this.#shows(one.section));
     return html`<div class="x-toolbar">
       <input class="x-input board-filter" type="search" placeholder="Filter tags" aria-label="Filter tags"
         title="Any text, or a regular expression" @input=${filter} />

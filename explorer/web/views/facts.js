@@ -26,10 +26,11 @@ export function draw(view, context) {
         @click=${() => selectAlone(context, place)}>${content}</button>`;
     const nested = typeof value === "object";
     const text = html`<span class=${code ? "facts-value x-code" : "facts-value"}>${values[index]}</span>`;
+    const ownValue = place ? pressable(text) : text;
     return html`<div>
       <dt>${place && nested ? pressable(breakable(label)) : breakable(label)}</dt>
       <dd>
-        ${nested ? values[index] : place ? pressable(text) : text}
+        ${nested ? values[index] : ownValue}
         ${note ? html`<span class="facts-note">${note}</span>` : nothing}
       </dd>
     </div>`;

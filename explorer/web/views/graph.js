@@ -86,7 +86,9 @@ class GraphPane {
         this.#inspect(vertex);
       },
     );
-    context.on("selection", (place) => place || this.#canvas.unmark());
+    context.on("selection", (place) => {
+      if (!place) this.#canvas.unmark();
+    });
     context.signal.addEventListener("abort", () => this.#loads.abort());
     this.#go(this.#trail);
   }
@@ -120,7 +122,7 @@ class GraphPane {
       const font = getComputedStyle(document.documentElement).getPropertyValue("--font");
       const layout = await layOut(scene, font, signal);
       this.#scene = scene;
-      // A neighbourhood that was only a last resort is not held against the next scope.
+      // "Nearby" may only have been a last resort, so it is not remembered for the next scope.
       if (scene.mode !== "nearby") stop.mode = scene.mode;
       this.#redraw(nothing);
       this.#canvas.show(scene, layout, { camera, focused: focus !== undefined });
@@ -135,7 +137,8 @@ class GraphPane {
 
   /** @param {number} vertex */
   #inspect(vertex) {
-    const [request, signal] = [{ graph: this.#stop.graph, vertex }, this.#inspections.next()];
+    const request = { graph: this.#stop.graph, vertex };
+    const signal = this.#inspections.next();
     const shown = this.#context
       .call(this.#view, "inspect", request, { signal })
       .then(({ place, detail }) => {

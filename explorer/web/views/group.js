@@ -22,14 +22,14 @@ export function draw(view, context) {
 
 /** @type {typeof draw} */
 function stack(view, context) {
-  const members = view.views.map((member) => box("group-item", context.draw(member)));
-  return box("group-stack", html`${heading(view)}<div class="group-items">${members}</div>`);
+  const members = view.views.map((member) => box("group-member", context.draw(member)));
+  return box("group-stack", html`${heading(view)}<div class="group-members">${members}</div>`);
 }
 
 /** @type {typeof draw} */
 function row(view, context) {
   const members = view.views.map(context.draw);
-  return box("group-row", html`${heading(view)}<div class="group-items">${members}</div>`);
+  return box("group-row", html`${heading(view)}<div class="group-members">${members}</div>`);
 }
 
 /** @type {typeof draw} */

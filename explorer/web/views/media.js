@@ -39,7 +39,7 @@ export function draw(view, context, { memory } = alone()) {
     const slider = html`<input type="range" min="0" max=${at.count - 1} .value=${memory.point ?? at.point}
       aria-label="Step of ${view.title}" aria-valuetext=${step} @input=${slide} />`;
     render(
-      html`<div class="media-items" tabindex="0" role="group" aria-label=${label}>
+      html`<div class="media-exhibits" tabindex="0" role="group" aria-label=${label}>
           ${at.exhibits.length ? at.exhibits.map((one) => exhibit(one, label, scope)) : "Empty."}
         </div>
         <div class="chart-footer">

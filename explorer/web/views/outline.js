@@ -1,4 +1,4 @@
-/** A tree of labelled things. The parser keeps which rows are open, so this is a plain list. */
+/** A tree of labelled things. The parser keeps which rows are open, so this is a flat list. */
 
 import { box, Latest, numberAt, uniqueId } from "../dom.js";
 import { icon } from "../icons.js";

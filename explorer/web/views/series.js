@@ -249,7 +249,7 @@ class Series {
 }
 
 /**
- * Those within a range, as they were written.
+ * A line's points within a range of x, in the order that they were written.
  * @param {Line} line
  * @param {Range} range
  * @returns {Spot[]}

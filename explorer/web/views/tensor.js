@@ -133,7 +133,8 @@ class TensorPanel {
       this.#show(VALUES)?.pickCursor();
     };
     const link = html` <button class="x-link" @click=${go}>first at ${first?.text}</button>`;
-    return html`<div class=${first ? "tensor-alarm" : text.length > LONGEST_FIGURE ? "tensor-long" : ""}><dt>${label}</dt><dd>${text}${first ? link : nothing}</dd></div>`;
+    const lengthClass = text.length > LONGEST_FIGURE ? "tensor-long" : "";
+    return html`<div class=${first ? "tensor-alarm" : lengthClass}><dt>${label}</dt><dd>${text}${first ? link : nothing}</dd></div>`;
   }
 
   /** @param {string} mode */

@@ -29,15 +29,17 @@ class Hops:
         hops = [later - earlier for earlier, later in pairwise(landings)]
         periods = range(1, len(hops) - _HOPS_TO_MATCH + 1)
         period = max(periods, key=lambda period: _repeats(hops, period), default=0)
-        if not period or (matched := _repeats(hops, period)) < _HOPS_TO_MATCH:
+        matched = _repeats(hops, period) if period else 0
+        if matched < _HOPS_TO_MATCH:
             return []
         coming = islice(cycle(hops[-period:]), min(2 * matched, _MOST_GUESSES))
         guesses = list(accumulate(coming, initial=offset))[1:]
-        landings += guesses  # The right ones will not be reported.
+        landings += guesses  # A right guess is fetched ahead, so `after` never hears of it.
         return guesses
 
 
 def _repeats(hops: list[int], period: int) -> int:
     """How many of the latest hops are like those `period` before them."""
     pairs = islice(zip(reversed(hops), reversed(hops[:-period]), strict=False), _MOST_GUESSES)
-    return len([*takewhile(lambda pair: abs(pair[0] - pair[1]) < _ALIKE, pairs)])
+    are_alike = (abs(later - earlier) < _ALIKE for later, earlier in pairs)
+    return sum(takewhile(bool, are_alike))

@@ -22,7 +22,10 @@ _SECONDS = 1.0
 def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
     """Explore the schemas' own descriptors, for a moment or until it is no longer wanted."""
     deadline, job = monotonic() + _SECONDS, _explore(schema)
-    while is_wanted() and monotonic() < deadline and (progress := next(job, None)):
+    while is_wanted() and monotonic() < deadline:
+        progress = next(job, None)
+        if progress is None:
+            return
         yield progress
 
 

@@ -46,7 +46,7 @@ class Elements(ABC):
 
     @property
     def varying(self) -> int:
-        """The elements past this many repeat the one before."""
+        """How many leading elements may differ. All later ones repeat the last of these."""
         return self.count
 
     @property
@@ -63,7 +63,7 @@ class Elements(ABC):
         """The bytes that hold an element, or None when it is implied: zero, or the empty string."""
 
     def read(self, start: int, stop: int) -> bytes:
-        """Words, joined."""
+        """The words of the elements `start..stop`, end to end."""
         raise TypeError("Strings have no words.")
 
     def string(self, index: int, longest: int | None = None) -> bytes:
@@ -71,7 +71,7 @@ class Elements(ABC):
         return found.read(0, found.size if longest is None else longest) if found else b""
 
     def first(self, count: int) -> list[bytes] | None:
-        """Up to a few words or starts of strings, without NumPy; None when that would be costly."""
+        """For a preview: the first words, or the first strings cut short. None if that is slow."""
         if not self.is_ready:
             return None
         count = min(count, self.count)
@@ -88,6 +88,7 @@ class Elements(ABC):
             yield Chunk(self, varying, varying + 1, partial(add, varying), count - varying)
 
     def steps(self, count: int) -> Iterator[tuple[int, int]]:
+        """The first `count` indexes, as the start and stop of ranges that are quick to read."""
         step = CHUNK_WORDS if self.width else CHUNK_STRINGS
         return ((start, min(start + step, count)) for start in range(0, count, step))
 
@@ -134,4 +135,5 @@ class Filled(Elements):
         found = self.stored.first(count)
         if found is None:
             return None
-        return found + (found[-1:] or [bytes(self.width)]) * (count - len(found))
+        last = found[-1] if found else bytes(self.width)
+        return found + [last] * (count - len(found))

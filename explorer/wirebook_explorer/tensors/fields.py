@@ -84,5 +84,6 @@ def cut_payload(node: Node, name: str) -> Slice:
 
 
 def _last_span(node: Node) -> Span | None:
+    """The field that ends last, whether the schema knows it or not."""
     lasts = [node.spans(field.key)[-1] for field in node.present()] + node.unknown()[-1:]
     return max(lasts, key=lambda span: span[END], default=None)

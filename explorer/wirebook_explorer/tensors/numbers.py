@@ -46,7 +46,8 @@ class Varints(Elements):
         self.source, self.width, self._truths = source, width, truths
         self._offsets, self._counts = [0], [0]
         """Where each block of whole varints starts, and how many varints come before it."""
-        self._decoded = (-1, b"")
+        self._decoded_block, self._decoded = -1, b""
+        """The block that was read last, and its words."""
         self._indexing = Shared(self._index)
         if source.size <= _FEW_BYTES:
             finish(self.prepare())
@@ -76,10 +77,9 @@ class Varints(Elements):
         pieces = []
         while start < stop:
             block = bisect_right(self._counts, start) - 1
-            if self._decoded[0] != block:
-                self._decoded = block, self._words(self._block(block))
-            before = self._counts[block]
-            words = self._decoded[1]
+            if self._decoded_block != block:
+                self._decoded_block, self._decoded = block, self._words(self._block(block))
+            before, words = self._counts[block], self._decoded
             pieces.append(words[(start - before) * self.width : (stop - before) * self.width])
             start = self._counts[block + 1]
         return b"".join(pieces)
@@ -140,7 +140,9 @@ class Packed(Elements):
     def locate(self, index: int) -> Slice | None:
         first = self.octets.locate(index * self._bits // 8)
         last = self.octets.locate(self._octets_for(index + 1) - 1)
-        return first and last and Slice(first.parent, first.start, last.end)
+        if first is None or last is None:
+            return None
+        return Slice(first.parent, first.start, last.end)
 
     def read(self, start: int, stop: int) -> bytes:
         aligned = start - start % 4
@@ -152,7 +154,11 @@ class Packed(Elements):
 
 
 def _unpacked(octets: bytes, bits: int) -> bytes:
-    """Four elements fill a whole number of bytes, so each of the four is cut out of all at once."""
+    """Packed elements, spread out to a byte each.
+
+    Four elements always fill a whole number of bytes. So the first element of every such group is
+    extracted in one pass, then the second, and so on, with no loop over the elements.
+    """
     count, group = len(octets) * 8 // bits, bits // 2
     octets += bytes(-len(octets) % group)
     groups = len(octets) // group
@@ -170,4 +176,4 @@ def _unpacked(octets: bytes, bits: int) -> bytes:
 @cache
 def _bit_field(shift: int, bits: int) -> bytes:
     """A table that shifts a byte right, or left by up to eight, and keeps its low bits."""
-    return bytes((octet << 8 >> 8 + shift) % 2**bits for octet in range(256))
+    return bytes(((octet << 8) >> (8 + shift)) % 2**bits for octet in range(256))

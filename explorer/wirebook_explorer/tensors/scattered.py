@@ -6,7 +6,7 @@ import math
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
@@ -89,7 +89,7 @@ class Indexed(Piece):
         self._step = CHUNK_WORDS // max(len(self._bounds), 1)
         self._firsts: list[int] = []
         """The first position in each block of `_step` values."""
-        self._block: tuple[int, Array] | None = None
+        self._positions_in = lru_cache(maxsize=1)(self._read_block)
 
     def prepare(self) -> Job[None]:
         yield from super().prepare()
@@ -107,10 +107,11 @@ class Indexed(Piece):
         block = bisect_left(self._firsts, position) - 1
         if block < 0:
             return 0
+        return block * self._step + int(self._positions_in(block).searchsorted(position))
+
+    def _read_block(self, block: int) -> Array:
         start = block * self._step
-        if self._block is None or self._block[0] != block:
-            self._block = block, self.positions(start, min(start + self._step, self.values.count))
-        return start + int(self._block[1].searchsorted(position))
+        return self.positions(start, min(start + self._step, self.values.count))
 
     def positions(self, start: int, stop: int) -> Array:
         import numpy as np
@@ -148,7 +149,8 @@ class Scattered(Elements):
 
     def locate(self, index: int) -> Slice | None:
         for piece in self.pieces:
-            if (before := piece.before(index)) < piece.before(index + 1):
+            before = piece.before(index)
+            if before < piece.before(index + 1):
                 return piece.elements.locate(before)
         return None
 
@@ -175,6 +177,7 @@ class Scattered(Elements):
         return sum(piece.before(position) for piece in self.pieces)
 
     def _first_gap(self) -> int:
+        """The lowest position that no piece covers."""
         candidates = range(self._covered(self._count) + 1)
         return bisect_left(candidates, True, key=lambda at: self._covered(at + 1) <= at)
 

@@ -44,7 +44,7 @@ class Statistics:
     finite: int = 0
     minimum: float = math.inf
     maximum: float = -math.inf
-    """Both exact: an `int` for integer types."""
+    """Like `minimum`, it is exact, and so is an `int` for an integer type."""
     mean: float = 0.0
     deviation: float = 0.0
     """Of the population, as in `numpy.std`."""
@@ -76,10 +76,12 @@ class Statistics:
 
 
 def _moments(measures: Array, low: float, high: float) -> tuple[float, float]:
+    """The mean and the deviation. Extreme values are scaled first, so that they can be squared."""
     if low == high:
         return float(low), 0.0
     values, exponent = measures.astype(np.float64), 0
-    if not 1e-100 < (largest := max(-low, high)) < 1e100:
+    largest = max(-low, high)
+    if not 1e-100 < largest < 1e100:
         exponent = math.frexp(largest)[1] - 1
         values = np.ldexp(values, -exponent)
     mean = float(values.mean())
@@ -101,8 +103,10 @@ def magnitudes(values: Array) -> Array:
 def finite_measures(values: Array) -> Array:
     if values.dtype.kind == "b":
         return values.view(np.uint8)
-    if values.dtype.kind in "fc" and not (is_finite := np.isfinite(values)).all():
-        values = values[is_finite]
+    if values.dtype.kind in "fc":
+        is_finite = np.isfinite(values)
+        if not is_finite.all():
+            values = values[is_finite]
     return values.astype(np.float32) if values.dtype == np.float16 else magnitudes(values)
 
 
@@ -119,7 +123,7 @@ def _read(tensor: Tensor, label: str) -> Iterator[tuple[Array, Chunk, Progress]]
 
 
 def measure(tensor: Tensor) -> Job[Statistics]:
-    """Over the elements that survive."""
+    """The statistics of as many of a tensor's elements as can be read."""
     yield from tensor.prepare()
     statistics = Statistics()
     for values, chunk, progress in _read(tensor, "Measuring values"):

@@ -13,11 +13,11 @@ from wirebook_explorer.tensors.elements import CHUNK_STRINGS, Elements, Unreadab
 from wirebook_explorer.wire.scan import Span, payload
 
 _FEW_STRINGS = 256
-"""This many are indexed for a preview."""
+"""A preview needs every string located first, so a tensor with more than this gets none."""
 
 
 class Listed(Elements):
-    """One occurrence of a field each."""
+    """Strings that are each one occurrence of a repeated field."""
 
     def __init__(self, source: Source, spans: Sequence[Span]) -> None:
         self._source, self._spans = source, spans
@@ -54,7 +54,7 @@ class _Measured(Elements):
     def _index(self) -> Job[None]: ...
 
     def _length_at(self, offset: int) -> tuple[int, int]:
-        """A length that the bytes could hold, and the offset after it."""
+        """The varint length at an offset, and the offset after it. An impossible one is refused."""
         try:
             length, size = read_varint(self.source.read(offset, 10), 0)
         except (IndexError, VarintTooLongError):

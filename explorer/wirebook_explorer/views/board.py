@@ -14,10 +14,10 @@ from wirebook_explorer.views.basic import Download
 class Card:
     section: str
     kind: Literal["series", "histograms", "media"]
-    """Of its view."""
+    """The kind of view that will be drawn on it."""
     title: str
     runs: list[str] = field(default_factory=list)
-    """It is hidden when all of these are."""
+    """The runs that it shows. The card is hidden when all of them are."""
 
 
 class Board(View):

@@ -81,8 +81,10 @@ class HistogramsView(View):
         point = self._track.point(index)
         figures = ["", "", "", "0"]
         if curve := _cumulative(self._buckets(index)):
-            figures = [f"{figure:.4g}" for figure in _percentiles(*curve)[::4]]
-            figures.append(number_text(float(curve[1][-1])))
+            edges, totals = curve
+            minimum_median_maximum = _percentiles(edges, totals)[:: len(_SHARES) // 2]
+            figures = [f"{figure:.4g}" for figure in minimum_median_maximum]
+            figures.append(number_text(float(totals[-1])))
         return Row([point.step, *figures, clock_time(point.time)], self._track.place(index))
 
     def _detail(self, index: int) -> View:

@@ -24,6 +24,8 @@ _AUDIO_SIGNATURES = {
 
 @dataclass(frozen=True, slots=True)
 class Exhibit:
+    """One of the things that were logged at a step."""
+
     kind: Literal["image", "audio", "text", "table", "note"]
     text: str = ""
     """The text or note itself, or else a caption."""
@@ -33,8 +35,9 @@ class Exhibit:
 
     @classmethod
     def encoded(cls, kind: Literal["image", "audio"], data: bytes, caption: str = "") -> Exhibit:
-        """A file's own word for its type is never passed on: it could name markup such as SVG."""
-        if format := image_format(data) if kind == "image" else _audio_format(data):
+        """A picture or a clip, typed by its bytes alone: a declared type could be SVG's markup."""
+        format = image_format(data) if kind == "image" else _audio_format(data)
+        if format:
             return cls(kind, caption, data, f"{kind}/{format}")
         return cls("note", f"{byte_size(len(data))} in no {kind} format that a browser knows.")
 

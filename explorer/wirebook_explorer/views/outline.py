@@ -51,7 +51,8 @@ class Outline(View):
             room = _OPEN_ROWS - len(self._lines)
             if room > 0 and _is_worth_opening(line.branch, room):
                 index, before = self._lines.index(line), len(self._lines)
-                waiting += self._lines[index + 1 : index + 1 + self.expand(index, True) - before]
+                added = self.expand(index, True) - before
+                waiting += self._lines[index + 1 : index + 1 + added]
 
     def describe(self) -> dict[str, Any]:
         return {"count": len(self._lines)}
@@ -78,9 +79,10 @@ class Outline(View):
         lines, line = self._lines, self._lines[index]
         if line.branch.children and line.is_open != open:
             line.is_open = open
-            after = (i for i in range(index + 1, len(lines)) if lines[i].depth <= line.depth)
+            outside = (i for i in range(index + 1, len(lines)) if lines[i].depth <= line.depth)
+            end_of_descendants = next(outside, len(lines))
             children = line.branch.children() if open else ()
-            lines[index + 1 : next(after, len(lines))] = [
+            lines[index + 1 : end_of_descendants] = [
                 _Line(child, line.depth + 1, position, len(children))
                 for position, child in enumerate(children, 1)
             ]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -112,7 +113,8 @@ def write_csv(tracks: Iterable[Track]) -> Iterator[bytes | Progress]:
         names = csv_lines([(track.run, track.tag, "")]).decode().removesuffix("\r\n")
         for points in track.windows():
             for first in range(0, len(points.step), _ROWS_PER_STEP):
-                columns = (column[first : first + _ROWS_PER_STEP].tolist() for column in points[:3])
+                rows = slice(first, first + _ROWS_PER_STEP)
+                columns = (each[rows].tolist() for each in (points.step, points.time, points.value))
                 lines = [f"{names}{s},{t!r},{v!r}\r\n" for s, t, v in zip(*columns, strict=True)]
                 done += len(lines)
                 yield "".join(lines).encode()
@@ -122,23 +124,23 @@ def write_csv(tracks: Iterable[Track]) -> Iterator[bytes | Progress]:
 def as_arrays(tracks: Sequence[Track]) -> dict[str, Array]:
     """The same table that `write_csv` writes, by column."""
     counts = [len(track) for track in tracks]
-    arrays = [
+    names = [
         np.repeat(np.array([track.run for track in tracks], object), counts),
         np.repeat(np.array([track.tag for track in tracks], object), counts),
-        *(np.empty(sum(counts), dtype) for dtype in (np.int64, np.float64, np.float64)),
     ]
+    numbers = [np.empty(sum(counts), dtype) for dtype in (np.int64, np.float64, np.float64)]
     done = 0
     for points in (points for track in tracks for points in track.windows()):
-        for whole, part in zip(arrays[2:], points[:3], strict=True):
+        for whole, part in zip(numbers, (points.step, points.time, points.value), strict=True):
             whole[done : done + len(part)] = part
         done += len(points.step)
-    return dict(zip(COLUMNS, arrays, strict=True))
+    return dict(zip(COLUMNS, names + numbers, strict=True))
 
 
 def _rows_of(track: Track) -> Callable[[int], Row]:
     def row(index: int) -> Row:
         step, time, value, _ = track.point(index)
-        shown = Cell(number_text(value), warning=value - value != 0)
+        shown = Cell(number_text(value), warning=not math.isfinite(value))
         return Row([step, shown, clock_time(time)], track.place(index))
 
     return row

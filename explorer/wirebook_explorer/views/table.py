@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -83,7 +84,9 @@ class Table(View):
         self._count, self._detail, self._search_text = count, detail, search_text
         self._sort_cell = sort_cell or (lambda index, column: row(index).cells[column])
         self._options = {"unit": unit, "hasImages": has_images, "whenEmpty": when_empty}
-        self._arranged: tuple[object, Shared[Sequence[int]]] | None = None
+        self._request: object = None
+        self._order: Shared[Sequence[int]] | None = None
+        """The rows' indexes as the last `_request` arranged them."""
 
     @classmethod
     def of(
@@ -116,9 +119,9 @@ class Table(View):
     ) -> Job[dict[str, Any]]:
         """Part of the rows that hold every word of `query`, ordered by the column `sort`."""
         request = (query, sort, descending, self.count)
-        if self._arranged is None or self._arranged[0] != request:
-            self._arranged = request, Shared(lambda: self._arrange(*request))
-        order = yield from self._arranged[1].wait()
+        if self._order is None or self._request != request:
+            self._request, self._order = request, Shared(lambda: self._arrange(*request))
+        order = yield from self._order.wait()
         rows: list[dict[str, Any]] = []
         for index in order[start : start + count]:
             yield Progress("Reading rows", len(rows), count)
@@ -171,5 +174,7 @@ def _sort_key(cell: CellValue) -> tuple[bool, float, str]:
         try:
             number = float(cell_text(cell))
         except ValueError:
-            number = float("nan")
-    return (False, number, "") if number == number else (True, 0, cell_text(cell).casefold())
+            number = math.nan
+    if math.isnan(number):
+        return True, 0, cell_text(cell).casefold()
+    return False, number, ""

@@ -57,7 +57,7 @@ class Frame:
     log: bool = False
 
     def columns(self, x: Array) -> Array:
-        """Everything to the left is one column, as is everything to the right."""
+        """The pixel column of each x. All that is off the chart on one side shares a column."""
         scale = self.width / (self.high - self.low) if self.high > self.low else 1
         with np.errstate(all="ignore"):
             pixels = (x - self.low) * scale + 1
@@ -134,7 +134,8 @@ class Smoother:
         if restarts[0] != self._restarts:
             self._sum, self._age = 0.0, 0
         ages = np.arange(count, dtype=np.intp) + self._age
-        if restarted := restarts[0] != restarts[-1]:
+        restarted = restarts[0] != restarts[-1]
+        if restarted:
             is_first = np.diff(restarts, prepend=restarts[0]) != 0
             ages -= np.maximum.accumulate(ages * is_first)
         sums = values.astype(np.float64) * (1 - weight)
@@ -146,6 +147,7 @@ class Smoother:
             sums[reach:] += earlier * (ages[reach:] >= reach) if restarted else earlier
             reach *= 2
         self._sum, self._age, self._restarts = sums[-1], int(ages[-1]) + 1, restarts[-1]
+        # Remove the bias towards zero, from the points early enough for it to show in a double.
         young = np.flatnonzero(ages < math.log(1e-17, weight))
         sums[young] /= 1 - weight ** (ages[young] + 1)
         return sums
@@ -172,7 +174,8 @@ def _without_non_finite(trace: Trace, frame: Frame, result: Thinned) -> Trace:
     others = trace.where(~finite)
     result.not_finite_count += len(others.x)
     others = result.not_finite.joined(others)
-    result.not_finite = others.take(np.unique(frame.columns(others.x), return_index=True)[1])
+    _, first_in_each_column = np.unique(frame.columns(others.x), return_index=True)
+    result.not_finite = others.take(first_in_each_column)
     return trace.where(finite)
 
 
@@ -182,7 +185,7 @@ def _envelope(trace: Trace, frame: Frame) -> Trace:
 
 
 def _extremes(trace: Trace, frame: Frame) -> Trace:
-    """Of each stretch of consecutive points in one column, those that show."""
+    """The first, last, lowest and highest of each stretch of points in one pixel column."""
     count = len(trace.x)
     if not count:
         return trace

@@ -22,6 +22,6 @@ def clock_time(seconds: float) -> str:
 
 
 def number_text(value: float) -> str:
-    """As few digits as tell it apart, as a float32 if it is one: 0.1, not 0.10000000149."""
+    """The shortest exact spelling, as a float32 if the value is one: 0.1, not 0.10000000149."""
     is_single = abs(value) < 3e38 and struct.unpack("f", struct.pack("f", value))[0] == value
     return float_text(value, is_double=not is_single)

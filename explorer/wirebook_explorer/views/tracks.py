@@ -48,16 +48,18 @@ class Track:
         self._firsts = [0]
         """The index of each block's first point, and of the tail's."""
         self._tail = [array(code) for code in _WIDE_TYPES]
-        self._files: list[tuple[int, int]] = []
-        """Each file's first point, and its number."""
+        self._files: list[int] = []
+        self._file_firsts: list[int] = []
+        """The index of the first point from each of `_files`."""
 
     def __len__(self) -> int:
         return self._firsts[-1] + len(self._tail[0])
 
     def extend(self, file: int, points: Points) -> None:
         """Add points whose columns are int64, float64, float64 and int64."""
-        if not self._files or self._files[-1][1] != file:
-            self._files.append((len(self), file))
+        if not self._files or self._files[-1] != file:
+            self._files.append(file)
+            self._file_firsts.append(len(self))
         for tail, column in zip(self._tail, points, strict=True):
             tail.frombytes(np.ascontiguousarray(column).data.cast("B"))
         if len(self._tail[0]) >= _SMALLEST_BLOCK:
@@ -73,7 +75,7 @@ class Track:
         return Point._make(column[within].item() for column in self._blocks[block])
 
     def file_of(self, index: int) -> int:
-        return self._files[bisect_right(self._files, index, key=lambda file: file[0]) - 1][1]
+        return self._files[bisect_right(self._file_firsts, index) - 1]
 
     def place(self, index: int) -> Place:
         return self._locate(self.file_of(index), self.point(index).offset)
@@ -89,11 +91,13 @@ class Track:
 
 
 def _narrowed(column: Array, dtype: str) -> Array:
+    """The column as `dtype` if that changes no value, and otherwise as it is."""
     if column.dtype == dtype:
         return column
     with np.errstate(all="ignore"):
         narrow = column.astype(dtype)
-        return narrow if ((narrow == column) | (column != column)).all() else column
+        is_nan = column != column
+        return narrow if ((narrow == column) | is_nan).all() else column
 
 
 def _gathered(blocks: list[Points]) -> Iterator[Points]:

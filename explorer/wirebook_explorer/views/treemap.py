@@ -69,20 +69,20 @@ def squarified(
         side, length = sorted((width, height))
         last, in_strip = first + 1, sizes[first]
         # A strip takes the next box for as long as that leaves its worst box less oblong.
-        while last < len(sizes) and _oblongness(
-            sizes[first], sizes[last], in_strip + sizes[last], left, side / length
-        ) <= _oblongness(sizes[first], sizes[last - 1], in_strip, left, side / length):
+        while last < len(sizes):
+            without = _oblongness(sizes[first], sizes[last - 1], in_strip, left, side / length)
+            grown = in_strip + sizes[last]
+            if _oblongness(sizes[first], sizes[last], grown, left, side / length) > without:
+                break
             in_strip += sizes[last]
             last += 1
         thickness, along = length * in_strip / left, 0.0
         for size in sizes[first:last]:
             extent = side * size / in_strip
-            is_column = width >= height
-            yield (
-                (x, y + along, thickness, extent)
-                if is_column
-                else (x + along, y, extent, thickness)
-            )
+            if width >= height:
+                yield x, y + along, thickness, extent
+            else:
+                yield x + along, y, extent, thickness
             along += extent
         if width >= height:
             x, width = x + thickness, max(width - thickness, 1e-12)
@@ -92,5 +92,6 @@ def squarified(
 
 
 def _oblongness(largest: int, smallest: int, in_strip: int, left: int, proportion: float) -> float:
+    """The worst ratio of sides among a strip's boxes, which is its largest's or smallest's."""
     scale = proportion * left / in_strip**2
     return max(largest * scale, 1 / (smallest * scale))

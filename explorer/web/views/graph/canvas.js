@@ -47,7 +47,7 @@ export class Canvas {
     const { element } = this.viewport;
     Object.assign(element, { tabIndex: 0, role: "listbox", ariaLabel: HELP, hidden: true });
     element.addEventListener("click", (event) => this.#clicked(event));
-    // The first click may have moved the picture or replaced it, so the second says nothing.
+    // The first click may have moved the picture or replaced it, so the second's target is ignored.
     element.addEventListener("dblclick", () => this.#open(this.#clickedCard));
     element.addEventListener("keydown", (event) => this.#keyPressed(event));
   }
@@ -212,7 +212,10 @@ function overlap(one, other) {
   return across && one.y < other.y + other.height && other.y < one.y + one.height;
 }
 
-/** @param {Card} card Whether it only stands for somewhere else. */
+/**
+ * Whether a card stands for a scope or for what lies outside one, and so is entered, not inspected.
+ * @param {Card} card
+ */
 function isPassage({ kind }) {
   return kind === "scope" || kind === "outside";
 }

@@ -27,7 +27,9 @@ export function picture({ cards, edges }, { width, height, boxes, courses }, id)
   const labelled = new Set();
   const isFirst = (/** @type {Edge} */ { from, label }) => {
     const key = `${from} ${label}`;
-    return label && !labelled.has(key) && labelled.add(key);
+    if (!label || labelled.has(key)) return false;
+    labelled.add(key);
+    return true;
   };
   const holder = document.createDocumentFragment();
   render(
@@ -53,9 +55,10 @@ export function pictureFile(drawn, background) {
   const twins = copy.querySelectorAll("*");
   for (const [index, element] of drawn.querySelectorAll("*").entries()) {
     const twin = twins[index];
-    const style = element.matches("path, rect, text") ? getComputedStyle(element) : null;
-    for (const name of style ? PAINT : [])
-      twin.setAttribute(name, style?.getPropertyValue(name) ?? "");
+    if (element.matches("path, rect, text")) {
+      const style = getComputedStyle(element);
+      for (const name of PAINT) twin.setAttribute(name, style.getPropertyValue(name));
+    }
     for (const name of twin.getAttributeNames()) {
       if (/^(class|id|role|aria-.*|data-.*)$/.test(name)) twin.removeAttribute(name);
     }

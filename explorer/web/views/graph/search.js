@@ -62,7 +62,9 @@ export function searchBox(search, choose) {
   function redraw() {
     const matches = found?.matches ?? [];
     const more = (found?.total ?? 0) - matches.length;
-    const note = !matches.length ? "No node matches." : more ? `and ${count(more)} more` : "";
+    let note = "";
+    if (!matches.length) note = "No node matches.";
+    else if (more) note = `and ${count(more)} more`;
     const option = (/** @type {Match} */ match, /** @type {number} */ index) =>
       html`<div role="option" id="${id}-${index}" aria-selected=${index === active} @click=${() => pick(match)}>
         <span class="x-code">${match.name}</span><span class="x-muted">${match.op}</span>

@@ -152,7 +152,9 @@ export class Grid {
     const texts = this.#window.texts[row - this.#window.rows[0]];
     const cell = (/** @type {number} */ column) => {
       const text = texts?.[column - this.#window.columns[0]] ?? "";
-      const tone = NOT_FINITE.test(text) ? "tensor-not-finite" : text === "0" ? "x-muted" : "";
+      let tone = "";
+      if (NOT_FINITE.test(text)) tone = "tensor-not-finite";
+      else if (text === "0") tone = "x-muted";
       return html`<div role="gridcell" class="tensor-cell ${tone}" data-column=${column} aria-colindex=${column + 2}
         id=${column === cursor ? this.#cursorId : nothing} aria-selected=${column === cursor}>${text}</div>`;
     };

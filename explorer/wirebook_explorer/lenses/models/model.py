@@ -19,7 +19,7 @@ from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
 
 Shape: TypeAlias = list[int | str | None] | None
-"""A dimension is a size, a name or unknown; so may the rank be unknown."""
+"""Each dimension is a size, a name, or None if unknown. A shape of unknown rank is None."""
 
 CONSTANTS = "Constants"
 _MOST_LISTED = 24
@@ -55,14 +55,17 @@ class Stored(NamedTuple):
     """A plural, such as `CONSTANTS`."""
     make: Callable[[str], Tensor]
     likeness: Hashable = None
-    """Shared only by tensors of one type, shape and soundness, so that one speaks for all."""
+    """A key that is equal only for tensors of the same type, shape and soundness, or None.
+
+    Adding up weights reads just one of the tensors that share a key.
+    """
 
 
 class Body(ABC):
     """The nodes of a graph or function, as columns. They are empty until it has been read."""
 
     columns: ClassVar[Sequence[Column]]
-    """Of the node table."""
+    """The columns of the table that lists its nodes."""
 
     def __init__(self, owner: Node, field: str, title: str) -> None:
         self.owner, self.field, self.title = owner, field, title
@@ -124,10 +127,10 @@ class Model(ABC):
 
     @abstractmethod
     def stored(self) -> Iterator[Stored]:
-        """Those with the best claim to their names first."""
+        """Its tensors. Where two have the same name, the earlier one will keep it."""
 
     def tensors(self, taken: Iterable[str] = ()) -> Iterator[Tensor]:
-        """Each under a name that is neither another's nor `taken`."""
+        """Its tensors, renamed where needed so that no name repeats or is among `taken`."""
         uses = Counter(taken)
         return (stored.make(_unused_name(stored, uses)) for stored in self.stored())
 
@@ -167,11 +170,15 @@ def _unused_name(stored: Stored, uses: Counter[str]) -> str:
 
 @dataclass(slots=True)
 class Total:
+    """The tensors of one kind and data type, added up."""
+
+    kind: str
+    dtype: str
     place: Place
-    """Of the first tensor."""
+    """Where the first of these tensors is."""
     tensors: int = 0
     values: int = 0
-    """Numbers only: a string is no parameter."""
+    """How many numbers they hold. Strings are not parameters, and are not counted."""
     nbytes: int = 0
 
 
@@ -184,23 +191,30 @@ class Weights:
 
     def add(self, kind: str, tensor: Tensor) -> None:
         key = (kind, tensor.dtype)
-        total = self.totals.get(key) or self.totals.setdefault(key, Total(tensor.place))
+        if key not in self.totals:
+            self.totals[key] = Total(kind, tensor.dtype, tensor.place)
+        total = self.totals[key]
         total.tensors += 1
         total.values += tensor.count if tensor.type.is_numeric else 0
         total.nbytes += tensor.nbytes
 
     @property
-    def learnt(self) -> dict[tuple[str, str], Total]:
-        """Constants are mostly shapes and axes, unless there is nothing else: a frozen model."""
-        return {key: t for key, t in self.totals.items() if key[0] != CONSTANTS} or self.totals
+    def learnt(self) -> list[Total]:
+        """The totals that count as parameters.
+
+        Constants are mostly shapes and axes, and are left out. A model that has nothing else is
+        frozen, and then its constants are its weights.
+        """
+        totals = list(self.totals.values())
+        return [total for total in totals if total.kind != CONSTANTS] or totals
 
     @property
     def parameters(self) -> int:
-        return sum(total.values for total in self.learnt.values())
+        return sum(total.values for total in self.learnt)
 
     @property
     def nbytes(self) -> int:
-        return sum(total.nbytes for total in self.learnt.values())
+        return sum(total.nbytes for total in self.learnt)
 
 
 def dimensions(shape: Shape) -> str:
@@ -228,18 +242,19 @@ def listing(node: Node, name: str, show: Callable[[Any], str] = str) -> str:
         else:
             end = min(end, body + _LONGEST_TEXT) if wire_type == LEN else end
             values += node.values_in(field, (number, wire_type, start, body, end, size))
-    more = ["…"] * (len(values) > _MOST_LISTED)
+    more = ["…"] if len(values) > _MOST_LISTED else []
     return f"[{', '.join([*map(show, values[:_MOST_LISTED]), *more])}]"
 
 
 def quoted(data: bytes) -> str:
     """Text in quotes, or anything else as a bytes literal."""
     try:
-        text = repr(data[:_LONGEST_TEXT].decode())
+        shown = _LONGEST_TEXT
+        text = repr(data[:shown].decode())
     except UnicodeDecodeError:
-        text = repr(data[: _LONGEST_TEXT // 4])
-        return text + "…" * (len(data) > _LONGEST_TEXT // 4)
-    return text + "…" * (len(data) > _LONGEST_TEXT)
+        shown = _LONGEST_TEXT // 4
+        text = repr(data[:shown])
+    return f"{text}…" if len(data) > shown else text
 
 
 def quoted_field(node: Node, name: str) -> str:

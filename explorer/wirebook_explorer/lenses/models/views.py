@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size, counted, shortened
@@ -32,10 +32,10 @@ def ports_view(title: str, ports: Sequence[Port]) -> View:
     if not ports:
         return Text("None.", "note", title)
     if len(ports) <= _MOST_PORTS and all(len(port.name) <= _LONGEST_LABEL for port in ports):
-        items = [
+        facts = [
             Fact(p.name, p.label or "unknown", p.place, note=p.tensor, code=True) for p in ports
         ]
-        return Facts(title, items)
+        return Facts(title, facts)
     columns = [Column("Name", code=True, width=26), Column("Type", code=True, width=16)]
     return Table.of(
         title, columns, [Row([port.name, port.label or "unknown"], port.place) for port in ports]
@@ -44,11 +44,13 @@ def ports_view(title: str, ports: Sequence[Port]) -> View:
 
 def port_detail(role: str, port: Port) -> View:
     facts = [Fact(role, port.name, port.place), Fact("Type", port.label or "unknown", code=True)]
-    return Facts(port.name, facts + [Fact("Tensor", port.tensor, code=True)] * bool(port.tensor))
+    if port.tensor:
+        facts.append(Fact("Tensor", port.tensor, code=True))
+    return Facts(port.name, facts)
 
 
 def field_facts(node: Node, **labels: str) -> list[Fact]:
-    """Under its label, each of these fields that is set to something."""
+    """A fact for each of these fields that is set. `labels` maps fields' names to labels."""
     return [
         Fact(label, shortened(str(node[name]), _LONGEST_VALUE), node.place_of(name))
         for name, label in labels.items()
@@ -60,10 +62,11 @@ def sections(**facts: Iterable[Fact]) -> list[View]:
     """A list for each title that has any facts, cut short if it is very long."""
     views: list[View] = []
     for title, found in facts.items():
-        items = iter(found)
-        if shown := [fact for _, fact in zip(range(_MOST_FACTS), items, strict=False)]:
-            more = [Fact("…", "The field tree has the rest.")] if next(items, None) else []
-            views.append(Facts(title.replace("_", " "), shown + more))
+        shown = list(islice(found, _MOST_FACTS + 1))
+        if len(shown) > _MOST_FACTS:
+            shown[-1] = Fact("…", "The field tree has the rest.")
+        if shown:
+            views.append(Facts(title.replace("_", " "), shown))
     return views
 
 
@@ -88,10 +91,12 @@ def weights_view(model: Model) -> Job[View]:
     weights = yield from model.weights.wait()
     if not weights.totals:
         return Text("None.", "note", "Weights")
-    totals = sorted(weights.totals.items(), key=lambda t: (t[0][0] == CONSTANTS, -t[1].nbytes))
+    totals = sorted(
+        weights.totals.values(), key=lambda total: (total.kind == CONSTANTS, -total.nbytes)
+    )
     headline = [Fact("Parameters", weights.parameters)]
-    for kind, group in groupby(totals, lambda item: item[0][0]):
-        parts = [total for _, total in group]
+    for kind, group in groupby(totals, lambda total: total.kind):
+        parts = list(group)
         noun = f"{model.constant_op} node" if kind == CONSTANTS else kind.lower().removesuffix("s")
         holders = counted(sum(part.tensors for part in parts), noun)
         size = byte_size(sum(part.nbytes for part in parts))
@@ -103,9 +108,9 @@ def weights_view(model: Model) -> Job[View]:
     ]
     learnt = weights.learnt
     rows = [
-        Row([key[1], total.values, Cell(byte_size(total.nbytes), order=total.nbytes)], total.place)
-        for key, total in totals
-        if key in learnt
+        Row([t.dtype, t.values, Cell(byte_size(t.nbytes), order=t.nbytes)], t.place)
+        for t in totals
+        if t in learnt
     ]
     return Group([Facts("", headline), Table.of("", columns, rows)], title="Weights")
 
@@ -117,6 +122,7 @@ def ops_table(model: Model) -> View:
     columns = [Column("Op", code=True, width=24), Column("Nodes", numeric=True, width=8)]
     if others:
         columns[1:] = [Column(title, numeric=True, width=6) for title in ("Main", "Other")]
+    # Going backwards, each op ends up with the first node that has it.
     first: dict[str, tuple[Body, int]] = {}
     for body in reversed([model.main, *model.others]):
         indices = dict(zip(reversed(body.ops), reversed(range(len(body))), strict=True))
@@ -124,10 +130,10 @@ def ops_table(model: Model) -> View:
 
     def row(index: int) -> Row:
         op, _ = ops[index]
+        _, most = ops[0]
         body, node = first[op]
         counts = [
-            Cell(f"{n:,}" if n else "", order=n, share=n / ops[0][1])
-            for n in (main[op], others[op])
+            Cell(f"{n:,}" if n else "", order=n, share=n / most) for n in (main[op], others[op])
         ]
         return Row([op, *counts[: len(columns) - 1]], body.node(node).place)
 
@@ -167,7 +173,7 @@ def _node_table(title: str, bodies: Sequence[Body], *, names_owner: bool) -> Tab
 
     def cells(index: int) -> list[str]:
         body, node = locate(index)
-        return [body.title] * names_owner + body.cells(node)
+        return [body.title, *body.cells(node)] if names_owner else body.cells(node)
 
     def row(index: int) -> Row:
         body, node = locate(index)
@@ -179,9 +185,12 @@ def _node_table(title: str, bodies: Sequence[Body], *, names_owner: bool) -> Tab
         body, node = locate(index)
         return body.detail(node)
 
+    columns = list(bodies[0].columns)
+    if names_owner:
+        columns.insert(0, Column("In", code=True, width=28))
     return Table(
         title,
-        [Column("In", code=True, width=28)] * names_owner + list(bodies[0].columns),
+        columns,
         starts[-1],
         row,
         detail=detail,

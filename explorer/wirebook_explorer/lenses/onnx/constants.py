@@ -11,10 +11,10 @@ from wirebook_explorer.schema.model import LEN, VARINT
 from wirebook_explorer.tensors.fields import listed_elements, payload_bytes
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.scan import is_cut, payload, scan
+from wirebook_explorer.wire.scan import WIRE_TYPE, is_cut, payload, scan
 
 _MOST_FIELDS = 16
-_PLAIN_FORMS = {
+_LITERAL_TYPES = {
     "f": "FLOAT",
     "floats": "FLOAT",
     "i": "INT64",
@@ -22,23 +22,26 @@ _PLAIN_FORMS = {
     "s": "STRING",
     "strings": "STRING",
 }
+"""The attribute fields that hold bare numbers or strings, and the data type of each."""
 
 
 def constant_of(node: Node, name: str, folder: Folder) -> Tensor | None:
-    """None when it has no value of its own, as when a function's caller supplies one."""
+    """A Constant node's tensor. None if it has none, as when a function's caller supplies it."""
     for attribute in node.each("attribute"):
         for field in attribute.present():
             if field.key in ("t", "sparse_tensor"):
                 return any_tensor(attribute[field.key], name, folder)
-            if field.key in _PLAIN_FORMS:
-                return _jsonable(attribute, field.key, name)
+            if field.key in _LITERAL_TYPES:
+                return _literal_tensor(attribute, field.key, name)
     return None
 
 
 def likeness(initializer: Node) -> Hashable:
-    """All but the name and values of a whole tensor that has only numbers besides its raw data.
+    """A key that is equal for initializers that differ only in their names and raw values.
 
-    A large model has thousands of these in a few shapes, and this is far cheaper than reading each.
+    It is made of the tensor's varint fields and the size of its raw data. A tensor that is damaged,
+    or has any other field, gets None. A large model has thousands of initializers in a few shapes,
+    and making this key is far cheaper than reading each.
     """
     by_key, (piece,) = initializer.type.by_key, initializer.pieces
     if initializer.type.full_name != TENSOR or is_cut(piece):
@@ -54,11 +57,12 @@ def likeness(initializer: Node) -> Hashable:
     return None if damage or len(spans) == _MOST_FIELDS else tuple(key)
 
 
-def _jsonable(attribute: Node, key: str, name: str) -> Tensor:
+def _literal_tensor(attribute: Node, key: str, name: str) -> Tensor:
     schema, field = attribute.type.schema, attribute.type.by_key[key]
-    type = element_type(schema, schema.enums[f"{TENSOR}.DataType"].numbers[_PLAIN_FORMS[key]])
+    type = element_type(schema, schema.enums[f"{TENSOR}.DataType"].numbers[_LITERAL_TYPES[key]])
     spans = attribute.spans(key)
-    is_packed = field.packable and any(span[1] == LEN for span in spans)
-    shape = [len(attribute[key]) if is_packed else len(spans)] if field.repeated else []
+    is_packed = field.packable and any(span[WIRE_TYPE] == LEN for span in spans)
+    count = len(attribute[key]) if is_packed else len(spans)
+    shape = [count] if field.repeated else []
     elements = listed_elements(attribute, key, type.width)
     return Tensor(name, type, shape, attribute).store(elements, key, payload_bytes(attribute, key))

@@ -91,7 +91,7 @@ def type_of(type: Node, depth: int = 0) -> tuple[str | None, Shape]:
     if kind in ("tensor_type", "sparse_tensor_type"):
         name = tensor.dtype_label(schema, inner["elem_type"])
         shape = _shape(inner["shape"]) if inner.has("shape") else None
-        return "sparse " * (kind != "tensor_type") + name, shape
+        return (name if kind == "tensor_type" else f"sparse {name}"), shape
     if kind == "opaque_type":
         return f"opaque<{inner['name']}>", None
     if kind == "map_type":
@@ -127,4 +127,4 @@ _SCALAR_WRITERS: dict[type, Callable[[Any], str]] = {
     float: lambda number: str(shortest_float32(number)),
 }
 _ABSENT = {"INT": "0", "FLOAT": "0.0", "STRING": "''", "UNDEFINED": "unset"}
-"""Writers built on proto3 leave zeros out."""
+"""By type, what an attribute with no value field means: writers built on proto3 leave zeros out."""

@@ -61,11 +61,11 @@ class DebugInfo:
         return dict(self.root["frames_by_id"])
 
     def frames_of(self, node: str, function: str) -> list[Frame]:
-        keys = [f"{node}@{function}", *[node] * (not function)]
+        keys = [f"{node}@{function}"] if function else [f"{node}@", node]
         return next((self.frames(key) for key in keys if key in self.traces), [])
 
     def frames(self, key: str) -> list[Frame]:
-        """The innermost call first, as the older layout lists them. The newer ends with it."""
+        """A trace's frames, innermost first. The newer layout stores them the other way round."""
         trace = self.traces[key]
         shared = [self._frames_by_id[id] for id in trace["frame_id"] if id in self._frames_by_id]
         return [self._frame(frame) for frame in shared[::-1] or trace.each("file_line_cols")]

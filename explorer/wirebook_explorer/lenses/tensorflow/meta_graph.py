@@ -86,7 +86,7 @@ class MetaGraphModel(GraphModel):
 
     def interface(self) -> list[View]:
         tags = [Fact("Tags", self.title, self._info.place_of("tags", 0), code=True)]
-        views: list[View] = [Facts("", tags)] * bool(self.tags)
+        views: list[View] = [Facts("", tags)] if self.tags else []
         if not self.signatures:
             return views + super().interface()
         first, *rest = self.signatures
@@ -129,7 +129,8 @@ class MetaGraphModel(GraphModel):
 
     def _file_facts(self) -> Iterator[Fact]:
         beside = self.beside
-        if beside.checkpoint and (tensors := beside.checkpoint.tensors()):
+        tensors = beside.checkpoint.tensors() if beside.checkpoint else []
+        if tensors:
             size = byte_size(sum(tensor.stored_bytes for tensor in tensors))
             yield Fact("Checkpoint", f"{counted(len(tensors), 'tensor')}, {size}", tensors[0].place)
         for asset in assets_of(self.meta_graph):

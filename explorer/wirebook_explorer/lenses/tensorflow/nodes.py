@@ -28,9 +28,14 @@ _UNTYPED_FAMILIES = ("control", "state", "other")
 
 
 def output_type(op: str, attributes: Mapping[str, Node]) -> str | None:
-    """The file holds no op definitions, so `T` is trusted only for ops known to keep their type."""
+    """The data type of a node's result, if its attributes show it.
+
+    `T` is usually the inputs' type. The file holds no op definitions, so it is taken for the
+    result's only with ops that are known to keep their type.
+    """
     keeps_type = family_of(op) not in _UNTYPED_FAMILIES and not _CHANGES_TYPE.search(op)
-    names = [name for name in (*_RESULT_TYPES, *["T"] * keeps_type) if name in attributes]
+    candidates = (*_RESULT_TYPES, "T") if keeps_type else _RESULT_TYPES
+    names = [name for name in candidates if name in attributes]
     if names and attributes[names[0]].has("type"):
         return notation.dtype_of(attributes[names[0]], "type")
     return None
@@ -48,7 +53,7 @@ def output_shape(op: str, attributes: Mapping[str, Node], port: int = 0) -> Shap
 
 
 def output_count(attributes: Mapping[str, Node]) -> int:
-    """0 when the node does not record its shapes."""
+    """How many outputs a node has, or 0 if it does not record their shapes."""
     shapes = attributes.get("_output_shapes")
     return len(shapes["list"].spans("shape")) if shapes else 0
 

@@ -38,14 +38,14 @@ NEEDS = (
     *fields_of("tensorflow.PairValue", "key value"),
 )
 
-_MOST_ITEMS = 100
+_MOST_JOINED = 100
 _DEEPEST = 24
 _NOT_BRACKETS = re.compile(r'"(?:[^"\\]|\\.)*+"?|[^\[\]{}"]+', re.DOTALL)
 
 
 def one_line(node: Node) -> str | None:
-    read = _READINGS.get(node.type.full_name)
-    return read(node) if read else None
+    write = _ONE_LINE_WRITERS.get(node.type.full_name)
+    return write(node) if write else None
 
 
 def shape_of(shape: Node) -> Shape:
@@ -63,9 +63,10 @@ def full_type(node: Node, depth: int = 0) -> str:
     if depth > _DEEPEST:
         return "…"
     name = node.enum_name("type_id").removeprefix("TFT_")
-    literal = [repr(node[kind])] if (kind := node.which("attr")) else []
+    kind = node.which("attr")
+    literal = repr(node[kind]) if kind else ""
     arguments = _joined(full_type(argument, depth + 1) for argument in node.each("args"))
-    inside = ", ".join(filter(None, [*literal, arguments]))
+    inside = ", ".join(filter(None, [literal, arguments]))
     return f"{name}[{inside}]" if inside else name
 
 
@@ -119,7 +120,7 @@ def structure(value: Node, depth: int = 0) -> str:
 
 
 def json_object(text: str) -> dict[str, Any]:
-    """Keras's configurations. Empty unless it is an object, and shallow enough for a browser."""
+    """Parse a Keras configuration. Empty if it is no JSON object, or too deep for a browser."""
     depths = accumulate(1 if bracket in "[{" else -1 for bracket in _NOT_BRACKETS.sub("", text))
     try:
         value = json.loads(text) if max(depths, default=0) <= MAX_DEPTH else None
@@ -133,21 +134,29 @@ def _tensor(node: Node) -> str:
 
 
 def _joined(texts: Iterable[str]) -> str:
-    shown = list(islice(texts, _MOST_ITEMS + 1))
-    return ", ".join(shown[:_MOST_ITEMS] + ["…"] * (len(shown) > _MOST_ITEMS))
+    shown = list(islice(texts, _MOST_JOINED + 1))
+    if len(shown) > _MOST_JOINED:
+        shown[-1] = "…"
+    return ", ".join(shown)
+
+
+def _values(node: Node, depth: int) -> str:
+    return _joined(structure(value, depth) for value in node.each("values"))
 
 
 def _list(node: Node, depth: int = 0) -> str:
-    return f"[{_joined(structure(value, depth) for value in node.each('values'))}]"
+    return f"[{_values(node, depth)}]"
 
 
 def _tuple(node: Node, depth: int = 0) -> str:
-    return f"({_list(node, depth)[1:-1]}{',' * (len(node.spans('values')) == 1)})"
+    comma = "," if len(node.spans("values")) == 1 else ""
+    return f"({_values(node, depth)}{comma})"
 
 
 def _dict(node: Node, depth: int = 0) -> str:
     fields = node["fields"]
-    return f"{{{_joined(f'{key!r}: {structure(fields[key], depth)}' for key in sorted(fields))}}}"
+    pairs = (f"{key!r}: {structure(fields[key], depth)}" for key in sorted(fields))
+    return "{" + _joined(pairs) + "}"
 
 
 def _named_tuple(node: Node, depth: int = 0) -> str:
@@ -171,12 +180,11 @@ def _bounded_spec(node: Node, depth: int = 0) -> str:
 
 
 def _type_spec(node: Node, depth: int = 0) -> str:
-    name = node["type_spec_class_name"] or node.enum_name("type_spec_class").title().replace(
-        "_", ""
-    )
+    built_in_name = node.enum_name("type_spec_class").title().replace("_", "")
+    name = node["type_spec_class_name"] or built_in_name
     state = node["type_state"]
     if state.which("kind") == "tuple_value":
-        return f"{name}({_list(state['tuple_value'], depth)[1:-1]})"
+        return f"{name}({_values(state['tuple_value'], depth)})"
     return f"{name}({structure(state, depth)})"
 
 
@@ -193,7 +201,7 @@ _CONTAINERS: dict[str, Callable[..., str]] = {
     "tensorflow.BoundedTensorSpecProto": _bounded_spec,
     "tensorflow.TypeSpecProto": _type_spec,
 }
-_READINGS: dict[str, Callable[[Node], str]] = {
+_ONE_LINE_WRITERS: dict[str, Callable[[Node], str]] = {
     **_CONTAINERS,
     "tensorflow.StructuredValue": structure,
     "tensorflow.TensorShapeProto": tensor.shape_label,

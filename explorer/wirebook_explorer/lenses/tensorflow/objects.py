@@ -85,7 +85,7 @@ class Objects:
         return self._checkpoint.object_graph(), tensors
 
     def _value(self, number: int) -> Tensor | None:
-        """The checkpoint has an object graph of its own, numbered alike, that gives the keys."""
+        """A variable's saved value. Its key is in the checkpoint's own copy of the object graph."""
         graph, tensors = self._saved
         if graph is None or number >= len(graph.spans("nodes")):
             return None
@@ -118,7 +118,8 @@ class Objects:
             original = self._object(slot["original_variable_node_id"])
             label = f"{slot['slot_name']} of {original['variable']['name'] if original else '?'}"
             branches.append(self._branch(label, slot["slot_variable_node_id"], slot))
-        if len(names := _trace_names(saved)) > 1:
+        names = _trace_names(saved)
+        if len(names) > 1:
             branches += [self._trace_branch(name) for name in names if name in self._traces]
         return sorted(branches, key=lambda branch: branch.muted)
 
@@ -136,9 +137,9 @@ class Objects:
             return kind, label if shown == label else f"{label} = {shown}"
         if kind in ("function", "bare_concrete_function"):
             names = _trace_names(saved)
-            return "function", self._call(names[0]) if len(names) == 1 else counted(
-                len(names), "trace"
-            )
+            if len(names) == 1:
+                return "function", self._call(names[0])
+            return "function", counted(len(names), "trace")
         if kind == "asset":
             index, files = saved[kind]["asset_file_def_index"], self._meta_graph["asset_file_def"]
             return kind, files[index]["filename"] if 0 <= index < len(files) else ""

@@ -30,24 +30,24 @@ def ending(name: str, limit: int) -> str:
     return printable(name if len(name) <= limit else "…" + name[1 - limit :], limit)
 
 
-def card(folded: Folded, plan: Plan, item: Box, number: Callable[[Entry], int]) -> dict[str, Any]:
-    """`number` gives the page a way to ask for a graph."""
-    graph, vertex = folded.graph, item.vertices[0]
-    inner = graph.inner(vertex)[:_MOST_ENTRIES] if item.kind == "vertex" else []
+def card(folded: Folded, plan: Plan, box: Box, number: Callable[[Entry], int]) -> dict[str, Any]:
+    """What the page draws for one box. `number` gives the id by which it can ask for a graph."""
+    graph, vertex = folded.graph, box.vertices[0]
+    inner = graph.inner(vertex)[:_MOST_ENTRIES] if box.kind == "vertex" else []
     common = {
         "vertex": vertex,
-        "kind": item.kind,
-        "name": printable(item.path or graph.names[vertex], 400),
+        "kind": box.kind,
+        "name": printable(box.path or graph.names[vertex], 400),
         "family": "other",
         "tag": "",
         "subtitle": "",
         "rows": [],
         "entries": [{"graph": number(e), "title": printable(e.title, 200)} for e in inner],
     }
-    if item.kind == "outside":
-        return common | {"title": ending(item.path or graph.ops[vertex], _SUBTITLE)}
-    if item.kind == "scope":
-        return common | _scope_card(graph, plan, item)
+    if box.kind == "outside":
+        return common | {"title": ending(box.path or graph.ops[vertex], _SUBTITLE)}
+    if box.kind == "scope":
+        return common | _scope_card(graph, plan, box)
     return common | _vertex_card(folded, plan, vertex)
 
 
@@ -61,17 +61,16 @@ def _within(name: str, scope: str) -> str:
     return name.lstrip("/").removeprefix(f"{scope}/")
 
 
-def _scope_card(graph: Graph, plan: Plan, item: Box) -> dict[str, Any]:
-    ops = Counter(graph.ops[v] for v in item.vertices if graph.roles[v] == "operation")
+def _scope_card(graph: Graph, plan: Plan, box: Box) -> dict[str, Any]:
+    ops = Counter(graph.ops[v] for v in box.vertices if graph.roles[v] == "operation")
     # A layer says more about a scope than the arithmetic around it does.
-    telling = sorted(ops.most_common(), key=lambda pair: graph.family_of(pair[0]) != "layer")[:3]
+    telling = sorted(ops, key=lambda op: (graph.family_of(op) != "layer", -ops[op]))[:3]
+    size = counted(ops.total(), "operation") if ops else counted(len(box.vertices), "value")
     return {
-        "scope": item.path,
-        "title": ending(_within(item.path, plan.scope), _TITLE),
-        "subtitle": counted(ops.total(), "operation")
-        if ops
-        else counted(len(item.vertices), "value"),
-        "rows": [[printable(op, 24), f"×{count:,}"] for op, count in telling],
+        "scope": box.path,
+        "title": ending(_within(box.path, plan.scope), _TITLE),
+        "subtitle": size,
+        "rows": [[printable(op, 24), f"×{ops[op]:,}"] for op in telling],
     }
 
 
@@ -87,12 +86,15 @@ def _vertex_card(folded: Folded, plan: Plan, vertex: int) -> dict[str, Any]:
         label = printable(graph.value_label(vertex), _TITLE)
         title = ending(_within(name, plan.scope) or op, _TITLE)
         return {"kind": role, "title": title, "subtitle": label, "rows": rows}
-    name = "" if _within(name, plan.scope) == op else _within(name, plan.scope)
+    name = _within(name, plan.scope)
+    if name == op:
+        name = ""
+    line_for_name = "tag" if len(name) + len(op) <= _ONE_LINE else "subtitle"
     return {
         "kind": role,
         "family": graph.family_of(op),
         "title": printable(op or "(no op)", _TITLE),
-        "tag" if len(name) + len(op) <= _ONE_LINE else "subtitle": ending(name, _SUBTITLE),
+        line_for_name: ending(name, _SUBTITLE),
         "rows": rows,
     }
 

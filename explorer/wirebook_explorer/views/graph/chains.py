@@ -17,7 +17,7 @@ Pair = tuple[int, int]
 @dataclass(frozen=True, slots=True)
 class Arrangement:
     chains: list[list[int]]
-    """Every item, in runs that are drawn straight down."""
+    """Every box, in runs that are drawn straight down."""
     back: set[Pair]
     """The edges to turn round so that no cycle remains."""
     cost: float
@@ -25,13 +25,13 @@ class Arrangement:
 
 
 def arrange(count: int, edges: Collection[Pair]) -> Arrangement:
-    """`edges` join distinct items, numbered below `count`."""
+    """`edges` join distinct boxes, numbered below `count`."""
     order = _flow_order(count, edges)
-    position = {item: index for index, item in enumerate(order)}
+    position = {box: index for index, box in enumerate(order)}
     back = {(a, b) for a, b in edges if position[a] > position[b]}
     forward = {(b, a) if (a, b) in back else (a, b) for a, b in edges}
     chains = _chains(order, forward)
-    chain_of = {item: index for index, chain in enumerate(chains) for item in chain}
+    chain_of = {box: index for index, chain in enumerate(chains) for box in chain}
     links = sorted((chain_of[a], chain_of[b]) for a, b in forward if chain_of[a] != chain_of[b])
     return Arrangement(chains, back, _cost(len(chains), links))
 
@@ -47,9 +47,11 @@ def _flow_order(count: int, edges: Collection[Pair]) -> list[int]:
         stack = [] if seen[root] else [(root, iter(after[root]))]
         seen[root] = True
         while stack:
-            following = next((item for item in stack[-1][1] if not seen[item]), None)
+            current, successors = stack[-1]
+            following = next((box for box in successors if not seen[box]), None)
             if following is None:
-                finished.append(stack.pop()[0])
+                finished.append(current)
+                stack.pop()
             else:
                 seen[following] = True
                 stack.append((following, iter(after[following])))
@@ -57,7 +59,7 @@ def _flow_order(count: int, edges: Collection[Pair]) -> list[int]:
 
 
 def _chains(order: list[int], edges: set[Pair]) -> list[list[int]]:
-    """In flow order, so that every edge between chains leads to a later one."""
+    """The unbranched runs, in flow order, so that an edge between two leads to the later one."""
     leaving, arriving = [0] * len(order), [0] * len(order)
     previous: dict[int, int] = {}
     for source, target in edges:
@@ -66,18 +68,19 @@ def _chains(order: list[int], edges: set[Pair]) -> list[list[int]]:
         previous[target] = source
     chains: list[list[int]] = []
     ending_at: dict[int, list[int]] = {}
-    for item in order:
-        if arriving[item] == 1 and leaving[previous[item]] == 1:
-            chain = ending_at.pop(previous[item])
+    for box in order:
+        if arriving[box] == 1 and leaving[previous[box]] == 1:
+            chain = ending_at.pop(previous[box])
         else:
-            chains.append(chain := [])
-        chain.append(item)
-        ending_at[item] = chain
+            chain = []
+            chains.append(chain)
+        chain.append(box)
+        ending_at[box] = chain
     return chains
 
 
 def _cost(count: int, links: list[Pair]) -> float:
-    """`links` are sorted, and each leads to a higher number."""
+    """The blocks, plus the layers that each link spans. `links` are sorted and lead onwards."""
     layers = [0] * count
     for source, target in links:
         layers[target] = max(layers[target], layers[source] + 1)

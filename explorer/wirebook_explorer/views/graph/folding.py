@@ -15,7 +15,7 @@ class Folded:
     """Whether each vertex is listed inside its consumers instead of being drawn."""
     visible: list[int]
     consumers: list[list[int]]
-    """Through values and control edges alike. Those of a visible vertex are visible."""
+    """For each vertex, those that take its value or run after it. A visible one's are visible."""
 
     def before(self, vertex: int) -> list[int]:
         """The visible vertices with an edge to this one, values before control."""
@@ -33,7 +33,7 @@ class Folded:
 
 
 def fold(graph: Graph) -> Job[Folded]:
-    """A constant stays visible when nothing uses it, or when hiding it would lose an edge."""
+    """Hide each constant, unless nothing uses it or hiding it would lose an edge."""
     count = len(graph)
     consumers: list[list[int]] = [[] for _ in range(count)]
     pinned = set(graph.controls)

@@ -16,16 +16,20 @@ from wirebook_explorer.views.graph.model import batches
 
 Mode = Literal["whole", "scopes", "nearby"]
 _Crossings = dict[tuple[bool, str], list[tuple[int, int, int]]]
-"""By whether they lead in and by the place outside: each edge's item, source and target."""
+"""The edges that cross a scope's border.
+
+The key is whether they lead in, and the name of their outer end. Each edge is the index of its box
+inside the scope, its source vertex and its target vertex.
+"""
 
 QUICK_COST = 700
 """The `Arrangement.cost` that is laid out in a few tenths of a second."""
 MAX_COST = 4000
 """The `Arrangement.cost` that is laid out in a few seconds."""
 
-_NEARBY_ITEMS = 64
-_FEW_ITEMS = 8
-_MANY_ITEMS = 40
+_NEARBY_BOXES = 64
+_FEW_BOXES = 8
+_MANY_BOXES = 40
 _MOST_DISSOLVED = 32
 _MOST_SHARING = 4
 _MOST_IN_A_SCOPE = 750
@@ -42,7 +46,7 @@ class Box:
 
 @dataclass(slots=True)
 class EdgeGroup:
-    """The edges between two items, and the first of them that carries a value, if any does."""
+    """The edges between two boxes, and the first of them that carries a value, if any does."""
 
     source: int
     target: int
@@ -53,22 +57,22 @@ class EdgeGroup:
 @dataclass(eq=False)
 class Plan:
     mode: Mode
-    items: list[Box]
+    boxes: list[Box]
     scope: str = ""
     edge_groups: dict[Pair, EdgeGroup] = field(default_factory=dict)
 
     @cached_property
     def arrangement(self) -> Arrangement:
-        return arrange(len(self.items), self.edge_groups)
+        return arrange(len(self.boxes), self.edge_groups)
 
     def costs_under(self, budget: int) -> bool:
-        small = len(self.items) <= MAX_DRAWN_NODES and len(self.edge_groups) <= MAX_COST
+        small = len(self.boxes) <= MAX_DRAWN_NODES and len(self.edge_groups) <= MAX_COST
         return small and self.arrangement.cost <= budget
 
     @property
     def is_tidy(self) -> bool:
         """Quick to lay out, and not so full of long edges that it would be hard to follow."""
-        return self.costs_under(min(QUICK_COST, 100 + 2 * len(self.items)))
+        return self.costs_under(min(QUICK_COST, 100 + 2 * len(self.boxes)))
 
     def join(self, pair: Pair, source: int, target: int, control: bool) -> None:
         edge_group = self.edge_groups.get(pair)
@@ -105,20 +109,21 @@ def by_scope(folded: Folded, scope: str) -> Job[Plan | None]:
     names = folded.graph.names
     prefix = f"{scope}/" if scope else ""
     members = [v for v in folded.visible if names[v].lstrip("/").startswith(prefix)]
-    items = yield from _divide(names, Box("scope", members, scope))
+    boxes = yield from _divide(names, Box("scope", members, scope))
+    # A few closed scopes say little, so the largest is opened for as long as its parts fit.
     for _ in range(_MOST_DISSOLVED):
-        largest = max(items, key=lambda item: len(item.vertices), default=None)
-        if len(items) >= _FEW_ITEMS or largest is None or largest.kind != "scope":
+        largest = max(boxes, key=lambda box: len(box.vertices), default=None)
+        if len(boxes) >= _FEW_BOXES or largest is None or largest.kind != "scope":
             break
         parts = yield from _divide(names, largest)
-        holds_nearly_all = len(members) - len(largest.vertices) < _FEW_ITEMS
-        if len(parts) > (_MANY_ITEMS * 4 if holds_nearly_all else _MANY_ITEMS):
+        holds_nearly_all = len(members) - len(largest.vertices) < _FEW_BOXES
+        if len(parts) > (_MANY_BOXES * 4 if holds_nearly_all else _MANY_BOXES):
             break
-        items.remove(largest)
-        items += parts
-    if not 0 < len(items) <= _MOST_IN_A_SCOPE:
+        boxes.remove(largest)
+        boxes += parts
+    if not 0 < len(boxes) <= _MOST_IN_A_SCOPE:
         return None
-    plan = Plan("scopes", items, scope)
+    plan = Plan("scopes", boxes, scope)
     yield from _connect(folded, plan)
     if scope:
         yield from _add_outside(folded, plan)
@@ -151,16 +156,18 @@ def _divide(names: list[str], scope: Box) -> Job[list[Box]]:
 
 
 def _connect(folded: Folded, plan: Plan) -> Job[None]:
-    """Group the edges between the plan's items, giving up once there are too many to draw."""
+    """Group the edges between the plan's boxes, giving up once there are too many to draw."""
     graph = folded.graph
-    item_of = {v: index for index, item in enumerate(plan.items) for v in item.vertices}
-    for step, (target, index) in enumerate(item_of.items()):
+    box_of = {v: index for index, box in enumerate(plan.boxes) for v in box.vertices}
+    for step, (target, index) in enumerate(box_of.items()):
         if step % 2048 == 2047:
-            yield Progress("Connecting the graph", step, len(item_of))
-        for control, sources in enumerate((graph.sources[target], graph.controls.get(target, ()))):
+            yield Progress("Connecting the graph", step, len(box_of))
+        values, controls = graph.sources[target], graph.controls.get(target, ())
+        for is_control, sources in ((False, values), (True, controls)):
             for source in sources:
-                if (other := item_of.get(source, index)) != index:
-                    plan.join((other, index), source, target, bool(control))
+                other = box_of.get(source, index)
+                if other != index:
+                    plan.join((other, index), source, target, is_control)
         if len(plan.edge_groups) > MAX_COST:
             return
 
@@ -169,13 +176,13 @@ def _add_outside(folded: Folded, plan: Plan) -> Job[None]:
     """Add a stand-in for each place that feeds the scope, and for each that it feeds."""
     controls = {(s, target) for target, sources in folded.graph.controls.items() for s in sources}
     for (feeds, path), crossings in (yield from _crossings(folded, plan)).items():
-        # One stand-in for many items would draw a curtain of edges over them.
+        # One stand-in for many boxes would draw a curtain of edges over them.
         is_shared = len({index for index, _, _ in crossings}) <= _MOST_SHARING
         stand_ins: dict[int | None, int] = {}
         for index, source, target in crossings:
-            stand_in = stand_ins.setdefault(None if is_shared else index, len(plan.items))
-            if stand_in == len(plan.items):
-                plan.items.append(Box("outside", [source if feeds else target], path))
+            stand_in = stand_ins.setdefault(None if is_shared else index, len(plan.boxes))
+            if stand_in == len(plan.boxes):
+                plan.boxes.append(Box("outside", [source if feeds else target], path))
             control = (source, target) in controls
             plan.join((stand_in, index) if feeds else (index, stand_in), source, target, control)
         if len(plan.edge_groups) > MAX_COST:
@@ -183,13 +190,13 @@ def _add_outside(folded: Folded, plan: Plan) -> Job[None]:
 
 
 def _crossings(folded: Folded, plan: Plan) -> Job[_Crossings]:
-    item_of = {v: index for index, item in enumerate(plan.items) for v in item.vertices}
+    box_of = {v: index for index, box in enumerate(plan.boxes) for v in box.vertices}
     found: _Crossings = {}
-    for step, (vertex, index) in enumerate(item_of.items()):
+    for step, (vertex, index) in enumerate(box_of.items()):
         if step % 1024 == 1023:
-            yield Progress("Connecting the graph", step, len(item_of))
+            yield Progress("Connecting the graph", step, len(box_of))
         for feeds, others in ((True, folded.before(vertex)), (False, folded.consumers[vertex])):
-            for other in (other for other in others if other not in item_of):
+            for other in (other for other in others if other not in box_of):
                 path = _branch(folded.graph.names[other], plan.scope)
                 edge = (other, vertex) if feeds else (vertex, other)
                 found.setdefault((feeds, path), []).append((index, *edge))
@@ -197,7 +204,7 @@ def _crossings(folded: Folded, plan: Plan) -> Job[_Crossings]:
 
 
 def _branch(name: str, scope: str) -> str:
-    """A name up to and including its first part that is not the scope's."""
+    """Where a name parts from a scope: `a/x` for the name `a/x/y` and the scope `a/b`."""
     parts, shared = name.lstrip("/").split("/"), 0
     for ours, theirs in zip(scope.split("/"), parts, strict=False):
         if ours != theirs:
@@ -212,11 +219,11 @@ def _closest(folded: Folded, centre: int) -> list[int]:
     while queue:
         vertex = queue.popleft()
         # Half the room goes to each direction, so that a hub shows both of its sides.
-        half = _NEARBY_ITEMS // 2
+        half = _NEARBY_BOXES // 2
         for other in chain(folded.before(vertex)[:half], folded.consumers[vertex][:half]):
             if other not in found:
                 found[other] = None
                 queue.append(other)
-                if len(found) == _NEARBY_ITEMS:
+                if len(found) == _NEARBY_BOXES:
                     return list(found)
     return list(found)

@@ -46,17 +46,15 @@ class GraphView(View):
         whole = yield from plans.whole(folded)
         plan = yield from _choose(folded, whole, mode, scope, focus)
         described = yield from self._described(folded, plan)
-        items = plan.items
-        centre = _entrance(folded) if focus is None and items and not plan.scope else focus
-        top = plan if plan.mode == "scopes" else (yield from plans.by_scope(folded, ""))
-        has_scopes = top is plan or (top is not None and len(top.items) < len(folded.visible))
-        offered = {"whole": whole is not None, "scopes": has_scopes, "nearby": bool(items)}
+        centre = _entrance(folded) if focus is None and plan.boxes and not plan.scope else focus
+        has_scopes = plan.mode == "scopes" or (yield from _has_scopes(folded))
+        offered = {"whole": whole is not None, "scopes": has_scopes, "nearby": bool(plan.boxes)}
         return described | {
             "mode": plan.mode,
             "modes": [name for name, possible in offered.items() if possible],
             "scope": plan.scope,
             "note": _note(folded, plan, mode),
-            "start": next((i for i, item in enumerate(items) if centre in item.vertices), None),
+            "start": next((i for i, box in enumerate(plan.boxes) if centre in box.vertices), None),
         }
 
     @action
@@ -105,33 +103,38 @@ class GraphView(View):
         return self._folded.setdefault(number, Shared(read)).wait()
 
     def _described(self, folded: Folded, plan: Plan) -> Job[dict[str, Any]]:
-        boxes = []
-        for index, item in enumerate(plan.items):
+        described = []
+        for index, box in enumerate(plan.boxes):
             if index % 32 == 31:
-                yield Progress("Labelling the graph", index, len(plan.items))
-            boxes.append(cards.card(folded, plan, item, self._number))
+                yield Progress("Labelling the graph", index, len(plan.boxes))
+            described.append(cards.card(folded, plan, box, self._number))
         if plan.mode == "nearby":
-            shown = {item.vertices[0] for item in plan.items}
-            for box in boxes:
-                box["moreAbove"] = len(set(folded.before(box["vertex"])) - shown)
-                box["moreBelow"] = len(set(folded.consumers[box["vertex"]]) - shown)
+            shown = {box.vertices[0] for box in plan.boxes}
+            for card in described:
+                card["moreAbove"] = len(set(folded.before(card["vertex"])) - shown)
+                card["moreBelow"] = len(set(folded.consumers[card["vertex"]]) - shown)
         edges = []
         for index, (pair, edge_group) in enumerate(plan.edge_groups.items()):
             if index % 64 == 63:
                 yield Progress("Labelling the graph", index, len(plan.edge_groups))
-            edge = {"from": pair[0], "to": pair[1], "back": pair in plan.arrangement.back}
+            source, target = pair
+            edge = {"from": source, "to": target, "back": pair in plan.arrangement.back}
             label = cards.edge_label(folded.graph, edge_group)
             edges.append(
                 edge | {"control": edge_group.control, "count": edge_group.count, "label": label}
             )
-        return {"cards": boxes, "edges": edges, "chains": plan.arrangement.chains}
+        return {"cards": described, "edges": edges, "chains": plan.arrangement.chains}
 
 
 def _choose(
     folded: Folded, whole: Plan | None, mode: Mode | None, scope: str, focus: int | None
 ) -> Job[Plan]:
-    """Unasked: the whole graph if it is tidy, then scopes, then the whole graph if it can be."""
-    if whole and (mode == "whole" or not whole.items):
+    """The plan for `mode`, or the nearby vertices if that is too much to lay out.
+
+    With no mode, the order of preference is: the whole graph if it is tidy, its scopes if they
+    simplify it, the whole graph if its cost is bearable, and the nearby vertices.
+    """
+    if whole and (mode == "whole" or not whole.boxes):
         return whole
     if whole and mode is None and whole.is_tidy:
         return whole
@@ -148,18 +151,24 @@ def _choose(
     return (yield from plans.nearby(folded, focus))
 
 
+def _has_scopes(folded: Folded) -> Job[bool]:
+    """Whether grouping by scope can be drawn, and leaves fewer boxes than there are vertices."""
+    top = yield from plans.by_scope(folded, "")
+    return top is not None and len(top.boxes) < len(folded.visible)
+
+
 def _is_worthwhile(folded: Folded, plan: Plan) -> bool:
-    return len(plan.items) < len(folded.visible) and plan.costs_under(plans.MAX_COST // 2)
+    return len(plan.boxes) < len(folded.visible) and plan.costs_under(plans.MAX_COST // 2)
 
 
 def _entrance(folded: Folded) -> int:
-    """Where a reader starts: the first input that is used."""
+    """Where a reader starts: the first input that is used, or else the first vertex that is."""
     roles, consumers = folded.graph.roles, folded.consumers
     used = (vertex for vertex in folded.visible if consumers[vertex])
     first = next(used, folded.visible[0])
-    return (
-        first if roles[first] == "input" else next((v for v in used if roles[v] == "input"), first)
-    )
+    if roles[first] == "input":
+        return first
+    return next((vertex for vertex in used if roles[vertex] == "input"), first)
 
 
 def _note(folded: Folded, plan: Plan, asked: Mode | None) -> str:
@@ -169,9 +178,9 @@ def _note(folded: Folded, plan: Plan, asked: Mode | None) -> str:
         return total
     shown = sum(
         roles[vertex] == "operation"
-        for item in plan.items
-        if item.kind != "outside"
-        for vertex in item.vertices
+        for box in plan.boxes
+        if box.kind != "outside"
+        for vertex in box.vertices
     )
     if plan.mode == "scopes":
         return f"{shown:,} of {total}" if plan.scope else f"{total}, by scope"

@@ -16,7 +16,11 @@ def brief(value: float) -> str:
 
 def figures(tensor: Tensor, statistics: Statistics) -> list[dict[str, Any]]:
     """Each has a `label` and a `text`; one that counts bad values also says where the first is."""
-    measured = {"complex": " |z|"}.get(tensor.type.kind, "") if tensor.type.bits else " length"
+    measured = ""
+    if tensor.type.kind == "complex":
+        measured = " |z|"
+    elif not tensor.type.is_numeric:
+        measured = " length"
     numbers = {
         "Min": statistics.minimum,
         "Max": statistics.maximum,
@@ -31,7 +35,7 @@ def figures(tensor: Tensor, statistics: Statistics) -> list[dict[str, Any]]:
         for label, number in numbers.items()
     ]
     found.append(
-        {"label": "Zeros" if tensor.type.bits else "Empty", "text": f"{statistics.zeros:,}"}
+        {"label": "Zeros" if tensor.type.is_numeric else "Empty", "text": f"{statistics.zeros:,}"}
     )
     if tensor.type.kind in ("float", "complex"):
         found.append(_occurrences(tensor, "NaN", statistics.nan))
@@ -56,13 +60,19 @@ def bars(tensor: Tensor, statistics: Statistics) -> Job[dict[str, Any]]:
         }
         for low, high, size in (yield from histogram(tensor, statistics))
     ]
-    low, high = statistics.minimum, statistics.maximum
-    ticks = (
-        [low]
-        if low >= high
-        else [low, high]
-        if isinstance(low, int)
-        else [low, low / 2 + high / 2, high]
-    )
-    of = {"complex": "Magnitude "}.get(tensor.type.kind, "") if tensor.type.bits else "Length "
-    return {"bars": found, "ticks": list(map(brief, ticks)), "of": of}
+    measured = ""
+    if tensor.type.kind == "complex":
+        measured = "Magnitude "
+    elif not tensor.type.is_numeric:
+        measured = "Length "
+    ticks = _ticks(statistics.minimum, statistics.maximum)
+    return {"bars": found, "ticks": list(map(brief, ticks)), "of": measured}
+
+
+def _ticks(low: float, high: float) -> list[float]:
+    """The ends of the range and, for floats, its middle."""
+    if low >= high:
+        return [low]
+    if isinstance(low, int):
+        return [low, high]
+    return [low, low / 2 + high / 2, high]

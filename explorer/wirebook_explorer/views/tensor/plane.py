@@ -61,7 +61,8 @@ class Plane:
     def heat_map(self) -> Job[dict[str, Any]]:
         """A level for each pixel. With values of both signs, zero is the middle level."""
         steps = [-(-size // HEAT_MAP_SIDE) for size in self._sizes]
-        indices = self._indices(*map(range, (0, 0), self._sizes, steps))
+        rows, columns = (range(0, n, step) for n, step in zip(self._sizes, steps, strict=True))
+        indices = self._indices(rows, columns)
         present = self._present(indices)
         with np.errstate(invalid="ignore"):
             values = magnitudes((yield from self._numbers(indices[present]))).astype(np.float64)
@@ -82,7 +83,7 @@ class Plane:
             "low": brief(low),
             "high": brief(high),
             "highest": HIGHEST,
-            "signs": "positive" if low >= 0 else "both" if high > 0 else "negative",
+            "signs": _signs(low, high),
             "hasNonFinite": len(finite) < len(values),
         }
 
@@ -111,6 +112,12 @@ class Plane:
             found = map(elements.locate, indices.tolist())
             return [f"{type.label}, {byte_size(each.size if each else 0)}" for each in found]
         return [type.shown(elements.string(i, 4 * longest + 4), longest) for i in indices.tolist()]
+
+
+def _signs(low: float, high: float) -> str:
+    if low >= 0:
+        return "positive"
+    return "both" if high > 0 else "negative"
 
 
 def _levels(values: Array, low: float, high: float) -> Array:

@@ -131,8 +131,12 @@ def _flagged_table(flagged: Sequence[tuple[Tensor, Statistics]]) -> Table:
         found = [_found_cell(tensor, each) for each in (statistics.nan, statistics.infinite)]
         return Row([tensor.name, *found], tensor.place)
 
+    def detail(index: int) -> View:
+        tensor, _ = flagged[index]
+        return TensorView(tensor)
+
     columns = [Column("Name", code=True, width=24), Column("NaN"), Column("Infinite")]
-    return Table("", columns, len(flagged), row, detail=lambda i: TensorView(flagged[i][0]))
+    return Table("", columns, len(flagged), row, detail=detail)
 
 
 def _found_cell(tensor: Tensor, found: Occurrences) -> Cell:

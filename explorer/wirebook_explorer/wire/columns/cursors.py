@@ -19,7 +19,11 @@ from wirebook_explorer.wire.values import FIXED_SIZES
 
 _FREE_STEPS = 1024
 _STEPS_PER_MESSAGE = 64
-"""Past the free steps, a cohort needs a message for every so many taken, or it is not worth one."""
+"""A step costs about the same however few messages take it, so small cohorts are given up.
+
+After the first `_FREE_STEPS`, a cohort goes on only while the further steps taken number fewer than
+this for each of its messages.
+"""
 
 
 class Occurrences(NamedTuple):
@@ -33,9 +37,9 @@ class Occurrences(NamedTuple):
     """The values, for a singular varint field."""
 
     def take(self, indexes: Array) -> Occurrences:
-        owner, start, body, end = (array[indexes] for array in self[:4])
+        offsets = (self.start[indexes], self.body[indexes], self.end[indexes])
         raw = None if self.raw is None else self.raw[indexes]
-        return Occurrences(owner, start, body, end, raw)
+        return Occurrences(self.owner[indexes], *offsets, raw)
 
 
 class _Cohort(NamedTuple):
@@ -123,7 +127,7 @@ class Walker:
 
 @lru_cache(maxsize=1024)
 def _fields_by_tag(type: Message) -> dict[int, Field]:
-    """Groups, and bytes that hold a message, are left to the general decoder."""
+    """The fields that can be walked: not groups, or bytes that hold a message."""
     return {
         field.number << 3 | wire_type: field
         for field in type.by_number.values()
@@ -134,7 +138,7 @@ def _fields_by_tag(type: Message) -> dict[int, Field]:
 
 
 def _slot(field: Field) -> str:
-    """What a second occurrence would override or merge with."""
+    """A name that two fields share if the later would override, or merge with, the earlier."""
     return field.oneof or field.key
 
 
@@ -153,11 +157,12 @@ def _unfinished(cohort: _Cohort) -> _Cohort | None:
 
 
 def _in_order(parts: list[Occurrences], rows: int) -> Occurrences:
-    """Join the steps' findings. No step has a row twice, so a counting sort does it."""
+    """Join what the steps found, by row. No step has a row twice, so a counting sort will do."""
     first = parts[0]
     if len(parts) == 1 and (first.owner[1:] > first.owner[:-1]).all():
         return first
-    owner, start, body, end = (np.concatenate([part[i] for part in parts]) for i in range(4))
+    *positions, _ = zip(*parts, strict=True)
+    owner, start, body, end = map(np.concatenate, positions)
     raws = [part.raw for part in parts if part.raw is not None]
     counts = np.bincount(owner, minlength=rows)
     next_slot = np.cumsum(counts, dtype=np.intp) - counts

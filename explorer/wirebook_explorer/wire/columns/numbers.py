@@ -18,7 +18,7 @@ from wirebook_explorer.wire.values import FIXED_CODES
 Array: TypeAlias = NDArray[Any]
 
 _FEW = 3
-"""When under one in so many varints goes on, only those are read further."""
+"""Once fewer than one in this many varints has another byte, those few are read on their own."""
 _VARINT_TYPES = {
     "int32": "i4",
     "enum": "i4",

@@ -30,9 +30,11 @@ def distinct(data: Array, starts: Array, ends: Array) -> tuple[list[bytes], Arra
 
 
 def _twins(data: Array, starts: Array, sizes: Array) -> Array:
-    """For each string, an equal one that stands for it. At worst that is the string itself.
+    """For each string, the index of an equal string that represents it, which may be its own.
 
-    Strings meet in a hash table, and are then compared in full with whichever kept their slot.
+    Every string is written to its slot in a hash table, and the last to arrive keeps the slot. Each
+    is then compared in full with its slot's keeper. Those that differ try again with another hash,
+    and after the last hash they represent themselves, as long strings do from the start.
     """
     rows = twins = np.arange(len(starts), dtype=np.intp)
     if len(rows) and sizes.max() > _LONGEST_HASHED:
@@ -61,7 +63,10 @@ def _twins(data: Array, starts: Array, sizes: Array) -> Array:
 
 
 def _words(data: Array, starts: Array, sizes: Array) -> list[Array]:
-    """What identifies each string: its size, then its bytes, and no others, by eights."""
+    """Columns that identify each string: its size, then its bytes as 64-bit words.
+
+    Whatever follows the string in its last word is shifted out.
+    """
     shortest, longest = int(sizes.min()), int(sizes.max())
     parts = [sizes]
     words = words_at(data, starts, -(-longest // 8)) if longest else ()
@@ -73,6 +78,7 @@ def _words(data: Array, starts: Array, sizes: Array) -> list[Array]:
 
 
 def _slot_keepers(parts: list[Array], multiplier: int) -> Array:
+    """For each string, the index of the last one that hashes to the same slot."""
     hashes = parts[0].astype(np.uint64)
     for word in parts[1:]:
         hashes ^= word ^ word >> 32

@@ -8,13 +8,15 @@ from wirebook_explorer.wire.recovery.resumption import ZERO_RUN
 from wirebook_explorer.wire.recovery.salvage import Gap
 from wirebook_explorer.wire.scan import Damage
 
+_BYTES_EXAMINED = 4096
+
 
 def explain(
     source: Source, damage: Damage, end: int, path: str, *, at_top: bool
 ) -> tuple[str, str]:
     """A problem's code and message. `end` is where the message around the damage ends."""
     rest = end - damage.offset
-    head = source.read(damage.offset, min(rest, 4096))
+    head = source.read(damage.offset, min(rest, _BYTES_EXAMINED))
     ends_file = source.available(end + 1) == end
     if at_top and rest == len(head) and not head.strip(b"\r\n"):
         return "trailing-bytes", (
@@ -23,7 +25,9 @@ def explain(
         )
     zeros = source.end_of_zeros(damage.offset, damage.offset + len(head)) - damage.offset
     if zeros >= min(ZERO_RUN, rest) and (at_top or zeros >= ZERO_RUN):
-        amount = "at least " * (zeros == 4096) + counted(zeros, "zero byte")
+        amount = counted(zeros, "zero byte")
+        if zeros == _BYTES_EXAMINED:
+            amount = f"at least {amount}"
         return "zero-filled", (
             f"There are {amount} where a field should start: padding, or a write that never "
             f"reached the disk. The {counted(rest, 'byte')} from here cannot be read."
@@ -49,7 +53,7 @@ def explain(
 
 
 def explain_gap(source: Source, gap: Gap, path: str) -> tuple[str, str]:
-    """The same, for damage that has whole fields after it."""
+    """A problem's code and message, for damage that has whole fields after it."""
     where = f" in {path}" if path else ""
     outcome = (
         f"The fields in the next {counted(gap.end - gap.start, 'byte')} are lost. Those from "

@@ -1,4 +1,4 @@
-"""Finding the next field after damage. Nothing marks its start, so the schema must vouch for it.
+"""Finding the next field after damage. Nothing marks its start, so the schema is the only guide.
 
 A message resumes at a message field that agrees with the schema some way down, if declared fields
 follow it in the order writers use all the way to the message's end, or to the next run of zeros.
@@ -19,19 +19,21 @@ from wirebook_explorer.schema.model import LEN, Field, Message
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload, scan
 from wirebook_explorer.wire.values import field_of, is_text
 
-_FIELDS_TO_VOUCH = 12
+_FIELDS_AS_EVIDENCE = 12
+"""How many fields, nested ones included, must agree with the schema for a place to be believed."""
 ZERO_RUN = 8
-"""So many zero bytes in place of a field are a hole, not a coincidence."""
+"""This many zero bytes where a field should start are taken for a hole in the file."""
 
 _BYTES_PER_STEP = 2**16
 _LONGEST_OPENING = 11
 """A tag, a length, and the first byte after them."""
 _FIELDS_PER_STEP = 256
 _FIELDS_IN_THE_FIRST = 4
+"""How many of those must be the first field, or lie inside it."""
 _TEXT_CHECKED = 256
 
 Wanted: TypeAlias = list[tuple[Field, Field | None]]
-"""Fields to look for, each with the field that it would be inside, if not the message's own."""
+"""Fields to look for. Each comes with the field that holds it, or None for the message's own."""
 
 
 def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Span | None:
@@ -42,7 +44,11 @@ def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Sp
 
 
 def fields_wanted(type: Message, seen: set[int]) -> Wanted:
-    """A field that has lost its own tag can be told by its content, if no other has its type."""
+    """The fields at which a message could resume, when those numbered `seen` came before.
+
+    They are its message fields that may still occur, and the message fields inside those. An inner
+    one reveals a field whose own tag was lost, provided that no other field has the same type.
+    """
     types = [field.message for field in _message_fields(type)]
     fields = [f for f in _message_fields(type) if f.repeated or f.number not in seen]
     holders = [f for f in fields if not f.is_map and types.count(f.message) == 1]
@@ -58,7 +64,10 @@ class Search:
         self._dead_ends: set[tuple[Message, int]] = set()
 
     def after(self, damage: int, reach: int, wanted: Wanted) -> Span | None:
-        """The first whole field; or, with no tag or length, what is left of one that lost them."""
+        """The field at which the message resumes, within `reach` bytes of any zeros at `damage`.
+
+        If a field's tag and length were lost, its span covers just what is left of its payload.
+        """
         longest_hole = min(damage + HOLE_PER_REACH * reach, self._end)
         first = max(damage + 1, self._source.end_of_zeros(damage, longest_hole))
         last = min(first + reach, self._end)
@@ -73,25 +82,27 @@ class Search:
             for start, index in candidates:
                 if self.budget <= 0:
                     return None
-                if span := self._resumes_at(start, wanted[index][1]):
+                _, holder = wanted[index]
+                if span := self._resumes_at(start, holder):
                     return span
         return None
 
     def _resumes_at(self, start: int, holder: Field | None) -> Span | None:
         type = _held(holder) if holder else self._type
-        if (type, start) in self._dead_ends or not self._is_vouched_for(type, start):
+        if (type, start) in self._dead_ends or not self._has_enough_evidence(type, start):
             return None
-        followed = [(type, span[START]) for span in self._run(type, start, 0)]
-        stop = reached = self._field_at(followed[-1][1])[END]
+        followed = [span[START] for span in self._run(type, start, 0)]
+        stop = reached = self._field_at(followed[-1])[END]
         if holder:
-            for span in self._run(self._type, stop, holder.number + (not holder.repeated)):
+            for span in self._run(self._type, stop, _lowest_number_after(holder)):
                 reached = span[END]
         # Without its tag, only a field that is the bulk of what remains is worth the risk.
         if self._is_an_end(reached) and stop - start >= reached - stop:
-            lost_tag = holder and (holder.number, LEN, start, start, stop, stop - start)
-            return lost_tag or self._field_at(start)
+            if holder:
+                return holder.number, LEN, start, start, stop, stop - start
+            return self._field_at(start)
         self.budget -= len(followed)
-        self._dead_ends.update(followed)
+        self._dead_ends.update((type, offset) for offset in followed)
         return None
 
     def _run(self, type: Message, start: int, least: int) -> Iterator[Span]:
@@ -103,21 +114,28 @@ class Search:
             previous = span[NUMBER]
             yield span
 
-    def _is_vouched_for(self, type: Message, start: int) -> bool:
-        """The last bytes of a lost field lead into the next, so the first must speak for itself."""
-        run = list(self._in_order(type, start, self._end, most=_FIELDS_TO_VOUCH))
+    def _has_enough_evidence(self, type: Message, start: int) -> bool:
+        """Whether enough fields from `start` on agree with the schema.
+
+        The last bytes of a lost field can pass for a short field that ends just where a real one
+        starts. So the first field must hold evidence of its own, and not rely on those after it.
+        """
+        run = list(self._in_order(type, start, self._end, most=_FIELDS_AS_EVIDENCE))
         self.budget -= 1 + len(run)
+        inside_first = self._inside(type, run[0]) if run else None
         return (
-            len((run and self._inside(type, run[0])) or ()) > 1
+            inside_first is not None
+            and len(inside_first) > 1
             and self._agreeing(type, run[:1]) >= _FIELDS_IN_THE_FIRST
-            and self._agreeing(type, run) >= _FIELDS_TO_VOUCH
+            and self._agreeing(type, run) >= _FIELDS_AS_EVIDENCE
         )
 
     def _agreeing(self, type: Message, spans: list[Span]) -> int:
         """Counts fields, nested ones included, until there are enough; 0 if one is amiss."""
         count, waiting = 0, [(type, span) for span in reversed(spans)]
-        while waiting and count < _FIELDS_TO_VOUCH:
-            if (inside := self._inside(*waiting.pop())) is None:
+        while waiting and count < _FIELDS_AS_EVIDENCE:
+            inside = self._inside(*waiting.pop())
+            if inside is None:
                 return 0
             self.budget -= len(inside)
             waiting += reversed(inside)
@@ -128,8 +146,10 @@ class Search:
         """A field's first few fields; None if it is not what a writer would make."""
         field, (start, end) = owner.by_number[span[NUMBER]], payload(span)
         if field.message:
-            spans = list(self._in_order(field.message, start, end, most=_FIELDS_TO_VOUCH))
-            is_whole = len(spans) == _FIELDS_TO_VOUCH or (spans[-1][END] if spans else start) == end
+            spans = list(self._in_order(field.message, start, end, most=_FIELDS_AS_EVIDENCE))
+            is_whole = (
+                len(spans) == _FIELDS_AS_EVIDENCE or (spans[-1][END] if spans else start) == end
+            )
             return [(field.message, span) for span in spans] if is_whole else None
         if field.kind != "string":
             return []
@@ -144,7 +164,7 @@ class Search:
         least: int = 0,
         most: int = MAX_FIELDS_PER_MESSAGE,
     ) -> Iterator[Span]:
-        """At `most` so many whole, declared fields, whose numbers rise from `least`."""
+        """Up to `most` whole, declared fields, for as long as their numbers rise from `least`."""
         step, has_groups = min(most, _FIELDS_PER_STEP), _has_groups(type)
         for _ in range(0, most, _FIELDS_PER_STEP):
             spans, damage = scan(self._source, start, end, step, groups=has_groups)
@@ -152,7 +172,7 @@ class Search:
                 field = field_of(type, span)
                 if not field or span[NUMBER] < least or is_cut(span):
                     return
-                least, start = span[NUMBER] + (not field.repeated), span[END]
+                least, start = _lowest_number_after(field), span[END]
                 yield span
             if damage or start == end:
                 return
@@ -161,7 +181,13 @@ class Search:
         return position == self._end or self._source.read(position, ZERO_RUN) == bytes(ZERO_RUN)
 
     def _field_at(self, start: int) -> Span:
-        return scan(self._source, start, self._end, 1)[0][0]
+        spans, _ = scan(self._source, start, self._end, 1)
+        return spans[0]
+
+
+def _lowest_number_after(field: Field) -> int:
+    """Writers emit fields in the order of their numbers, and only a repeated one twice."""
+    return field.number if field.repeated else field.number + 1
 
 
 @lru_cache(maxsize=1024)

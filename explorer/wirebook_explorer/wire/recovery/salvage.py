@@ -51,7 +51,9 @@ def scan_past_damage(
         survivor = _remembered(source, type, lost_from, end, wanted) if wanted else None
         if survivor is None:
             break
-        spans[len(spans) - bool(cut) :] = [survivor]
+        if cut:
+            spans.pop()
+        spans.append(survivor)
         gaps.append(Gap(lost_from, survivor[START], damage))
         more, damage = scan(source, survivor[END], end, limit - len(spans))
         spans += more
@@ -59,7 +61,10 @@ def scan_past_damage(
 
 
 def _siblings(source: Source, type: Message, cut: Field, end: int) -> Wanted:
-    """A field that is too long has a wrong length, if another of its kind shows up inside it."""
+    """What to look for inside a field that runs past its message's end.
+
+    Finding another occurrence of the same field there shows that only its length was wrong.
+    """
     if not (cut.repeated and cut.message):
         return []
     # Where the file may simply be truncated, the other could be a nested message's.

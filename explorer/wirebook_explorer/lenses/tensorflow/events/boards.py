@@ -20,6 +20,7 @@ SECTIONS = {
     for kind in (Kind.SCALARS, Kind.HISTOGRAMS, Kind.IMAGES, Kind.AUDIO, Kind.TEXT)
 }
 
+_TO_THE_MINUTE = len("2024-03-01 12:00")
 _NOTHING = "No scalars, histograms, images, audio or text. The other tabs show what there is."
 
 
@@ -50,7 +51,8 @@ class Cards:
         from wirebook_explorer.views.series import SeriesView
 
         runs = self._log.runs
-        return SeriesView(tag, self._charts[tag][1], lambda run: runs[run].declared_restarts)
+        _, tracks = self._charts[tag]
+        return SeriesView(tag, tracks, lambda run: runs[run].declared_restarts)
 
 
 def _figures(log: Log) -> list[str]:
@@ -60,11 +62,15 @@ def _figures(log: Log) -> list[str]:
     if log.points:
         parts.append(counted(log.points, "scalar point"))
     if steps := sorted({step for run in runs for step in run.steps or ()}):
-        parts.append(f"steps {steps[0]:,} to {steps[-1]:,}" if steps[1:] else f"step {steps[0]:,}")
+        lowest, highest = steps[0], steps[-1]
+        parts.append(f"steps {lowest:,} to {highest:,}" if lowest < highest else f"step {lowest:,}")
     if times := [run.times for run in runs if run.times]:
-        parts.append(f"started {clock_time(min(times)[0])[:16]} UTC")
-        if (longest := max(last - first for first, last in times)) >= 1:
-            parts.append(f"{'longest run' if times[1:] else 'ran for'} {_duration(longest)}")
+        start = clock_time(min(first for first, _ in times))
+        parts.append(f"started {start[:_TO_THE_MINUTE]} UTC")
+        longest = max(last - first for first, last in times)
+        if longest >= 1:
+            phrase = "longest run" if len(times) > 1 else "ran for"
+            parts.append(f"{phrase} {_duration(longest)}")
     if log.not_finite:
         parts.append(f"{log.not_finite:,} NaN or infinite")
     if log.restarts:

@@ -58,7 +58,8 @@ def _exhibits(kind: Kind, value: Node) -> list[Exhibit]:
     if kind == Kind.IMAGES:
         size = " × ".join(_text(string, 12) for string in strings[:_SIZE_STRINGS])
         return [Exhibit.encoded("image", data, size) for data in strings[_SIZE_STRINGS:]]
-    rows = [strings[first : first + (width or 1)] for first in range(0, len(strings), width or 1)]
+    per_row = width or 1
+    rows = [strings[first : first + per_row] for first in range(0, len(strings), per_row)]
     if kind == Kind.AUDIO:
         return [Exhibit.encoded("audio", row[0], _text(b" ".join(row[1:]), 200)) for row in rows]
     texts = [[_text(cell, MAX_LOGGED_TEXT // len(strings)) for cell in row] for row in rows]
@@ -78,7 +79,8 @@ def _strings(value: Node) -> tuple[list[bytes], int | None]:
     stored = min(tensor.count, elements.varying)
     _check_size(tensor.stored_bytes * (1 + tensor.count - stored))
     strings = [elements.string(index) for index in range(stored)]
-    strings += (strings[-1:] or [b""]) * (tensor.count - stored)
+    last = strings[-1] if strings else b""
+    strings += [last] * (tensor.count - stored)
     return strings, tensor.shape[-1] if len(tensor.shape) > 1 else None
 
 

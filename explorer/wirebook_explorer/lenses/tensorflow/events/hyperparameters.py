@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import posixpath
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -55,10 +56,14 @@ def json_value(entry: Node) -> Any:
     """A JSON value. Whole numbers, which are stored as doubles, read as integers."""
     value = entry["value"]
     field = value.which("kind")
+    if field is None:
+        return None
+    if field in ("string_value", "bool_value"):
+        return value[field]
     if field != "number_value":
-        return value[field] if field in ("string_value", "bool_value") else field and to_json(value)
+        return to_json(value)
     number = value[field]
-    if number - number != 0:
+    if not math.isfinite(number):
         return str(number)
     return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
@@ -108,7 +113,7 @@ def _one_session(log: Log, session: Session, metrics: list[tuple[str, str]]) -> 
 
 
 def _declarations(run: Run, field: str) -> Iterator[Node]:
-    """As with any metadata, only a tag's first value counts."""
+    """The plugin's messages of one kind in a run. As in TensorBoard, only a tag's first counts."""
     for track in run.of_kind(Kind.HYPERPARAMETERS):
         content = run.value(track, 0)["metadata"]["plugin_data"].held("content", PLUGIN_DATA)
         if content.has(field):
@@ -116,7 +121,10 @@ def _declarations(run: Run, field: str) -> Iterator[Node]:
 
 
 def _metrics(log: Log, sessions: list[Session]) -> list[tuple[str, str]]:
-    """Each as a folder below the session's and a tag: those declared, or else the first logged."""
+    """The metrics that the experiment declares, or else the first few scalars that were logged.
+
+    A metric is a folder, relative to the session's own, and a tag.
+    """
     declared = {
         (info["name"]["group"], info["name"]["tag"]): None
         for run in log.runs.values()

@@ -19,7 +19,7 @@ from wirebook_explorer.wire.node import Node
 
 
 class Layers(OpGraph):
-    """The JSON is one string, so every layer leads to the same bytes."""
+    """A model's layers as a graph. All have the same place, since the JSON is one string."""
 
     def __init__(self, model: object, place: Place) -> None:
         super().__init__()
@@ -91,7 +91,7 @@ def _layers_of(model: object) -> list[dict[str, Any]]:
 
 
 def _references(value: object) -> Iterator[str]:
-    """Keras 2 and 3 both name an input as `[layer, call, output]`, at differing depths."""
+    """The layers that feed one. Keras 2 and 3 bury `[layer, call, output]` at different depths."""
     if isinstance(value, dict):
         value = list(value.values())
     if isinstance(value, list):

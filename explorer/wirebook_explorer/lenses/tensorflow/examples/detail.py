@@ -60,6 +60,10 @@ def features_table(record: Node) -> View:
         length = counted(len(value), "step") if isinstance(value, FeatureList) else value.length
         return Row([label, kind_of(value), length, feature_cell(label, value, size)], value.place)
 
+    def detail(index: int) -> View:
+        key, label = named[index]
+        return values_view(label, features[key], size)
+
     columns = [
         Column("Feature", code=True, width=20),
         Column("Kind", code=True, width=6),
@@ -71,7 +75,7 @@ def features_table(record: Node) -> View:
         columns,
         len(named),
         row,
-        detail=lambda index: values_view(named[index][1], features[named[index][0]], size),
+        detail=detail,
         has_images=any(_has_picture(value, size) for value in features.values()),
         when_empty="It has no features.",
     )
@@ -102,8 +106,11 @@ def _pictures(features: Mapping[Key, Feature | FeatureList], size: Size | None) 
     views: list[View] = []
     for key in sorted(features):
         picture = first_picture(features[key], size)
-        if picture and len(views) < _MOST_PICTURES and (image := picture.load(key.name)):
+        image = picture.load(key.name) if picture else None
+        if image:
             views.append(PictureView(image, features[key].place))
+        if len(views) == _MOST_PICTURES:
+            break
     return views
 
 

@@ -34,7 +34,7 @@ _FLOAT_BYTES = 4
 
 
 class Key(NamedTuple):
-    """A SequenceExample's context and its feature lists may use the same name."""
+    """What identifies a feature. A SequenceExample's context and lists may use the same name."""
 
     is_sequence: bool
     name: str
@@ -64,7 +64,7 @@ class Feature:
         return list(islice(chain.from_iterable(self.number_chunks(size)), most))
 
     def number_chunks(self, size: int = _CHUNK_BYTES) -> Iterator[list[Any]]:
-        """The numbers, from about `size` bytes at a time: a multiple of four."""
+        """The numbers, decoded from about `size` bytes at a time. `size` is a multiple of four."""
         for run in self.runs:
             position = 0
             while data := run.read(position, size):
@@ -92,7 +92,7 @@ class FeatureList:
 
 
 def features_of(record: Node) -> dict[Key, Feature | FeatureList]:
-    """Of an Example or a SequenceExample. Each one's place is its whole map entry."""
+    """The features of an Example or a SequenceExample. Each one's place is its whole map entry."""
     is_sequence = record.type.full_name == SEQUENCE_EXAMPLE
     found: dict[Key, Feature | FeatureList] = {}
     for name, entry in record["context" if is_sequence else "features"].entries("feature").items():

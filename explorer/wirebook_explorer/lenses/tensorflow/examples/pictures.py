@@ -13,9 +13,9 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.tensorflow.examples.features import INT64, Feature, FeatureList, Key
 from wirebook_explorer.views.base import Image
 
-_BASE64 = re.compile(rb"(data:image/[\w.+-]+;base64,)?([\w+/-]{32})")
+_BASE64 = re.compile(rb"(?:data:image/[\w.+-]+;base64,)?(?P<start>[\w+/-]{32})")
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_SIDE = re.compile(r"(?:.*[/_.-])?(?:(height|rows)|width|cols)", re.IGNORECASE)
+_SIDE = re.compile(r"(?:.*[/_.-])?(?:(?P<height>height|rows)|width|cols)", re.IGNORECASE)
 _FEWEST_PIXELS = 64
 _HEAD_BYTES = 96
 
@@ -49,13 +49,13 @@ class Picture(NamedTuple):
 
 
 def declared_size(features: Mapping[Key, Feature | FeatureList]) -> Size | None:
-    """From features named like `height` and `image/width`, which is how bare pixels are stored."""
+    """The size of a record's bare pixels, from features named like `height` and `image/width`."""
     sides = {}
     for key, feature in features.items():
         match = _SIDE.fullmatch(key.name[-32:])
         if match and isinstance(feature, Feature) and feature.kind == INT64:
-            sides[bool(match[1])] = max([0, *feature.numbers(1)])
-    size = Size(sides.get(True, 0), sides.get(False, 0))
+            sides["height" if match["height"] else "width"] = max([0, *feature.numbers(1)])
+    size = Size(sides.get("height", 0), sides.get("width", 0))
     return size if size.height * size.width >= _FEWEST_PIXELS else None
 
 
@@ -66,8 +66,8 @@ def picture_in(value: Source, size: Size | None = None) -> Picture | None:
     if format := image_format(head):
         return Picture(value, format, None)
     encoded = _BASE64.match(head)
-    if encoded and (format := image_format(_from_base64(encoded[2]))):
-        return Picture(value, format, encoded.start(2))
+    if encoded and (format := image_format(_from_base64(encoded["start"]))):
+        return Picture(value, format, encoded.start("start"))
     if size is None:
         return None
     fitting = [size.height * size.width * channels for channels in PNG_COLOUR_TYPES]

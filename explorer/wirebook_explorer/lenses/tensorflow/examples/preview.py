@@ -40,7 +40,7 @@ def bytes_text(value: Source, size: Size | None = None, *, quoted: bool = False)
     head = value.read(0, 4 * _SHOWN_CHARACTERS + 4)
     text = as_text(head, whole=len(head) == value.size)
     if text is None:
-        more = " …" * (value.size > _SHOWN_BYTES)
+        more = " …" if value.size > _SHOWN_BYTES else ""
         return f"{byte_size(value.size)}: {head[:_SHOWN_BYTES].hex(' ').upper()}{more}"
     text = shortened(text, _SHOWN_CHARACTERS).replace("\n", "↵")
     return f'"{text}"' if quoted or not text else text
@@ -65,7 +65,7 @@ def record_text(record: Node) -> str:
     texts = [
         f"{key.name}: {feature_text(features[key])}" for key in sorted(features)[:_SHOWN_VALUES]
     ]
-    return shortened(", ".join(texts + ["…"] * (len(features) > len(texts))), _SHOWN_CHARACTERS)
+    return shortened(_joined(texts, len(features)), _SHOWN_CHARACTERS)
 
 
 def feature_cell(
@@ -91,7 +91,7 @@ def first_picture(value: Feature | FeatureList, size: Size | None) -> Picture | 
 
 
 def kind_of(value: Feature | FeatureList) -> str:
-    """A feature list's is its first step's."""
+    """The kind of a feature's values. For a feature list, that of its first step."""
     if isinstance(value, FeatureList):
         return value[0].kind if len(value) else UNSET
     return value.kind
@@ -108,4 +108,9 @@ def _values_text(feature: Feature, size: Size | None, most: int, *, as_list: boo
 
 
 def _bracketed(texts: list[str], count: int) -> str:
-    return f"[{', '.join(texts + ['…'] * (count > len(texts)))}]"
+    return f"[{_joined(texts, count)}]"
+
+
+def _joined(texts: list[str], count: int) -> str:
+    """The texts of the first few of `count` things, and an ellipsis if there are more."""
+    return ", ".join([*texts, "…"] if count > len(texts) else texts)

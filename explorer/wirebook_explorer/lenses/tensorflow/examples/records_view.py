@@ -58,7 +58,8 @@ class _Looks:
     def notice(self, value: Feature | FeatureList, size: Size | None) -> None:
         is_picture = first_picture(value, size) is not None
         self.has_images |= is_picture
-        self.width = max(self.width, len(feature_text(value, size)) + _THUMBNAIL_WIDTH * is_picture)
+        thumbnail_width = _THUMBNAIL_WIDTH if is_picture else 0
+        self.width = max(self.width, len(feature_text(value, size)) + thumbnail_width)
         self.kind = kind_of(value) if self.kind == UNSET else self.kind
         self.is_list |= isinstance(value, FeatureList) or value.length > 1
 
@@ -85,7 +86,8 @@ class RecordsTable:
             size = declared_size(features)
             for key, value in features.items():
                 self._looks.setdefault(key, _Looks()).notice(value, size)
-            if (seen := seen + len(features)) > _SAMPLED_FEATURES:
+            seen += len(features)
+            if seen > _SAMPLED_FEATURES:
                 break
         self._table = None
 
@@ -96,7 +98,8 @@ class RecordsTable:
         for spec in specs:
             kind, looks = spec.kind or UNSET, self._looks.get(spec.key)
             if looks is None:
-                is_list = spec.lengths[1] > 1 or spec.key.is_sequence
+                _, longest = spec.lengths
+                is_list = longest > 1 or spec.key.is_sequence
                 self._looks[spec.key], self._table = _Looks(kind, is_list), None
             elif looks.kind != kind or (is_small and spec.deviations()):
                 looks.kind, self._table = kind, None
@@ -121,7 +124,8 @@ class RecordsTable:
         return self._table
 
     def detail(self, record: int) -> View:
-        title, (file, index) = f"Record {record:,}", self._shards.locate(record)
+        title = f"Record {record:,}"
+        file, index = self._shards.locate(record)
         if len(self._shards.files) > 1:
             title += f" ({index:,} in {file.name})"
         notes = [f"{label}: {problem}." for label, problem, _ in self.deviations(record)]
@@ -161,7 +165,8 @@ class RecordsTable:
 
         first, block = self._block
         if not first <= record < first + len(block):
-            first, block = self._block = record, read_block(*self._shards.locate(record))
+            first, block = record, read_block(*self._shards.locate(record))
+            self._block = first, block
         return block[record - first]
 
     def _search_text(self, record: int) -> str:

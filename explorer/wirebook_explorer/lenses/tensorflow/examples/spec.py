@@ -15,7 +15,7 @@ from wirebook_explorer.wire.values import shortest_float32
 USUAL_SHARE = 0.75
 """A length, or being present, is expected of a feature when this share of its cases have it."""
 RARE_SHARE = 0.1
-"""A feature in no more of the records than this is unexpected, unless most features are so."""
+"""A feature in no more of the records than this is unexpected, unless most features are as rare."""
 
 MISSING, UNEXPECTED = "missing", "present, unlike in most records"
 
@@ -23,7 +23,7 @@ MISSING, UNEXPECTED = "missing", "present, unlike in most records"
 class Deviation(NamedTuple):
     problem: str
     times: int
-    """In records; for the kind or length of a feature list, in steps."""
+    """How many records deviate so. For the kind or length of a feature list, how many steps."""
     first_record: int
 
 
@@ -34,7 +34,7 @@ class FeatureSpec:
     """The name, made different from every other's."""
     tally: Tally
     kind: str | None
-    """The commonest, if it ever has one."""
+    """The commonest kind of its values, or None if it never holds a list."""
     usual_length: int | None
     is_expected: bool
     is_unexpected: bool
@@ -59,7 +59,8 @@ class FeatureSpec:
     def span(self) -> Span | None:
         span = self.tally.spans.get(self.kind or UNSET)
         if span and self.kind == FLOAT:
-            return shortest_float32(span[0]), shortest_float32(span[1])
+            low, high = span
+            return shortest_float32(low), shortest_float32(high)
         return span
 
     @property
@@ -92,7 +93,7 @@ class FeatureSpec:
 
 
 def infer(survey: Survey) -> list[FeatureSpec]:
-    """By name, with feature lists last."""
+    """A spec for each feature, sorted by name, with feature lists last."""
     tallies, total = survey.tallies, survey.records
     rare = {key for key, tally in tallies.items() if tally.records <= RARE_SHARE * total}
     is_sparse = 2 * len(rare) > len(tallies)
@@ -110,7 +111,7 @@ def infer(survey: Survey) -> list[FeatureSpec]:
 
 
 def labels(keys: Iterable[Key]) -> dict[Key, str]:
-    """In order. A feature list whose name is taken gains brackets."""
+    """A distinct label for each key, in sorted order. A name that is taken gains `[]`."""
     found: dict[str, Key] = {}
     for key in sorted(keys):
         label = key.name
