@@ -78,6 +78,8 @@ def test_every_style_of_comment_becomes_plain_markdown(write):
         "/**\n * Block.\n *\n * * item\n */\nFIELD": "Block.\n\n* item",
         "/** Short. */\nFIELD": "Short.",
         "/* Opens here\n   and goes on.\n\n   More. */\nFIELD": "Opens here\nand goes on.\n\nMore.",
+        "/*\n  **Bold**:\n  * item\n    more\n*/\nFIELD": "**Bold**:\n* item\n  more",
+        "/*\n *Tight.\n */\nFIELD": "Tight.",
         "// * item\n// * item\nFIELD": "* item\n* item",
         "/// Three.\nFIELD ///< After.": "Three.\n\nAfter.",
         "// /a/path\nFIELD": "/a/path",

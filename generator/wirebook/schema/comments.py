@@ -1,4 +1,4 @@
-"""A definition's comments, turned into the Markdown that its author meant."""
+"""A definition's comments, without their markers and without what is not for readers."""
 
 from __future__ import annotations
 
@@ -6,6 +6,8 @@ import re
 from textwrap import dedent
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, SourceCodeInfo
+
+from wirebook.schema.privacy import public_comment
 
 SourcePath = tuple[int, ...]
 """Where a definition sits in its file's descriptor: field numbers and indexes in turn."""
@@ -17,11 +19,10 @@ HEADER_PATHS = (
 )
 
 _FOR_TOOLS = re.compile(
-    r"^[ \t]*(?:buf:lint:|protolint:|LINT\.(?:IfChange|ThenChange)|NOLINT|clang-format o).*\n?"
-    r"|\(--\s[\s\S]*?--\)",
+    r"^[ \t]*(?:buf:lint:|protolint:|LINT\.(?:IfChange|ThenChange)|NOLINT|clang-format o).*\n?",
     re.MULTILINE,
 )
-_TOOL_MARKS = ("lint:", "LINT", "clang-format", "(--")
+_TOOL_MARKS = ("lint:", "LINT", "clang-format")
 # Nearly every comment is lines of prose with one space in front, and needs no more than this.
 _PLAIN = re.compile(r"(?: [\w`\[].*(?<!\s)\n)+")
 _LICENCE = re.compile(r"copyright|SPDX-License|licensed under|all rights reserved", re.IGNORECASE)
@@ -59,12 +60,12 @@ class Comments:
             for location in map(self.at, HEADER_PATHS)
             for comment in (*location.leading_detached_comments, location.leading_comments)
         ]
-        return _joined([comment for comment in comments if not _LICENCE.search(_text(comment))])
+        return _joined([one for one in comments if not _LICENCE.search(_text(one))])
 
 
 def _text(comment: str | bytes) -> str:
-    """The library gives bytes for a comment that is not UTF-8."""
-    return comment if isinstance(comment, str) else comment.decode(errors="replace")
+    """A comment's public text. The library gives bytes for one that is not UTF-8."""
+    return public_comment(comment if isinstance(comment, str) else comment.decode(errors="replace"))
 
 
 def _joined(comments: list[str]) -> str:
@@ -78,10 +79,9 @@ def _markdown(comment: str) -> str:
     if not any(lines):
         return ""
     # protoc leaves the third character of `///`, `//!` and `/**`, and that of a trailing `///<`.
-    if all(line.startswith(("/", "!")) for line in lines):
+    if all(line.startswith(("/", "!")) for line in lines if line):
         lines = [line.lstrip("/").removeprefix("!").removeprefix("<") for line in lines]
     elif re.match(r"\*+(\s|$)", lines[0]):
         lines[0] = lines[0].lstrip("*")
     lines = [line for line in lines if not re.fullmatch(r"\s*([/*])\1{3,}", line)]
-    text = dedent("\n".join(lines)).strip()
-    return "" if text.startswith("@exclude") else text
+    return dedent("\n".join(lines)).strip()

@@ -19,6 +19,7 @@ from wirebook.schema.features import syntax_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
 from wirebook.schema.options import Options
+from wirebook.schema.privacy import public_source
 from wirebook.schema.sources import Sources
 from wirebook_explorer.schema import model
 
@@ -26,8 +27,9 @@ _UNPACKABLE = ("string", "bytes", "message", "group")
 
 
 def build_schema(sources: Sources) -> model.Schema:
-    """Everything but the digest."""
-    schema = link(descriptors_of(sources))
+    """Everything but the digest. It is compiled from the text that the source pages show."""
+    files = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
+    schema = link(descriptors_of(replace(sources, files=files)))
     if sources.location.formats is None:
         return schema
     apply_formats(sources.location.formats, schema)

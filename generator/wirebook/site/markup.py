@@ -27,6 +27,7 @@ def parser(*, allow_html: bool) -> MarkdownIt:
     """A parser that turns `[text][pkg.Name]` and `[pkg.Name][]` into links that have no address.
 
     Such a `link_open` token has `meta["name"]`, and its user gives it an address or unlinks it.
+    Where `env["is_link"]` is given and is false for a name, the brackets stay text.
     """
     markdown = MarkdownIt("commonmark", {"html": allow_html}).enable(["table", "strikethrough"])
     markdown.inline.ruler.before("link", "name_link", _name_link)
@@ -65,7 +66,9 @@ def _name_link(state: StateInline, silent: bool) -> bool:
     is_subscript = before.isalnum() or before in ("]", "_")
     if is_subscript or normalizeReference(name) in state.env.get("references", ()):
         return False
-    state.push("link_open", "a", 1).meta = {"name": name, "label": found[2] or ""}
+    if (is_link := state.env.get("is_link")) and not is_link(name):
+        return False
+    state.push("link_open", "a", 1).meta = {"name": name}
     end, state.pos, state.posMax = state.posMax, found.start(1), found.end(1)
     if found[2]:
         state.linkLevel += 1

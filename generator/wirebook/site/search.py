@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
+from functools import partial
 
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
@@ -33,7 +34,7 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
         imported = int(schema.files[definition.file].is_dependency)
         for one in (definition, *members(definition)):
             scope, _, name = one.full_name.rpartition(".")
-            text = comments.summary(one.doc)
+            text = comments.summary(one.doc, partial(places.resolve, scope=one.full_name))
             entries.append((name, kind_of(one), scope, number, None, text, imported))
     return _compact({"pages": list(numbers), "entries": entries})
 

@@ -1,128 +1,113 @@
-"""Comments from schemas as HTML.
-
-A comment may be anyone's, so it is Markdown without raw HTML or images: `List<Foo>` and
-`<script>` are both text. It can link only to definitions and to whole web or mail addresses.
-"""
+"""Comments from schemas as HTML, and as the plain sentence that lists and search show."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
-from markdown_it.token import Token
 from markupsafe import Markup
 
 from wirebook.site import markup
+from wirebook.site.highlight import code_block
+from wirebook.site.reference.inline import Resolve, html_of
+from wirebook_explorer.schema.prose import Block, blocks_of
 
-_MARKDOWN = markup.parser(allow_html=False).disable(["image", "lheading"])
-_WHOLE_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_BARE_ADDRESS = re.compile(r"(https?://[^\s<>\"]*[\w/])")
 # Most paragraphs have no markup but code spans, and parsing them all would double a large build.
-_CODE_SPAN = re.compile(r"(?<![`\\])`([^`\s](?:[^`\n]*[^`\s])?)`(?!`)")
-_INLINE_MARKUP = re.compile(r"[*\[\\&|~<`]|://|(?<![^\W_])_")
-_BLOCK_MARKUP = re.compile(r"^(?:[\s#>+-]|\d+[.)]|$)| $|[^\S \n]", re.MULTILINE)
-# A fence or a link's definition makes one paragraph affect another.
-_SPANS_PARAGRAPHS = re.compile(r"```|~~~|\]:")
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\s](?:[^`\n]*[^`\s])?)`(?!`)")
+_INLINE_MARKUP = re.compile(r"[*\[~`\0]|://|(?<![^\W_])_")
+_LINK_DEFINITION = re.compile(r"""(?m)^\[([^\[\]\n]+)\]: +<?(https?://[^\s<>]+)>?(?: +".*")?$""")
 
 
-def render(comment: str, resolve: Callable[[str], str | None]) -> Markup:
-    """`resolve` gives the link for a name in `[text][name]`, or None for an unknown one."""
-    if "\n\n" not in comment or _SPANS_PARAGRAPHS.search(comment):
-        return Markup(_plain(comment) or _parsed(comment, resolve)) if comment else Markup()
-    pieces: list[str] = []
-    paragraphs = ((paragraph, _plain(paragraph)) for paragraph in comment.split("\n\n"))
-    for is_plain, run in groupby(paragraphs, lambda pair: bool(pair[1])):
-        if is_plain:
-            pieces += (done for _, done in run)
-        else:
-            pieces.append(_parsed("\n\n".join(paragraph for paragraph, _ in run), resolve))
-    return Markup("".join(pieces))
+def render(comment: str, resolve: Resolve) -> Markup:
+    text, addresses = _without_link_definitions(comment)
+    return Markup("".join(_Writer(resolve, addresses).blocks(blocks_of(text))))
 
 
 def phrase(text: str) -> Markup:
     """Part of a sentence, such as a rule's."""
-    return Markup(str(render(text, _no_names)).strip().removeprefix("<p>").removesuffix("</p>"))
+    return Markup(_Writer(lambda _: None, {}).inline(" ".join(text.split())))
 
 
-def summary(comment: str) -> str:
+def summary(comment: str, resolve: Resolve) -> str:
     """The first sentence, as plain text."""
-    opening = " ".join(comment.partition("\n\n")[0].split())
-    if "][" in opening:
-        opening = re.sub(r"(?<!\w)\[([^\[\]]+)\]\[[\w.]*\]", r"\1", opening)
-    sentence = markup.first_sentence(opening)
-    if _INLINE_MARKUP.search(_CODE_SPAN.sub("x", sentence)):
-        return markup.first_sentence(markup.plain_text(_parsed(opening, _no_names)))
-    return sentence.replace("`", "").lstrip("# ")
+    text, addresses = _without_link_definitions(comment)
+    opening = blocks_of(text.strip("\n").partition("\n\n")[0])
+    sentence = markup.first_sentence("".join(_Writer(resolve, addresses).words(opening)).strip())
+    return " ".join(sentence.split())
 
 
-def _no_names(_: str) -> None:
-    return None
+def _without_link_definitions(comment: str) -> tuple[str, dict[str, str]]:
+    """Take out each `[label]: address` line whose label the text uses. Any other is prose."""
+    if "]:" not in comment:
+        return comment, {}
+    prose = re.sub(r"(`+)[^`]*\1", "", _LINK_DEFINITION.sub("", comment)).casefold()
+    addresses: dict[str, str] = {}
+
+    def taken(definition: re.Match[str]) -> str:
+        label, address = definition.groups()
+        is_used = re.search(rf"(?<!\w)\[{re.escape(label.casefold())}\]", prose)
+        return "" if is_used and addresses.setdefault(label, address) == address else definition[0]
+
+    return _LINK_DEFINITION.sub(taken, comment), addresses
 
 
-def _plain(paragraph: str) -> str:
-    """Its HTML, or nothing if it needs the parser."""
-    if _BLOCK_MARKUP.search(paragraph) or _INLINE_MARKUP.search(_CODE_SPAN.sub(".", paragraph)):
-        return ""
-    text = _CODE_SPAN.sub(r"<code>\1</code>", html.escape(paragraph, quote=False))
-    return f"<p>{text}</p>\n"
+@dataclass(frozen=True, slots=True)
+class _Writer:
+    resolve: Resolve
+    addresses: dict[str, str]
 
+    def blocks(self, blocks: Sequence[Block]) -> Iterator[str]:
+        # The items of one list have marks that end alike.
+        for ending, run in groupby(blocks, lambda block: block.kind == "item" and block.mark[-1]):
+            group = list(run)
+            yield from [self._list(group)] if ending else map(self._block, group)
 
-def _parsed(comment: str, resolve: Callable[[str], str | None]) -> str:
-    tokens = _MARKDOWN.parse(comment)
-    for token in tokens:
-        if token.type in ("heading_open", "heading_close"):
-            # A comment's headings are not the page's.
-            token.tag = "p"
-            token.attrs = {"class": "comment-heading"} if token.nesting > 0 else {}
-        elif token.children:
-            token.children = _linked(token.children, resolve)
-    return str(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    def inline(self, text: str) -> str:
+        if _INLINE_MARKUP.search(_CODE_SPAN.sub(".", text)):
+            return html_of(text, self.resolve, self.addresses)
+        escaped = html.escape(text, quote=False).replace("\n", "<br>\n")
+        return _CODE_SPAN.sub(r"<code>\1</code>", escaped)
 
+    def words(self, blocks: Sequence[Block]) -> Iterator[str]:
+        """The blocks as plain text, in which an item keeps its bullet or number."""
+        for block in blocks:
+            if block.kind == "item":
+                yield f"{block.mark}\t"  # With a space, `1.` would end the sentence.
+            if block.kind in ("code", "table"):
+                yield " ".join(block.text.split()) + " "
+            elif block.text:
+                yield markup.plain_text(self.inline(block.text)) + " "
+            yield from self.words(block.children)
 
-def _linked(tokens: list[Token], resolve: Callable[[str], str | None]) -> list[Token]:
-    kept: list[Token] = []
-    opening: Token | None = None
-    for token in tokens:
-        if token.type == "link_open":
-            opening = token
-            kept.append(token if _give_address(token, resolve) else _text("[" * _is_prose(token)))
-        elif token.type == "link_close" and opening:
-            leftover = f"][{opening.meta['label']}]" if _is_prose(opening) else ""
-            kept.append(token if opening.attrs else _text(leftover))
-            opening = None
-        elif token.type == "text" and not opening and "://" in token.content:
-            kept += _with_bare_addresses(token.content)
-        else:
-            kept.append(token)
-    return kept
+    def _block(self, block: Block) -> str:
+        match block.kind:
+            case "code":
+                return str(code_block(block.text, block.mark))
+            case "table":
+                return html_of(block.text, self.resolve, self.addresses)
+            case "heading":  # A comment's headings are not the page's.
+                return f'<p class="comment-heading">{self.inline(block.text)}</p>\n'
+            case "rule":
+                return "<hr>\n"
+            case "quote":
+                return f"<blockquote>{''.join(self.blocks(block.children))}</blockquote>\n"
+            case "indented":
+                return f'<div class="indented">{"".join(self.blocks(block.children))}</div>\n'
+        return f"<p>{self.inline(block.text)}</p>\n"
 
-
-def _give_address(link: Token, resolve: Callable[[str], str | None]) -> bool:
-    if "name" in link.meta:
-        link.attrs = {"href": href} if (href := resolve(link.meta["name"])) else {}
-    elif not _WHOLE_ADDRESS.match(str(link.attrs["href"])):
-        link.attrs = {}
-    return bool(link.attrs)
-
-
-def _is_prose(link: Token) -> bool:
-    """Whether unresolved brackets, like `[row][column]`, were never meant as a link."""
-    label = link.meta.get("label")
-    return bool(label) and "." not in str(label)
-
-
-def _with_bare_addresses(text: str) -> list[Token]:
-    tokens = []
-    for index, piece in enumerate(_BARE_ADDRESS.split(text)):
-        if index % 2:
-            opening = Token("link_open", "a", 1, attrs={"href": piece})
-            tokens += [opening, _text(piece), Token("link_close", "a", -1)]
-        else:
-            tokens.append(_text(piece))
-    return tokens
-
-
-def _text(content: str) -> Token:
-    return Token("text", "", 0, content=content)
+    def _list(self, items: list[Block]) -> str:
+        """Items keep the numbers that they were given, unless every one is 1."""
+        numbers = [item.mark[:-1] for item in items]
+        is_counted = len(items) > 1 and set(numbers) == {"1"}
+        rows = []
+        for item, number in zip(items, numbers, strict=True):
+            first, *rest = self.blocks(item.children)
+            if item.children[0].kind == "paragraph":
+                first = first.removeprefix("<p>").removesuffix("</p>\n")
+            opening = f'<li value="{number}">' if number and not is_counted else "<li>"
+            rows.append(f"{opening}{first}\n{''.join(rest)}</li>\n")
+        tag = "ol" if numbers[0] else "ul"
+        return f"<{tag}>\n{''.join(rows)}</{tag}>\n"

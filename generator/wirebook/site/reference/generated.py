@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import PurePosixPath
 
 from wirebook.disk.files import read_text
+from wirebook.schema.privacy import public_source
 from wirebook.site.highlight import numbered_lines
 from wirebook.site.page import Heading, Link, Page, folder_name, unique
 from wirebook.site.project import Project
@@ -113,7 +115,9 @@ def _part_page(project: Project, sections: Sections, package: Package, part: Par
         address=part.link.address,
         title=part.link.text,
         kind="reference",
-        summary=comments.summary(part.file.doc),
+        summary=comments.summary(
+            part.file.doc, partial(sections.places.resolve, scope=part.file.package)
+        ),
         trail=[INDEX, package.link],
         releases=project.releases_of([part.file.name]),
     )
@@ -159,7 +163,8 @@ def _package_page(project: Project, places: Places, package: Package) -> Page:
 
 def _entry(definition: Definition, places: Places) -> Link:
     address = places.addresses[definition.full_name]
-    return Link(places.title(definition), address, comments.summary(definition.doc))
+    summary = comments.summary(definition.doc, partial(places.resolve, scope=definition.full_name))
+    return Link(places.title(definition), address, summary)
 
 
 def _source_page(project: Project, places: Places, package: Package, file: ProtoFile) -> Page:
@@ -170,7 +175,8 @@ def _source_page(project: Project, places: Places, package: Package, file: Proto
         trail=[INDEX, package.link],
         releases=project.releases_of([file.name]),
     )
-    lines = numbered_lines(read_text(project.proto_files[file.name]), "proto")
+    text = public_source(read_text(project.proto_files[file.name]))
+    lines = numbered_lines("\n".join(line.rstrip() for line in text.split("\n")), "proto")
     imports = [Link(name, places.sources[name]) for name in file.imports if name in places.sources]
     page.body = project.templates.render(
         "parts/source.html", page=page, lines=lines, imports=imports

@@ -87,8 +87,8 @@ class Rows:
 
     def method(self, method: Method) -> Row:
         row = self._row(method, [])
-        row.request = Markup("stream " * method.client_streaming) + self.link(method.request)
-        row.response = Markup("stream " * method.server_streaming) + self.link(method.response)
+        row.request = ("stream " if method.client_streaming else "") + self.link(method.request)
+        row.response = ("stream " if method.server_streaming else "") + self.link(method.response)
         return row
 
     def oneof(self, oneof: Oneof, message: Message) -> Row:
@@ -141,7 +141,7 @@ class Rows:
             return escape(member.type_label)
         label = member.type_label
         # `, packed` is the only word that can follow the type's name.
-        suffix = ", packed" * member.packed
+        suffix = ", packed" if member.packed else ""
         before, _, after = label.removesuffix(suffix).rpartition(named.element_label)
         return escape(before) + self.link(named.type_name) + after + suffix
 
