@@ -16,7 +16,7 @@ STYLES = {
     "// Kept (--quokka--), too.\nFIELD": "Kept, too.",
     "// (-- quokka\n//\n//   quokka :) --) Kept.\nFIELD": "Kept.",
     "// Kept. (-- quokka (-- quokka --) quokka (--flag) quokka --)\nFIELD": "Kept.",
-    "// Kept. (-- quokka (never closed)\n// quokka\nFIELD": "Kept.",
+    "// Kept. (-- quokka (never closed)\n// (quokka\nFIELD": "Kept.",
     "// Kept.\n// @exclude quokka\n// (-- quokka --)\n// quokka\nFIELD": "Kept.",
     "// Kept.\n// @exclude quokka\n//\n// Too.\nFIELD": "Kept.\n\n\nToo.",
     "// Kept. @exclude quokka\nFIELD": "Kept.",

@@ -21,12 +21,14 @@ _RULE = re.compile(r"([-*_])(?: ?\1){2,}")
 _TABLE_RULE = re.compile(r" *\|? *:?-+:? *(?:\| *:?-+:? *)*\|?")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ITEM = re.compile(r" *([-+*]|\d{1,9}[.)]) +(?=\S)")
-_QUOTE = re.compile(r"> +(?!\d)\S")
+# Not a comparison, such as `> 0 means on` or `> MAX is refused`.
+_QUOTE = re.compile(r"""> +(?:[A-Z][a-z ]|[A-Z]+:|[*_"\[]|[^ -~])""")
 _BRACKETS = (
     (re.compile(r"[{\[(]$"), re.compile(r"^[}\])].*(?<![{\[(])$")),
     (re.compile(r"^<pre>(?!.*</pre>)"), re.compile(r"</pre>")),
 )
-_LEAD_IN_ENDS = (":", ".", "：", "。")  # noqa: RUF001 (the full-width ones are meant)
+_COLONS = (":", "\N{FULLWIDTH COLON}")
+_LEAD_IN_ENDS = (*_COLONS, ".", "\N{IDEOGRAPHIC FULL STOP}")
 # Words lined up with spaces, or the border of a drawn table.
 _COLUMNS = re.compile(r"[^\s.:;!?,] {3,}\S|^[+|][-=+| ]{3}|\|$")
 _BRACES_OR_YAML = re.compile(r"(?m)[{}]$|^ *(?:[\w-]+:|- [a-z_]+: .*)\n +[a-z_\"'@/]+:")
@@ -170,9 +172,9 @@ class _Reader:
         before = next(filter(None, reversed(self._lines[: self._at])), "")
         neighbour = _ITEM.match(following)
         has_sibling = mark[-1] in (self._last_mark[-1:], neighbour and neighbour[1][-1])
-        if before.endswith(_LEAD_IN_ENDS):
+        if before.endswith(_COLONS):
             return True
-        if not self._paragraph:
+        if not self._paragraph or before.endswith(_LEAD_IN_ENDS):
             return has_sibling
         is_subtraction = text[0].isdigit() and not mark[0].isdigit()
         if len(before) > _NARROWEST_WRAP:
@@ -195,7 +197,8 @@ class _Reader:
 
     def _quote(self, line: str) -> _Found:
         is_mid_sentence = self._paragraph and not self._paragraph[-1].endswith(_LEAD_IN_ENDS)
-        if not _QUOTE.match(line) or is_mid_sentence or not self._at:
+        is_set_apart = self._at > 0 and not self._paragraph and re.match("> +[a-z]", line)
+        if is_mid_sentence or not (is_set_apart or _QUOTE.match(line)):
             return None
         lines = [line, *takewhile(lambda one: one == ">" or one.startswith("> "), self._rest())]
         return Block("quote", children=self._inside([one[2:] for one in lines])), len(lines)
@@ -260,6 +263,8 @@ def _unwrapped(lines: list[str]) -> str:
 
 def _is_wrapped(line: str, following: str, width: int) -> bool:
     """Whether `following` carries `line` on, because it did not fit or is the same sentence."""
+    if line.count("[") > line.count("]"):
+        return True  # A link's words were split to make room for its address.
     if line.endswith(":") or " " not in line.strip() + following:
         return False
     if len(line) + len(following.partition(" ")[0]) >= width:

@@ -12,12 +12,13 @@ from wirebook.schema.source_comments import comments_in
 
 _MARKS = ("(--", "--)", "@exclude")
 _MARGIN = " \t/*!<"
+_BALANCED = r"(?:[^()]|\([^()]*\))*"
 # `(--verbose)` opens no note.
-_OPENING = r"\(--(?=\s|\Z|(?:[^()]|\([^()]*\))*--\))"
+_OPENING = rf"\(--(?=\s|\Z|{_BALANCED}--\))"
 _INNERMOST_NOTE = re.compile(rf"{_OPENING}(?:(?!{_OPENING}).)*?--\)", re.DOTALL)
-# A note can run on into the next comment, which leaves a parenthesis open in each.
-_NOTE_START = re.compile(rf"{_OPENING}(?:[^()]|\([^()]*\))*\Z")
-_NOTE_END = re.compile(r"\A(?:[^()]|\([^()]*\))*?(?<!\S)--\)")
+# A note can run on into the next comment, which leaves a parenthesis unmatched in each.
+_NOTE_START = re.compile(rf"{_OPENING}(?!{_BALANCED}\)).*", re.DOTALL)
+_NOTE_END = re.compile(rf"\A{_BALANCED}(?<!\S)--\)")
 _EXCLUDE = r"""(?<![\w`"'])@exclude\b"""
 # Nothing for readers comes first: only margins, notes and lines for linters.
 _EXCLUDED_COMMENT = re.compile(
