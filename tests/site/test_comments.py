@@ -49,6 +49,7 @@ def rendered(comment):
         (f"{FULL}\n- 1.", f"{FULL} - 1."),
         (f"{FULL}\n2. Then more.", f"{FULL} 2. Then more."),
         ("[Two\nWords](https://a.example)", '<a href="https://a.example">Two Words</a>'),
+        ("[a, b) low\n[b, c) high", "[a, b) low<br>\n[b, c) high"),
         ("0 = off\n1 = on", "0 = off<br>\n1 = on"),
         ("red means stop\ngreen means go", "red means stop<br>\ngreen means go"),
         (f"a: {FULL}\nb: {FULL}", f"a: {FULL}<br>\nb: {FULL}"),

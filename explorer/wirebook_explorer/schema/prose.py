@@ -34,6 +34,7 @@ _COLUMNS = re.compile(r"[^\s.:;!?,] {3,}\S|^[+|][-=+| ]{3}|\|$")
 _BRACES_OR_YAML = re.compile(r"(?m)[{}]$|^ *(?:[\w-]+:|- [a-z_]+: .*)\n +[a-z_\"'@/]+:")
 # How an entry of a line-by-line list begins: `name: `, `0 = `, `ACTIVE - `.
 _LABEL = re.compile(r"\S+(?: ?:| =>?| --?| ->) \S")
+_OPEN_LINK = re.compile(r"\[[A-Za-z`][^\])]*$")
 _WORD = re.compile(r"[(\"']?[^\W\d_]+(?:['-][^\W\d_]+)*[)\"',.;]*")
 # A code span is matched only so that brackets inside it are passed over.
 _LINK = re.compile(
@@ -263,7 +264,7 @@ def _unwrapped(lines: list[str]) -> str:
 
 def _is_wrapped(line: str, following: str, width: int) -> bool:
     """Whether `following` carries `line` on, because it did not fit or is the same sentence."""
-    if line.count("[") > line.count("]"):
+    if _OPEN_LINK.search(line):
         return True  # A link's words were split to make room for its address.
     if line.endswith(":") or " " not in line.strip() + following:
         return False

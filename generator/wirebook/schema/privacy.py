@@ -87,7 +87,6 @@ def _comment_spans(text: str) -> Iterator[tuple[int, int]]:
             if end:
                 yield start, end
             start = comment.start()
-
             column = (indentation if before.strip() else 0) if is_line else None
         end = comment.end()
     if end:
