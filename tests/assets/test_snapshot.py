@@ -25,6 +25,7 @@ def test_it_holds_the_parser_and_nothing_of_this_machine(built):
     places = (store.folder(), drivers.FOLDER, Path(tempfile.gettempdir(), "wirebook-"))
     assert not [place for place in places if bytes(place) in memory]
     assert f"={socket.gethostname()}".encode() not in memory
+    assert b"Node.js v" not in memory
 
 
 def test_another_cache_takes_the_same_one(schema, built, cache_without, tmp_path):

@@ -13,7 +13,9 @@ const [runtime, folder] = process.argv.slice(2);
 // Nothing of this machine or this moment may get into the memory.
 Date.now = () => 0;
 Object.defineProperty(performance, "now", { value: () => 0 }); // Read-only in Node.js 18.
-crypto.randomFillSync = (view) => view;
+crypto.randomFillSync = (view) => view.fill(0);
+Object.defineProperty(globalThis, "navigator", { value: { userAgent: "Node.js" } });
+Reflect.deleteProperty(WebAssembly, "Suspending"); // Only newer versions of Node.js have it.
 const pyodide = await start(runtime, {
   stdLibURL: join(folder, "python_stdlib.zip"),
   env: { PYTHONHASHSEED: "0", LANG: "C.UTF-8" },
