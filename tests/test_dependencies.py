@@ -23,6 +23,13 @@ from wirebook.assets.lock import locked
 for name in ("numpy", "protobuf"):
     fetch(locked()[name], print)
 """
+INFLATE_IN_PIECES = """
+import sys
+from importlib import import_module
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+state = zstd.ZstdDecompressor()
+print(state.decompress(zstd.compress(b"abcd") + b"!", 3), state.decompress(b""), state.unused_data)
+"""
 
 
 def run(*command, input=None, **variables):
@@ -75,6 +82,10 @@ def test_the_oldest_compiler_reads_edition_2024(oldest, tmp_path):
     schema.write_text('edition = "2024";\nexport message Order { int32 id = 1; }\n')
     decode = ("decode", "-", "--schemas", schema, "--as", "Order")
     assert succeed(oldest, "-m", "wirebook", *decode, input="\x08\x00").strip() == '{"id":0}'
+
+
+def test_the_oldest_zstd_inflates_in_pieces(oldest):
+    assert succeed(oldest, "-c", INFLATE_IN_PIECES).split() == ["b'abc'", "b'd'", "b'!'"]
 
 
 def test_the_oldest_pip_fetches_the_browsers_wheels(oldest, tmp_path):

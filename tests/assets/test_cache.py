@@ -9,7 +9,7 @@ import pytest
 
 from support.command_line import run
 from support.sites import contents
-from wirebook.assets import archives, store, wheels, write_explorer
+from wirebook.assets import archives, store, wheels
 from wirebook.assets.bytecode import Compiler
 from wirebook.disk.cache import read_entry, write_entry
 from wirebook.disk.locations import cache_folder
@@ -42,19 +42,24 @@ def test_a_changed_entry_is_absent(damage, tmp_path):
 
 
 @needs_node
-def test_damaged_snapshots_archives_and_bytecode_are_made_again(
-    schema, built, cache_without, tmp_path
-):
-    cache_without()
-    compiled = (path for path in store.folder("compiled").rglob("*") if path.is_file())
-    archive_or_one_module = re.compile(rb"^\w+\nPK|core/varint\.py")
-    for path in compiled:
-        if archive_or_one_module.search(path.read_bytes()):
+def test_damaged_snapshots_archives_and_bytecode_are_made_again(tmp_path, monkeypatch):
+    def build():
+        assert run("build", tmp_path / "a.proto", "-o", tmp_path / "site").exit_code == 0
+        return store.fingerprint(contents(tmp_path / "site"))
+
+    (tmp_path / "a.proto").write_text('syntax = "proto3";')
+    sound = build()
+    left_out = shutil.ignore_patterns("bench", "schemas", "*.tmp")
+    cache = shutil.copytree(cache_folder(), tmp_path / "cache", ignore=left_out)
+    monkeypatch.setenv("WIREBOOK_CACHE", str(cache))
+    archive_or_one_module = re.compile(rb"^(\w+\n)?PK|wirebook_explorer/__init__\.py")
+    for path in cache.glob("*/*/*/*"):
+        is_compiled = path.is_file() and path.parents[1].name != "assets"
+        if is_compiled and archive_or_one_module.search(path.read_bytes()):
             flip_a_bit(path)
-    for path in store.folder("snapshots").iterdir():
+    for path in cache.glob("*/snapshots/*"):
         flip_a_bit(path)
-    write_explorer(schema, tmp_path / "site", print)
-    assert store.fingerprint(contents(tmp_path / "site")) == store.fingerprint(contents(built[0]))
+    assert build() == sound
 
 
 @needs_node
