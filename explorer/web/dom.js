@@ -38,7 +38,7 @@ export function heading(view) {
  */
 export function prose(text) {
   return text
-    .split(/`([^`]+)`/)
+    .split(/`+([^`]+)`+/)
     .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 }
 

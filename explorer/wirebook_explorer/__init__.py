@@ -1,5 +1,5 @@
 """The parser. The same code runs in CPython and, in the browser, in Pyodide.
 
-Data flows one way: bytes, container, wire, identify, lens, view. Nothing here is public;
-programs use `wirebook.open`.
+`docs/architecture.md` follows a file through it. Nothing here is public; programs use
+`wirebook.open`.
 """

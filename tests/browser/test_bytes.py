@@ -189,7 +189,7 @@ def test_a_problem_leads_to_its_damaged_bytes(explorer):
 
 def test_the_size_map_draws_areas_in_proportion(explorer):
     text = f'node {{ name: "{"a" * 97}" op: "{"B" * 47}" }}'
-    explorer.open_bytes(encode("tensorflow.GraphDef", text)).tab("Size")
+    explorer.open_bytes(encode("tensorflow.GraphDef", text), "a.graphdef").tab("Size")
     name, op = (panel(explorer).get_by_role("button", name=n) for n in ("name 99 b", "op 49 b"))
     areas = [box["width"] * box["height"] for box in (name.bounding_box(), op.bounding_box())]
     assert areas[0] / areas[1] == pytest.approx(99 / 49, rel=0.02)

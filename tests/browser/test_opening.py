@@ -68,19 +68,20 @@ def test_a_dropped_folder_offers_each_of_its_files(explorer, tmp_path):
     (tmp_path / "graph.pb").write_bytes(GRAPH)
     for index in range(120):  # more than one batch of directory entries
         (tmp_path / "inner" / f"note {index}.txt").write_bytes(b"\xff%d" % index)
-    explorer.drop(tmp_path).tab("Bytes")
+    explorer.drop(tmp_path)
     assert explorer.format == "tf-graphdef"
-    switcher = explorer.root.get_by_role("combobox", name="File", exact=True)
-    assert switcher.locator("option").count() == 121
-    switcher.select_option(switcher.get_by_text("note 7.txt").get_attribute("value"))
+    choice = explorer.root.get_by_label("What to open")
+    assert choice.locator("option").count() == 122  # The notes are also one item together.
+    with explorer.opening():
+        choice.select_option("inner/note 7.txt")
     expect(byte(explorer, 0)).to_have_text("FF")
     expect(byte(explorer, 1)).to_have_text("37")
 
 
 def test_one_of_several_files_can_be_opened_by_itself(explorer, graph_file, tmp_path):
     (tmp_path / "page.pb").write_bytes(b"<!DOCTYPE html><html></html>")
-    choice = explorer.open(graph_file, tmp_path / "page.pb").root.get_by_label("by itself")
-    for option, format in (("page.pb", "unknown"), ("All 2 files", "tf-graphdef")):
+    choice = explorer.open(graph_file, tmp_path / "page.pb").root.get_by_label("What to open")
+    for option, format in (("page.pb", "unknown"), ("graph.pb", "tf-graphdef")):
         with explorer.opening():
             choice.select_option(option)
         assert explorer.format == format
@@ -96,7 +97,10 @@ def test_the_reading_is_explained_and_can_be_overridden(explorer):
     explorer.open_bytes(GRAPH).root.locator("[aria-haspopup=dialog]").click()
     dialog = explorer.settle().root.get_by_role("dialog")
     assert dialog.get_by_role("listitem").count() > 0
-    assert "tensorflow.GraphDef" in dialog.get_by_role("option").nth(1).text_content()
+    assert (
+        "tensorflow.GraphDef"
+        in dialog.get_by_role("listbox").get_by_role("option").nth(1).text_content()
+    )
     assert accessibility_violations(explorer.page) == []
     explorer.page.keyboard.press("Escape")
 

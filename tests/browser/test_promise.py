@@ -18,9 +18,12 @@ DECODE_IN_PYODIDE = """async (cases) => {
   const decoded = [];
   for (const [message, bytes] of cases) {
     const blob = new Blob([new Uint8Array(bytes)]);
-    const { tree } = await runtime.open([{ name: "row", blob }], message);
+    const { tree } = await runtime.open([{ name: "row", blob }], { as: message });
+    const life = new AbortController();
+    runtime.keep(tree, life.signal);
     const { index } = await runtime.call(tree.handle, "reveal", { start: 0, end: bytes.length });
     const { label, type, reference } = await runtime.call(tree.handle, "select", { index });
+    life.abort();
     decoded.push({ label, type, reference });
   }
   return decoded;

@@ -37,7 +37,7 @@ def test_a_corpus_file_gets_its_format_and_message(explorer, row):
     assert_drawn_whole(explorer)
     if explorer.format != row["expect_format"]:
         # Some bytes are two formats at once. The other must be offered first.
-        explorer.root.get_by_role("button", name="fits too").click()
+        explorer.root.locator("[aria-haspopup=dialog]").click()
         with explorer.opening():
             explorer.root.get_by_role("option", name="fits equally well").click()
     assert explorer.format == row["expect_format"]

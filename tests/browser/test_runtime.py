@@ -135,7 +135,7 @@ def test_a_file_is_read_in_slices_past_four_gibibytes(warm, tmp_path):
     before = warm.evaluate("runtime.stats()")
     opened = warm.evaluate("""() => {
       const [blob] = document.querySelector("input").files;
-      return runtime.open([{ name: blob.name, blob }], null);
+      return runtime.open([{ name: blob.name, blob }]);
     }""")
     assert opened == {"files": [["large é.bin", size]], "as": None}
     assert bytes(call(warm, "read", offset=size - 4, length=16)) == b"\0end"

@@ -26,7 +26,10 @@ def test_inspect_json_has_the_documented_keys(graph):
     graph.write_bytes(graph_bytes() + b"\n")
     status, found = inspect(graph)
     assert status == 1
-    assert " ".join(found) == "format message layers alternatives reasons records problems summary"
+    assert (
+        " ".join(found)
+        == "format message layers alternatives reasons records problems summary path items"
+    )
     assert (
         " ".join(found["problems"][0]) == "severity code message file layer offset path line column"
     )
@@ -138,9 +141,11 @@ def test_shards_spread_over_processes_give_the_same_findings(tmp_path, monkeypat
         examples = (encode("tensorflow.Example", text.format(shard * 10 + n)) for n in range(10))
         data = b"".join(map(tfrecord.frame, examples))
         (tmp_path / f"part-{shard}.tfrecord").write_bytes(data[:-3] if shard == 1 else data)
-    alone, spreads, spread = inspect(tmp_path), [], parallel._spread
+    alone, spreads, spread = inspect(tmp_path), [], parallel.OnAllCores._spread
     monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
     monkeypatch.setattr(parallel.os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(parallel, "_spread", lambda *args: spreads.append(1) or spread(*args))
+    monkeypatch.setattr(
+        parallel.OnAllCores, "_spread", lambda *args: spreads.append(1) or spread(*args)
+    )
     assert inspect(tmp_path) == alone
     assert (alone[1]["records"], spreads) == (29, [1])

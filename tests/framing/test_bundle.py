@@ -7,11 +7,11 @@ from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.framing.bundle import (
     BundleIndex,
-    is_bundle,
-    looks_like_cut_bundle,
     write_bundle_index,
 )
 from wirebook_explorer.framing.bundle.blocks import is_compressed, layouts
+from wirebook_explorer.framing.bundle.footer import is_bundle
+from wirebook_explorer.framing.bundle.salvage import looks_like_cut_bundle
 
 ENTRIES = {
     b"": bytes.fromhex("08 01 1A 02 08 01"),

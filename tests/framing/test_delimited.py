@@ -4,6 +4,7 @@ import pytest
 from google.protobuf import proto
 from google.protobuf.wrappers_pb2 import BytesValue
 
+from support.documents import is_recognised, opened
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.framing.delimited import DelimitedStream, frame
 from wirebook_explorer.framing.records import Batch
@@ -31,7 +32,7 @@ def test_reads_what_the_official_library_writes():
     for message in MESSAGES:
         proto.serialize_length_prefixed(message, file)
     assert file.getvalue() == DATA
-    assert DelimitedStream.detect(BytesSource(DATA))
+    assert is_recognised("delimited", DATA)
     assert read(DATA) == (PAYLOADS, [])
 
 
@@ -54,4 +55,4 @@ def test_many_empty_messages_before_another_are_records():
 
 @pytest.mark.parametrize("data", [b"", bytes(500), b"\xff" * 9, b"\x7fshort", b"\x02\x00\x00"])
 def test_other_bytes_are_not_detected(data):
-    assert not DelimitedStream.detect(BytesSource(data))
+    assert "delimited" not in opened(data).file.layers

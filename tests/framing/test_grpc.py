@@ -3,6 +3,7 @@ import zlib
 
 import pytest
 
+from support.documents import is_recognised, opened
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.framing import grpc
@@ -17,7 +18,7 @@ def flagged(flag, payload):
 
 
 def read(data):
-    assert GrpcStream.detect(BytesSource(data))
+    assert is_recognised("grpc", data)
     stream = GrpcStream(BytesSource(data))
     finish(stream.index())
     payloads = [stream.source.read(start, end - start) for start, end in stream.head(99)]
@@ -61,4 +62,4 @@ def test_cuts_and_stray_bytes_keep_the_messages_before():
 
 @pytest.mark.parametrize("data", [b"", bytes(1000), b"\x0a\x03one", b"\0\0\0\x18ftypmp42"[:5]])
 def test_other_bytes_are_not_detected(data):
-    assert not GrpcStream.detect(BytesSource(data))
+    assert "grpc" not in opened(data).file.layers

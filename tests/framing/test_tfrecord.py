@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support.documents import is_recognised
 from support.examples import framed, tfrecord
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.framing import records
+from wirebook_explorer.framing.base import Content
 from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.framing.tfrecord import TFRecordStream, frame
 
@@ -32,8 +34,7 @@ def payloads_in(items):
 
 def read(data, grows=False):
     """The payloads and problems, which reading one by one and reading in bulk must agree on."""
-    plain, bulk = TFRecordStream(BytesSource(data)), TFRecordStream(BytesSource(data))
-    plain.grows = bulk.grows = grows
+    plain, bulk = (TFRecordStream(BytesSource(data), Content(None, grows=grows)) for _ in range(2))
     while not plain.complete:
         plain.head(plain.count + 1)
     payloads = [data[slice(*plain.payload(index))] for index in range(plain.count)]
@@ -79,7 +80,7 @@ def test_every_flipped_bit_costs_one_record_and_names_it():
         payloads, (problem,) = read(data)
         assert (payloads, problem.code, problem.offset) == (without(hit), "checksum", STARTS[hit])
         assert f"{STARTS[hit + 1] - STARTS[hit]} bytes are skipped" in problem.message
-        assert TFRecordStream.detect(BytesSource(data))
+        assert is_recognised("tfrecord", data)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_every_flipped_bit_costs_one_record_and_names_it():
 def test_damage_is_named_and_passed_over(data, lost, code, at):
     payloads, (problem,) = read(data)
     assert (payloads, problem.code, problem.offset) == (without(*lost), code, STARTS[at])
-    assert TFRecordStream.detect(BytesSource(data))
+    assert is_recognised("tfrecord", data)
 
 
 def test_converted_line_endings_are_named_in_both_directions():
@@ -109,14 +110,14 @@ def test_converted_line_endings_are_named_in_both_directions():
     payloads, problems = read(data)
     assert payloads == [b"untouched"]
     assert {problem.code for problem in problems} == {"line-endings"}
-    assert TFRecordStream.detect(BytesSource(data))
+    assert is_recognised("tfrecord", data)
     payloads, (problem,) = read((framed(b"one\r\ntwo") + DATA).replace(b"\r\n", b"\n"))
     assert (payloads, problem.code) == (PAYLOADS, "line-endings")
 
 
 def test_detection():
     def detect(data):
-        return TFRecordStream.detect(BytesSource(data))
+        return is_recognised("tfrecord", data)
 
     assert detect(framed(b"a" * 376))
     assert detect(changed(framed(b"the only record"), 9, b"?"))

@@ -35,8 +35,10 @@ def laid_out(framing, format):
     return b"".join(frames), [0, *accumulate(map(len, frames))]
 
 
-def read(data, format):
-    document = analysed(data)
+def read(data, format, framing=None):
+    """A stream that is damaged near its start is not recognised, so it is named with `framing`."""
+    choices = {"as_": format, "layers": framing.__name__.rpartition(".")[2]} if framing else {}
+    document = analysed(data, **choices)
     assert document.file.format_id == format
     stream = document.file.stream
     return [data[slice(*stream.payload(n))] for n in range(stream.count)], document.problems
@@ -49,7 +51,7 @@ def test_a_wrong_length_loses_only_its_own_record(framing, format, record, chang
     payload = PAYLOADS[format][record]
     header = framing.frame(bytes(len(payload) + change))[: -len(payload) - change]
     data = data[: starts[record]] + header + payload + data[starts[record + 1] :]
-    found, [problem] = read(data, format)
+    found, [problem] = read(data, format, framing if record < 3 else None)
     assert found == [other for other in PAYLOADS[format] if other is not payload]
     assert (problem.code, problem.offset) == ("bad-length", starts[record])
     assert f"{len(header + payload)} bytes are skipped" in problem.message
@@ -59,7 +61,9 @@ def test_a_wrong_length_loses_only_its_own_record(framing, format, record, chang
 def test_a_hole_is_not_read_as_empty_messages(framing, format, record):
     data, starts = laid_out(framing, format)
     start, end = starts[record], starts[record + 5] + 9
-    found, [problem] = read(data[:start] + bytes(end - start) + data[end:], format)
+    found, [problem] = read(
+        data[:start] + bytes(end - start) + data[end:], format, None if record else framing
+    )
     assert found == PAYLOADS[format][:record] + PAYLOADS[format][record + 6 :]
     assert (problem.code, problem.offset) == ("zero-filled", start)
     assert f"resumes at offset {starts[record + 6]:,}" in problem.message
@@ -91,7 +95,11 @@ def test_records_well_away_from_random_damage_survive(framing, format):
     for _ in range(60):
         offset, size = random.randrange(starts[-5]), random.choice([1, 1, 8, 200])
         patch = random.choice([bytes(size), random.randbytes(size), b""])
-        found, _ = read(data[:offset] + patch + data[offset + size :], format)
+        found, _ = read(
+            data[:offset] + patch + data[offset + size :],
+            format,
+            framing if offset < starts[3] else None,
+        )
         before = [p for p, end in zip(PAYLOADS[format], starts[1:], strict=True) if end <= offset]
         after = [p for p, at in zip(PAYLOADS[format], starts, strict=False) if at > offset + 500]
         assert found[: len(before)] == before

@@ -11,7 +11,7 @@ from fuzz.reader import Reader
 from support.documents import official
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 from wirebook_explorer.export.printing import printed
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.node import Node
@@ -22,7 +22,7 @@ _VIEWS_EVERY = 3
 
 def read_everything(schema, files, as_=None):
     """The analysed document, once it has been summarised, printed and laid out as a tree."""
-    document = Document(schema, [BytesSource(data, name) for name, data in files.items()], as_)
+    document = open_sources(schema, [BytesSource(data, name) for name, data in files.items()], as_)
     finish(document.analyse())
     json.dumps(document.summary())
     for line in _printed(document, "json").splitlines():
@@ -49,7 +49,7 @@ def assert_parts_tile(parts, start, end):
 
 
 def _printed(document, to):
-    return b"".join(piece for piece in printed(document, to) if not isinstance(piece, Progress))
+    return b"".join(piece for piece in printed(document.files, to) if isinstance(piece, bytes))
 
 
 def _check_tree(document):
@@ -64,10 +64,10 @@ def _check_tree(document):
 def _check_agreement(document):
     """What the official parser rejects is a problem, and what it accepts has the same JSON."""
     has_errors = any(problem.severity == "error" for problem in document.problems)
-    for located in document.messages():
+    for located in document.file.messages():
         if isinstance(located, Progress) or located.type is None:
             continue
-        _, source, type, start, end = located
+        _, source, type, start, end, _ = located
         try:
             message = official(type.full_name, document.schema).FromString(
                 source.read(start, end - start)

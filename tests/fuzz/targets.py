@@ -15,6 +15,7 @@ from support.checkpoints import SHARD, contents, snappy_table
 from support.documents import builtin_schema, official
 from support.random_messages import fill
 from support.samples import builtin_samples
+from wirebook_explorer.core import snappy
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.framing.bundle import BundleIndex, write_bundle_index
@@ -22,7 +23,6 @@ from wirebook_explorer.framing.bundle.blocks import checksum, is_compressed
 from wirebook_explorer.framing.bundle.footer import FOOTER_BYTES, MAGIC, Handle
 from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.framing.tfrecord import TFRecordStream, frame
-from wirebook_explorer.layers import snappy
 
 
 def pick(options, number):

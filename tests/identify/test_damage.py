@@ -69,29 +69,18 @@ def test_a_damaged_stream_keeps_its_format(framing, damage, records):
     assert document.record_count >= records
 
 
-def test_when_too_little_is_left_the_name_decides(tmp_path):
-    start = varint(1, 10) + sized(2, "pytorch")
-    for data in (start[:-2], start + sized(7, bytes(64)) + sized(8, varint(2, 21))):
-        (tmp_path / "model.onnx").write_bytes(data)
-        document = analysed(tmp_path / "model.onnx")
-        assert (document.file.format_id, document.problems[0].severity) == ("onnx-model", "error")
-        assert analysed(data).file.format is None
-
-
-def test_a_telling_name_excuses_one_flaw_in_a_small_message():
-    tensor = varint(1, 2) + varint(1, 3) + varint(2, 1) + sized(8, "x") + sized(9, bytes(24))
-    flipped = tensor.replace(b"\x08\x03", b"\x08\x07")
-    document = analysed({"input_0.pb": flipped})
-    assert (document.file.format_id, document.problems[0].severity) == ("onnx-tensor", "error")
-    assert analysed(flipped).file.format is None
-
-
-def test_a_telling_name_excuses_a_flaw_in_each_of_a_few_messages():
-    layers = [varint(2, n) + sized(3, f"root.{n}") + sized(4, "layer") for n in range(3)]
-    data = b"".join(sized(1, layer) for layer in layers).replace(b"root", b"r\xefot", 2)
-    document = analysed({"keras_metadata.pb": data})
-    assert document.file.format_id == "tf-keras-metadata"
-    assert [problem.code for problem in document.problems] == ["bad-utf8"] * 2
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("model.onnx", varint(1, 10) + sized(2, "pytorch") + sized(7, bytes(64))),
+        ("input_0.pb", varint(1, 2) + varint(1, 7) + varint(2, 1) + sized(9, bytes(24))),
+        ("keras_metadata.pb", sized(1, varint(2, 1), sized(3, b"r\xefot"), sized(4, "layer")) * 3),
+    ],
+)
+def test_a_name_does_not_make_a_sound_message_a_damaged_file_of_ours(name, data):
+    document = analysed({name: data})
+    assert (document.file.format_id, document.problems) == ("protobuf", [])
+    assert document.file.reasons[1].startswith("Not ")
 
 
 def test_two_flaws_in_a_large_graph_do_not_make_it_a_tensor_with_one():
@@ -110,7 +99,7 @@ def test_text_is_read_up_to_a_hole(encoding):
     assert document.file.root["node"][3]["name"] == "layer_2/Mul"
 
 
-@pytest.mark.parametrize(("stray", "words"), [("\0", "U+0000"), ("\x1b[32m", "colour code")])
+@pytest.mark.parametrize(("stray", "words"), [("\0", "U+0000"), ("\x02", "U+0002")])
 def test_a_control_character_in_text_is_named(stray, words):
     document = analysed(GRAPH_TEXT.replace('op: "Mul"', f'{stray}op: "Mul"', 1).encode())
     [problem] = document.problems
@@ -129,12 +118,15 @@ INDENTED = "# A graph.\n" + "".join(
     [
         ('"n2"', "\0" * 9, "zero-filled", 11, 14, "01-345"),
         ("A graph.", "\0" * 9, "zero-filled", 1, 2, "012345"),
-        ("# A", "! A", "bad-text", 1, 2, "012345"),
-        ('name: "n2"', "name: “n2”", "bad-text", 11, 14, "01-345"),
+        ("# A", "\2 A", "bad-text", 1, 2, "012345"),
+        ('name: "n2"', "name: \2", "bad-text", 11, 14, "01-345"),
     ],
 )
 def test_indented_text_resumes_at_the_margin(old, new, code, line, resumption, names):
-    document = analysed(INDENTED.replace(old, new).encode())
+    document = analysed(
+        INDENTED.replace(old, new).encode(),
+        **({"as_": "tf-graphdef", "layers": "text"} if line == 1 else {}),
+    )
     [problem] = document.problems
     assert (document.file.format_id, problem.code, problem.line) == ("tf-graphdef", code, line)
     assert f"resumes at line {resumption}." in problem.message
@@ -163,13 +155,8 @@ def test_a_colour_code_within_a_string_is_no_mistake():
     assert not analysed(text.encode()).problems
 
 
-@pytest.mark.parametrize("offset", range(3))
-def test_a_flipped_bit_in_the_gzip_signature_loses_nothing(offset):
-    packed = bytearray(gzip.compress(DATA))
-    packed[offset] ^= 4
-    document = analysed(bytes(packed))
-    assert (document.file.layers, document.summary()["nodes"]) == (["gzip"], GRAPH_NODES)
-    assert [(p.code, p.offset) for p in document.problems] == [("bad-compression", 0)]
+def test_a_damaged_gzip_signature_is_not_guessed_at():
+    assert analysed(b"\x1b" + gzip.compress(DATA, mtime=0)[1:]).file.format_id == "unknown"
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, zlib.compress])
@@ -191,10 +178,10 @@ def test_zeros_in_a_sound_message_that_starts_with_long_text_are_no_hole():
     assert (document.file.format_id, document.problems) == ("protobuf", [])
 
 
-def test_records_that_cannot_be_decompressed_at_all_go_by_their_name():
+def test_what_cannot_be_decompressed_at_all_says_only_that():
     packed = gzip.compress(tfrecord.frame(DATA) * 20)
     document = analysed({"train.tfrecord.gz": packed[:12] + bytes(40) + packed[52:]})
-    assert (document.file.format_id, document.record_count) == ("tfrecord", 0)
+    assert (document.file.format_id, document.file.layers) == ("unknown", ["gzip"])
     assert [problem.code for problem in document.problems] == ["bad-compression"]
 
 

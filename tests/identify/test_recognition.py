@@ -13,7 +13,7 @@ from support.documents import analysed, encode, opened
 from support.graphs import GRAPH_NODES, graph_bytes
 from support.wire import sized, varint
 from wirebook_explorer.framing import delimited, grpc, tfrecord
-from wirebook_explorer.identify import describe_rules
+from wirebook_explorer.identify.description import describe_rules
 
 
 def node(name="a", op="Add"):

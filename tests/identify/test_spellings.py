@@ -8,7 +8,7 @@ import pytest
 
 from support.documents import analysed
 from support.graphs import GRAPH_NODES, GRAPH_TEXT, graph_bytes
-from wirebook_explorer.identify import identifier
+from wirebook_explorer.identify import candidates, diagnosis
 
 DATA = graph_bytes()
 BASE64 = base64.b64encode(DATA).decode()
@@ -95,7 +95,7 @@ def test_layers_nest():
         ('"w" op', "“w” op", 2, 9, "typographic quote"),
         ("producer: 1882", "producer: 1.5", GRAPH_TEXT.count("\n"), 22, "integer"),
         ('op: "Const"', 'op: "Const" colour: 3', 2, 25, "colour"),
-        ("1882 }\n", "1882", GRAPH_TEXT.count("\n"), 22, "truncated"),
+        ("1882 }\n", "1882", GRAPH_TEXT.count("\n"), 25, "truncated"),
     ],
 )
 def test_a_mistake_in_text_keeps_the_format_and_gives_its_place(old, new, line, column, cause):
@@ -107,10 +107,11 @@ def test_a_mistake_in_text_keeps_the_format_and_gives_its_place(old, new, line, 
     assert document.summary()["nodes"] == GRAPH_NODES
 
 
-def test_windows_1252_is_read_with_a_located_warning():
-    document = analysed(GRAPH_TEXT.replace("layer_0", "entrée").encode("cp1252"))
-    assert document.file.root["node"][1]["name"] == "entrée/Mul"
-    assert [(p.severity, p.line, p.column) for p in document.problems] == [("warning", 9, 14)]
+def test_a_stray_byte_is_located_and_garbles_nothing_else():
+    text = GRAPH_TEXT.replace("layer_1", "größe").encode()
+    document = analysed(text.replace(b"layer_0", b"entr\xe9e"))
+    assert document.file.root["node"][2]["name"] == "größe/Mul"
+    assert [(p.severity, p.line, p.column) for p in document.problems] == [("error", 9, 14)]
 
 
 @pytest.mark.parametrize(
@@ -153,7 +154,8 @@ def test_a_dump_is_read_up_to_the_line_that_does_not_follow(spoil, line, kept):
 
 
 def test_text_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(identifier, "MAX_TEXT_BYTES", 100)
+    for module in (candidates, diagnosis):
+        monkeypatch.setattr(module, "MAX_TEXT_BYTES", 100)
     assert [problem.code for problem in analysed(GRAPH_TEXT.encode()).problems] == ["limit"]
 
 

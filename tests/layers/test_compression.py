@@ -4,11 +4,13 @@ import zlib
 
 import pytest
 
+from support.documents import is_recognised, opened
 from support.examples import framed
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.layers import compression
-from wirebook_explorer.layers.compression import CompressedSource, sniff_compression
+from wirebook_explorer.identify.registry import LAYERS
+from wirebook_explorer.layers import codecs, compressed_source
+from wirebook_explorer.layers.compressed_source import CompressedSource
 
 COMPRESS = {"gzip": lambda data: gzip.compress(data, mtime=0), "zlib": zlib.compress}
 TEXT = b"".join(b"line %d of %d\n" % (n, n * n % 977) for n in range(20_000))
@@ -16,7 +18,7 @@ either = pytest.mark.parametrize("layer", COMPRESS)
 
 
 def expanded(data, layer):
-    source = CompressedSource(BytesSource(data), layer)
+    source = CompressedSource(BytesSource(data), LAYERS[layer].codec)
     return source.read(0, source.size), list(source.problems)
 
 
@@ -24,22 +26,22 @@ def expanded(data, layer):
 @pytest.mark.parametrize("content", [b"", b"x", TEXT, random.Random(0).randbytes(2**17)], ids=len)
 def test_whole_data_is_recognised_and_read(layer, content):
     data = COMPRESS[layer](content)
-    assert sniff_compression(data[:4096]) == layer
+    assert is_recognised(layer, data)
     assert expanded(data, layer) == (content, [])
 
 
 @pytest.mark.parametrize("length", [376, 40_056, 35_615, 559_903])
 def test_a_length_that_imitates_a_header_is_not_compression(length):
-    assert sniff_compression(framed(b"a" * length)[:4096]) is None
+    assert opened(framed(b"a" * length)).file.layers == ["tfrecord"]
 
 
 def test_reads_anywhere_after_seek_points_are_thinned_and_caches_dropped(monkeypatch):
-    monkeypatch.setattr(compression, "_FIRST_SPACING", 1)
-    monkeypatch.setattr(compression, "_SEEK_POINTS", 8)
-    monkeypatch.setattr(compression, "_CACHED_BLOCKS", 2)
+    monkeypatch.setattr(compressed_source, "_FIRST_SPACING", 1)
+    monkeypatch.setattr(compressed_source, "_SEEK_POINTS", 8)
+    monkeypatch.setattr(compressed_source, "_CACHED_BLOCKS", 2)
     content, generator = TEXT * 5, random.Random(1)
     data = gzip.compress(content[:700_001], 1) + gzip.compress(content[700_001:], 1)
-    source = CompressedSource(BytesSource(data), "gzip")
+    source = CompressedSource(BytesSource(data), codecs.GZIP)
     for turn in range(60):
         offset, length = generator.randrange(len(content) + 9), generator.choice([1, 70_000])
         assert source.read(offset, length) == content[offset : offset + length]
@@ -106,18 +108,18 @@ def test_no_changed_byte_alters_the_content_unnoticed(layer):
 class TestExpansionLimit:
     @pytest.fixture(autouse=True)
     def small_allowance(self, monkeypatch):
-        monkeypatch.setattr(compression, "FREE_EXPANSION_BYTES", 2**22)
+        monkeypatch.setattr(compressed_source, "FREE_EXPANSION_BYTES", 2**22)
 
     def test_a_bomb_stops_just_past_the_allowance(self):
-        source = CompressedSource(BytesSource(gzip.compress(bytes(2**23)) * 2000), "gzip")
+        source = CompressedSource(BytesSource(gzip.compress(bytes(2**23)) * 2000), codecs.GZIP)
         assert source.size < 2**22 + 2**17
         assert [problem.code for problem in source.problems] == ["limit"]
 
     def test_ratios_multiply_through_layers(self):
         once = gzip.compress(TEXT, mtime=0)[:2000]
         member = gzip.compress(once * 16, mtime=0)
-        outer = CompressedSource(BytesSource(gzip.compress(member * 2000)), "gzip")
-        inner = CompressedSource(outer, "gzip")
+        outer = CompressedSource(BytesSource(gzip.compress(member * 2000)), codecs.GZIP)
+        inner = CompressedSource(outer, codecs.GZIP)
         assert inner.size < 2**23
         assert [problem.code for problem in inner.problems] == ["limit"]
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wirebook_explorer.layers.snappy import decompress
+from wirebook_explorer.core.snappy import decompress
 
 LIMIT = 2**20
 TEXT = b"".join(b"layer_%d/kernel/.ATTRIBUTES/VARIABLE_VALUE" % n for n in range(12)) + bytes(90)

@@ -11,6 +11,7 @@ from fuzz.reader import Reader
 from support.documents import analysed
 from support.samples import builtin_samples
 from wirebook_explorer import lenses
+from wirebook_explorer.document import contents
 from wirebook_explorer.tree import root_item, walk
 from wirebook_explorer.wire.columns.reader import Columns
 from wirebook_explorer.wire.node import Node
@@ -31,14 +32,24 @@ def is_spelt_by_a_lens(name):
     return frame and name in words_in_strings(frame.f_code.co_filename)
 
 
+def is_needed_by_the_lens_that_checks(name):
+    """Identifying a file runs the checks of other formats' lenses too."""
+    frame = sys._getframe()
+    while frame and frame.f_code is not contents._run_check.__code__:
+        frame = frame.f_back
+    return frame and name in lenses.lens_of(frame.f_locals["format"]).needs
+
+
 @pytest.fixture
 def names_read(monkeypatch):
     names = set()
 
     def recording(method):
         def record(self, name):
-            if not self.type.map_entry and is_spelt_by_a_lens(name):
-                names.add(f"{self.type.full_name}.{name}")
+            full_name = f"{self.type.full_name}.{name}"
+            is_ours = not self.type.map_entry and is_spelt_by_a_lens(name)
+            if is_ours and not is_needed_by_the_lens_that_checks(full_name):
+                names.add(full_name)
             return method(self, name)
 
         return record

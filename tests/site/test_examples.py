@@ -113,7 +113,10 @@ def test_worked_bytes_in_a_framing(tmp_path, layers, expected):
 @pytest.mark.parametrize(
     ("block", "mistake"),
     [
-        ('shop.Order\nid: "A1"\nnmae: 1', '4: The text format cannot be read: Message type "shop.'),
+        (
+            'shop.Order\nid: "A1"\nnmae: 1',
+            "4: The text format cannot be read: shop.Order has no field",
+        ),
         ('shop.Order layers=grpc\nid: "A1"\n---\nstate: LOST', "5: The text format cannot be read"),
         ("shop.Ordr\n", "2: no message named `shop.Ordr`; did you mean `shop.Order`?"),
         ("shop.Order layers=gzp\n", "2: no layer named `gzp`; did you mean `gzip`?"),

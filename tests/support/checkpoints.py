@@ -9,7 +9,7 @@ from support.documents import builtin_schema, encode
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.varint import encode_varint
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 from wirebook_explorer.framing.bundle import BundleIndex, write_bundle_index
 from wirebook_explorer.lenses.tensorflow.checkpoint import writer
 
@@ -40,7 +40,7 @@ def checkpoint(files, analyse=True):
         data if isinstance(data, Source) else BytesSource(data, f"model{suffix}")
         for suffix, data in files.items()
     ]
-    document = Document(builtin_schema(), sources)
+    document = open_sources(builtin_schema(), sources)
     if analyse:
         finish(document.analyse())
     return document

@@ -5,11 +5,14 @@ from functools import cache
 from google.protobuf import text_format
 
 import wirebook.schema
-from wirebook.api.opening import open_document
+from wirebook.api.opening import open_contents
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document.document import Document
-from wirebook_explorer.layers.text_format import message_class
+from wirebook_explorer.document.contents import open_sources
+from wirebook_explorer.identify.candidates import HEAD_BYTES
+from wirebook_explorer.identify.registry import LAYERS
+from wirebook_explorer.identify.request import Request
+from wirebook_explorer.schema.official import message_class
 from wirebook_explorer.views.table import cell_text
 
 
@@ -18,16 +21,17 @@ def builtin_schema():
     return wirebook.schema.load()
 
 
-def opened(target, as_=None, schema=None):
+def opened(target, as_=None, schema=None, layers=None, item=None):
     """`target` is a path, bytes, or a dict of bytes by name."""
     schema = schema or builtin_schema()
     if isinstance(target, dict):
-        return Document(schema, [BytesSource(data, name) for name, data in target.items()], as_)
-    return open_document(target, schema, as_)
+        sources = [BytesSource(data, name) for name, data in target.items()]
+        return open_sources(schema, sources, as_, layers, item)
+    return finish(open_contents(target, schema).open(Request.of(schema, as_, layers), item))
 
 
-def analysed(target, as_=None, schema=None):
-    document = opened(target, as_, schema)
+def analysed(target, as_=None, schema=None, **choices):
+    document = opened(target, as_, schema, **choices)
     finish(document.analyse())
     return document
 
@@ -47,3 +51,8 @@ def official(message_name, schema=None):
 def encode(message_name, text, schema=None):
     message = text_format.Parse(text, official(message_name, schema)())
     return message.SerializeToString(deterministic=True)
+
+
+def is_recognised(layer, data):
+    """Whether a wrapper or a framing, by name, is a candidate for these bytes."""
+    return LAYERS[layer].recognise(BytesSource(data), data[:HEAD_BYTES]) is not None

@@ -28,10 +28,12 @@ class Session:
         self.schema = schema
         self.steps = 0
 
-    def open(self, sources, as_):
+    def open(self, sources, options):
         yield from ()
         self.sources = sources
-        return Reply(json.dumps({"files": [[s.name, s.size] for s in sources], "as": as_}))
+        return Reply(
+            json.dumps({"files": [[s.name, s.size] for s in sources], "as": options.get("as")})
+        )
 
     def call(self, handle, action, args):
         yield from ()

@@ -11,12 +11,12 @@ from wirebook_explorer.core.source import BytesSource
 
 
 class Page:
-    def __init__(self, files, as_=None, schema=None):
+    def __init__(self, files, as_=None, schema=None, **options):
         """`files` is bytes, or a dict of them by name."""
         files = files if isinstance(files, dict) else {"file": files}
         self.session = Session(schema or builtin_schema())
         sources = [BytesSource(data, name) for name, data in files.items()]
-        self.document = _revived(finish(self.session.open(sources, as_)))
+        self.document = _revived(finish(self.session.open(sources, {"as": as_} | options)))
         self.tree = self.document["tree"]
 
     def call(self, view, action, **args):

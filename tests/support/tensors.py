@@ -6,7 +6,8 @@ import numpy as np
 from support.documents import builtin_schema, encode
 from support.wire import sized
 from wirebook_explorer.core.source import BytesSource, CachedSource
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.identify.identifier import Identifier
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.onnx import tensor as onnx_tensor
 from wirebook_explorer.lenses.tensorflow import tensor as tensorflow_tensor
 from wirebook_explorer.wire.node import Node
@@ -26,7 +27,7 @@ def node_of(message_name, content, name="model.onnx"):
 
 
 def folder_of(*sources):
-    return Folder(builtin_schema(), sources, identify=None)
+    return Folder(Identifier(builtin_schema(), check=None), sources)
 
 
 def from_tensorflow(content, name="t"):
@@ -34,7 +35,8 @@ def from_tensorflow(content, name="t"):
 
 
 def from_onnx(content, name="t", beside=()):
-    return onnx_tensor.tensor_from(node_of("onnx.TensorProto", content), name, folder_of(*beside))
+    node = node_of("onnx.TensorProto", content)
+    return onnx_tensor.tensor_from(node, name, folder_of(node.source, *beside))
 
 
 def from_sparse(content):

@@ -6,6 +6,8 @@ import struct
 import pytest
 from google.protobuf import text_format
 
+import wirebook.schema
+from support import protos
 from support.documents import encode, official
 from support.graphs import WEIGHT, graph_bytes
 from support.sessions import Page
@@ -46,6 +48,13 @@ def test_every_byte_reveals_a_row_that_holds_it_whatever_is_already_open():
     rows = page.rows(page.tree)
     assert [row["start"] for row in rows] == sorted(row["start"] for row in rows)
     assert all(rows[row["parent"]]["depth"] == row["depth"] - 1 for row in rows[1:])
+
+
+def test_the_inspector_keeps_a_comments_characters_and_layout(tmp_path):
+    comment = "// Like cells[i][j] of [a note][p.Note]:\n//   {\n//     a: 1\n//   }\n"
+    protos.write(tmp_path, {"a.proto": f"package p;\nmessage Note {{\n{comment}int32 a = 1; }}"})
+    page = Page(b"\x08\x01", "p.Note", wirebook.schema.load(tmp_path))
+    assert selected(page, 0)["meaning"] == "Like cells[i][j] of a note:\n  {\n    a: 1\n  }"
 
 
 def test_expanding_and_collapsing():
@@ -131,6 +140,6 @@ def test_the_size_map_accounts_for_every_byte():
 
 def test_a_closed_file_answers_no_more():
     page = Page(REFERENCE_CASE)
-    list(page.session.open([]))
+    list(page.session.open([], {}))
     with pytest.raises(InputError, match="no longer open"):
         page.rows(page.tree)

@@ -10,7 +10,7 @@ from support.graphs import LAYER, WEIGHT
 from support.samples import builtin_samples
 from support.wire import sized, varint
 from wirebook_explorer.core.source import BytesSource, CachedSource
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 from wirebook_explorer.tree import root_item
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, payload, scan
@@ -77,8 +77,9 @@ def test_a_corrupt_header_costs_one_node(header, code):
     assert [(problem.code, problem.offset) for problem in document.problems] == [(code, start)]
 
 
-def test_a_graph_whose_start_is_lost_keeps_its_format_without_a_name():
-    document = analysed(holed(GRAPH, 0, 512))
+def test_a_graph_whose_start_is_lost_is_read_once_the_user_names_it():
+    assert "say what it is" in analysed(holed(GRAPH, 0, 512)).problems[0].message
+    document = analysed(holed(GRAPH, 0, 512), "tf-graphdef")
     assert (document.file.format_id, document.problems[0].code) == ("tf-graphdef", "zero-filled")
     assert names_in(document.file.root) == [
         n for n, (at, _) in zip(NAMES, NODES, strict=True) if at >= 512
@@ -87,7 +88,9 @@ def test_a_graph_whose_start_is_lost_keeps_its_format_without_a_name():
 
 def test_a_model_whose_graph_has_lost_its_tag_keeps_the_rest_of_it():
     data = model("".join(relu(f"n{n}") for n in range(30)))
-    document = read_everything(builtin_schema(), {"download": holed(data, 0, data.index(b"n9"))})
+    document = read_everything(
+        builtin_schema(), {"download": holed(data, 0, data.index(b"n9"))}, "onnx-model"
+    )
     assert document.file.format_id == "onnx-model"
     assert names_in(document.file.root["graph"]) == [f"n{n}" for n in range(10, 30)]
     assert document.file.root["opset_import"][0]["version"] == 21
@@ -119,7 +122,7 @@ def test_gigabytes_of_zeros_are_not_read_through():
             return GRAPH[offset : offset + length].ljust(length, b"\0")
 
     source = Sparse("graph.pb", 5 * 2**30)
-    document = Document(builtin_schema(), [source])
+    document = open_sources(builtin_schema(), [source])
     assert names_in(document.file.root) == NAMES
     assert source.fetched < 2**28
 

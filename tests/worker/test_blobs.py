@@ -9,7 +9,7 @@ from support.documents import builtin_schema
 from support.wire import sized, varint
 from wirebook_explorer.browser.blobs import BlobSource
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 
 
 class Browser:
@@ -35,7 +35,7 @@ def model(sizes):
 
 def analysed(sizes):
     browser = Browser(model(sizes))
-    document = Document(builtin_schema(), [BlobSource("model.onnx", browser, browser.read)])
+    document = open_sources(builtin_schema(), [BlobSource("model.onnx", browser, browser.read)])
     finish(document.analyse())
     assert (document.summary()["weight_bytes"], document.problems) == (sum(sizes), [])
     return browser

@@ -16,11 +16,34 @@ export interface Problem {
   place: Place | null;
 }
 
+/** The first of some problems that say the same thing about different places. */
+export interface RepeatedProblem extends Problem {
+  count: number;
+  repeats: Problem[];
+}
+
+/** What reading on may add to. */
+export interface Status {
+  problems: RepeatedProblem[];
+  /** What the file's layers say, such as the status of a call. */
+  facts: string[];
+  done: boolean;
+}
+
+/** One thing that a folder or an archive holds. */
+export interface Item {
+  path: string;
+  title: string;
+  isReadable: boolean;
+  isOpen: boolean;
+}
+
 /** Everything that a file could be read as. */
 export interface Offer {
   formats: { id: string; title: string }[];
   likely: string[];
   messages: string[];
+  layers: string[];
 }
 
 /** What the inspector says about a field. */
@@ -42,8 +65,9 @@ export interface Selection {
 }
 
 interface DocumentActions {
-  analyse(): { problems: Problem[]; done: boolean; tabs: LaterView[] };
-  status(): { problems: Problem[]; done: boolean };
+  analyse(): Status & { tabs: LaterView[] };
+  status(): Status;
+  places_for(args: { names: string[] }): string[] | null;
   readings(): Offer;
   tree(args: { file: string }): TreeView;
   size_map(args: { file: string }): View;
@@ -51,7 +75,7 @@ interface DocumentActions {
   inspect(args: { place: Place }): Selection;
 }
 
-export interface DocumentView extends Remote<"document", DocumentActions> {
+export interface DocumentView extends Remote<"document", DocumentActions>, Status {
   name: string;
   size: number;
   sizeText: string;
@@ -63,7 +87,15 @@ export interface DocumentView extends Remote<"document", DocumentActions> {
   alternatives: string[];
   reasons: string[];
   notice: string | null;
-  problems: Problem[];
+  /** Readings that tie, with the one in use first. Empty unless the user must choose. */
+  rivals: { as: string; title: string; layers: string }[];
+  /** Of the open item; null for a single file. */
+  path: string | null;
+  /** Why that item was preferred, as a clause that starts with `which`. */
+  why: string;
+  items: Item[];
+  /** Files that are only part of an item. */
+  looseFiles: string[];
   files: { name: string; sizeText: string }[];
   main: string;
   tabs: LaterView[];

@@ -52,13 +52,13 @@ export class Runtime {
 
   /**
    * @param {NamedFile[]} files
-   * @param {string | null} [as] a format or message, in place of the one recognised
+   * @param {import("./protocol.js").OpenOptions} [how]
    * @param {RequestOptions} [options]
    * @returns {Promise<DocumentView>}
    */
-  open(files, as = null, options = {}) {
+  open(files, how = {}, options = {}) {
     const cloneable = files.map(({ name, blob }) => ({ name, blob }));
-    return this.#connection.ask({ kind: "open", files: cloneable, as }, options);
+    return this.#connection.ask({ kind: "open", files: cloneable, options: how }, options);
   }
 
   /**

@@ -32,9 +32,18 @@ export interface Stats {
   viewsHeld: number;
 }
 
+/** What the user has said about the files. The first three are the command line's options. */
+export interface OpenOptions {
+  as?: string;
+  item?: string;
+  layers?: string;
+  /** The definitions on the page where they were dropped, the one in view first. */
+  page?: string[];
+}
+
 export type Question =
   | { kind: "start"; manifestUrl: string }
-  | { kind: "open"; files: NamedFile[]; as: string | null }
+  | { kind: "open"; files: NamedFile[]; options: OpenOptions }
   | { kind: "call"; json: string }
   | { kind: "preload" }
   | { kind: "stats" };

@@ -141,7 +141,7 @@ async function accept(request, parser) {
       python.preload(id);
       break;
     case "open":
-      python.open(id, request.files, request.as ?? undefined);
+      python.open(id, request.files, JSON.stringify(request.options));
       break;
     case "call":
       python.call(id, request.json);

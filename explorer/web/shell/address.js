@@ -1,20 +1,24 @@
 /**
- * The explorer page's address, after the `#`: what is open (`sample`, or `hex`, and `as`), and
- * where the user is in it (`tab`, `file`, `at`).
+ * The explorer page's address, after the `#`: what is open (`sample`, or `hex`, then `item`,
+ * `layers` and `as`), and where the user is in it (`tab`, `file`, `at`).
  */
 
 /** @import { Place } from "../payloads/remote.js" */
-/** @typedef {{ sample?: string, hex?: string, as?: string }} Origin */
+/** @typedef {{ item?: string, layers?: string, as?: string }} Choices */
+/** @typedef {{ sample?: string, hex?: string } & Choices} Origin */
 /** @typedef {{ tab: string | null, file: string | null, place: Place | null }} Position */
 
 /** @returns {{ origin: Origin, position: Position }} */
 export function readAddress() {
-  const { sample, hex, as, tab, file, at } = Object.fromEntries(
+  const { sample, hex, item, layers, as, tab, file, at } = Object.fromEntries(
     new URLSearchParams(location.hash.slice(1)),
   );
   const range = /^(\d+)-(\d+)$/.exec(at ?? "");
   const place = range && file ? { file, start: Number(range[1]), end: Number(range[2]) } : null;
-  return { origin: { sample, hex, as }, position: { tab: tab ?? null, file: file ?? null, place } };
+  return {
+    origin: { sample, hex, item, layers, as },
+    position: { tab: tab ?? null, file: file ?? null, place },
+  };
 }
 
 /**

@@ -6,7 +6,7 @@ import { progressBar } from "../status.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /** @import { Context, Progress } from "../context.js" */
-/** @import { DocumentView, Problem } from "../payloads/document.js" */
+/** @import { DocumentView, Status } from "../payloads/document.js" */
 /** @import { LaterView } from "../payloads/views.js" */
 
 /** Views ask the worker again each time they are told, which slows the work they are watching. */
@@ -15,7 +15,7 @@ const TELL_EVERY_MS = 400;
 /**
  * @typedef {object} Listeners
  * @property {() => void} onChange The status needs redrawing.
- * @property {(problems: Problem[]) => void} onProblems
+ * @property {(status: Status) => void} onStatus
  * @property {(tabs: LaterView[]) => void} onTabs Some tabs are only known once all is read.
  * @property {(event: "progress" | "settled", progress?: Progress) => void} tellViews
  */
@@ -47,13 +47,13 @@ export class Analysis {
     this.#toldAt = performance.now();
     const options = { signal: this.#runs.next(), onProgress: this.#advanced.bind(this) };
     try {
-      const { problems, tabs } = await this.#context.call(this.#document, "analyse", {}, options);
-      this.#listeners.onProblems(problems);
-      this.#listeners.onTabs(tabs);
+      const status = await this.#context.call(this.#document, "analyse", {}, options);
+      this.#listeners.onStatus(status);
+      this.#listeners.onTabs(status.tabs);
     } catch (error) {
       this.#paused = true;
       if (!isAbort(error)) throw error;
-      await this.#fetchProblems();
+      await this.#fetchStatus();
     } finally {
       this.#progress = null;
       this.#listeners.onChange();
@@ -77,10 +77,10 @@ export class Analysis {
     if (performance.now() - this.#toldAt < TELL_EVERY_MS) return;
     this.#toldAt = performance.now();
     this.#listeners.tellViews("progress", progress);
-    this.#fetchProblems();
+    this.#fetchStatus();
   }
 
-  async #fetchProblems() {
-    this.#listeners.onProblems((await this.#context.call(this.#document, "status")).problems);
+  async #fetchStatus() {
+    this.#listeners.onStatus(await this.#context.call(this.#document, "status"));
   }
 }

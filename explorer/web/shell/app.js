@@ -14,7 +14,7 @@ import { Workspace } from "./workspace.js";
 
 /** @import { Settings } from "../main.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
-/** @import { Origin, Position } from "./address.js" */
+/** @import { Choices, Origin, Position } from "./address.js" */
 /** @import { NamedFile } from "./intake.js" */
 
 /**
@@ -22,19 +22,19 @@ import { Workspace } from "./workspace.js";
  * @typedef {object} Request
  * @property {() => NamedFile[] | Promise<NamedFile[]>} files
  * @property {Origin} origin
- * @property {string} [only] The one of the files to open, in place of them all.
+ * @property {string[]} [page] The definitions on the page where they were dropped.
  * @property {Position} [position]
  */
 
 export class App {
   notices = new Notices();
-  /** @type {string[]} Of all the files that were handed over. */
-  names = [];
-  /** The one folder that holds them, with its slash, or nothing. */
+  /** The one folder that holds all that was handed over, with its slash, or nothing. */
   folder = "";
   #screen = new Screen(this);
   busy = this.#screen.busy;
   #overlay;
+  /** @type {NamedFile[]} Those that are open, named from that folder. */
+  #files = [];
   #running = false;
   /** The worker has died once since the user last opened or closed anything. */
   #recovered = false;
@@ -78,14 +78,17 @@ export class App {
       : this.openEntries(entriesOf(transfer));
   }
 
-  /** @param {(FileSystemEntry | File | null)[]} entries */
-  openEntries(entries) {
-    return this.#open(() => fromEntries(entries));
+  /**
+   * @param {(FileSystemEntry | File | null)[]} entries
+   * @param {string[]} [page]
+   */
+  openEntries(entries, page) {
+    return this.#completeOrOpen(() => fromEntries(entries), page);
   }
 
   /** @param {NamedFile[]} files */
   openFiles(files) {
-    return this.#open(() => files);
+    return this.#completeOrOpen(() => files);
   }
 
   /** @param {string} text */
@@ -98,31 +101,25 @@ export class App {
     return this.#open(() => this.#sample(id), { sample: id });
   }
 
-  /** @param {string | null} as A format or message for the open files, or null to recognise them. */
-  readAs(as) {
+  /** @param {Choices} changes To how the open files are read. Undefined leaves one to be recognised. */
+  reread(changes) {
     if (!this.#request) return;
-    const { files, only, origin } = this.#request;
-    this.#run({ files, only, origin: { ...origin, as: as ?? undefined } });
+    const { files, page, origin } = this.#request;
+    this.#run({ files, page, origin: { ...origin, ...changes } });
   }
 
-  /** @param {string} only One of `names`, to open by itself, or "" for them all. */
-  narrow(only) {
-    if (!this.#request) return;
-    const { files, origin } = this.#request;
-    this.#run({ files, only, origin: { ...origin, as: undefined } });
-  }
-
-  get only() {
-    return this.#request?.only ?? "";
+  /** @param {string} item One of those that the open folder holds, or any of its files. */
+  openItem(item) {
+    this.reread({ item, as: undefined, layers: undefined });
   }
 
   retry() {
     this.#run(this.#request);
   }
 
-  /** The format or message that the user chose, if any. */
-  get override() {
-    return this.#request?.origin.as ?? null;
+  /** @returns {Choices} */
+  get choices() {
+    return this.#request?.origin ?? {};
   }
 
   /** @param {"file" | "folder"} what */
@@ -171,13 +168,48 @@ export class App {
 
   /**
    * @param {Request["files"]} files
-   * @param {Origin} [origin]
+   * @param {string[]} [page]
    */
-  #open(files, origin = {}) {
+  async #completeOrOpen(files, page) {
+    const [request, workspace] = [this.#request, this.#screen.scene.workspace];
+    const isUnpacked = !this.#files.some(({ name }) => name === workspace?.document.main);
+    if (!request || !workspace || isUnpacked) return this.#open(files, {}, page);
+    const completed = await this.busy.track(this.#completed(workspace, files).catch(() => null));
+    if (!completed) return this.#open(files, {}, page);
+    this.show();
+    const { path, main } = workspace.document;
+    const origin = { ...this.choices, item: path ?? main, sample: undefined, hex: undefined };
+    return this.#run({ ...request, files: () => completed, origin });
+  }
+
+  /**
+   * The open files and more, if those are what the open document lacks.
+   * @param {Workspace} workspace
+   * @param {Request["files"]} files
+   */
+  async #completed(workspace, files) {
+    const more = await files();
+    const places = await workspace.placesFor(more.map(({ name }) => name));
+    if (!places) return null;
+    const all = [...this.#files, ...more.map(({ blob }, index) => ({ name: places[index], blob }))];
+    return all.map(({ name, blob }) => ({ name: this.folder + name, blob }));
+  }
+
+  /**
+   * @param {Request["files"]} files
+   * @param {Origin} [origin]
+   * @param {string[]} [page]
+   */
+  #open(files, origin = {}, page = []) {
     this.show();
     // After a reload the address still says where the user was, should the same file come again.
     const resumes = !this.#request && !this.settings.overlay;
-    return this.#run({ files, origin, position: resumes ? readAddress().position : undefined });
+    return this.#run({
+      files,
+      origin,
+      page,
+      position: resumes ? readAddress().position : undefined,
+    });
   }
 
   /** @param {string} id */
@@ -226,7 +258,7 @@ export class App {
     signal.throwIfAborted();
     const { folder, files } = withinFolder(given);
     this.folder = folder;
-    this.names = files.map(({ name }) => name).sort();
+    this.#files = files;
     if (request) await this.#show(request, files, signal);
     else this.#screen.show({ state: "idle" });
     // Not sooner: starting Python keeps two cores busy, and every module fetched then slows it.
@@ -240,15 +272,15 @@ export class App {
    * @param {NamedFile[]} files
    * @param {AbortSignal} signal
    */
-  async #show({ origin, only, position }, files, signal) {
+  async #show({ origin, page, position }, files, signal) {
     if (!files.length) throw new Error("There are no files in that.");
     const screen = this.#screen;
     screen.showProgress({ label: "Opening", done: 0, total: null });
     screen.show({ state: "opening", awaited: true });
-    const wanted = files.filter(({ name }) => !only || name === only);
+    const { as, item, layers } = origin;
     const options = { signal, onProgress: screen.showProgress.bind(screen) };
     const workspace = new Workspace(
-      await this.runtime.open(wanted, origin.as, options),
+      await this.runtime.open(files, { as, item, layers, page }, options),
       this,
       signal,
     );

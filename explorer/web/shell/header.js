@@ -4,6 +4,7 @@ import { prose, typed } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { plural } from "../wording.js";
+import { itemName } from "./questions.js";
 
 /** @import { DocumentView } from "../payloads/document.js" */
 /** @import { App } from "./app.js" */
@@ -11,9 +12,9 @@ import { plural } from "../wording.js";
 /**
  * @param {DocumentView} document
  * @param {App} app
- * @param {{ explain: () => void, problems: unknown, status: unknown }} parts
+ * @param {{ explain: () => void, problems: unknown, status: unknown, facts: string[] }} parts
  */
-export function header(document, app, { explain, problems, status }) {
+export function header(document, app, { explain, problems, status, facts }) {
   const { name, sizeText, format, formatTitle, message, layers, alternatives, reasons } = document;
 
   const back = html`<button class="x-button x-quiet" @click=${() => app.hide()} aria-label="Back to the page">
@@ -24,9 +25,9 @@ export function header(document, app, { explain, problems, status }) {
   </button>`;
   return html`<div class="shell-file">
       ${app.settings.overlay ? back : nothing}
-      <h2 class="shell-name" title=${app.folder + name}>${(!app.only && app.folder) || name}</h2>
+      <h2 class="shell-name" title=${app.folder + name}>${(document.path !== null && app.folder) || name}</h2>
       <span class="shell-size">${sizeText}</span>
-      ${app.names.length > 1 ? fileChoice(app) : nothing}
+      ${document.items.length + document.looseFiles.length > 1 ? itemChoice(document, app) : nothing}
     </div>
     <div class="shell-reading">
       <button class="x-button shell-format" aria-haspopup="dialog" @click=${explain}
@@ -36,7 +37,8 @@ export function header(document, app, { explain, problems, status }) {
         ${icon("down")}
       </button>
       ${layers.map((layer) => (layer === format ? nothing : badge(layer)))}
-      ${alternatives.length ? ambiguous : nothing}
+      ${facts.map((fact) => html`<span class="x-badge shell-fact" title=${fact}>${fact}</span>`)}
+      ${alternatives.length && !document.rivals.length ? ambiguous : nothing}
       ${problems}
       <button class="shell-why" tabindex="-1" @click=${explain}>${prose(reasons[0] ?? "")}</button>
       ${status}
@@ -55,11 +57,21 @@ function badge(layer) {
   return html`<span class="x-badge" title="A layer that was unwrapped">${layer}</span>`;
 }
 
-/** @param {App} app */
-function fileChoice(app) {
-  return html`<select class="x-input shell-files" aria-label="Open them together, or one by itself"
-    @change=${(/** @type {Event} */ event) => app.narrow(typed(event))}>
-    <option value="">All ${plural(app.names.length, "file")}</option>
-    ${app.names.map((name) => html`<option value=${name} .selected=${name === app.only}>${name}</option>`)}
+/**
+ * @param {DocumentView} document
+ * @param {App} app
+ */
+function itemChoice({ items, looseFiles, path }, app) {
+  const file = (/** @type {string} */ name) =>
+    html`<option value=${name} .selected=${name === path}>${name}</option>`;
+  return html`<select class="x-input shell-files" aria-label="What to open"
+    @change=${(/** @type {Event} */ event) => app.openItem(typed(event))}>
+    <optgroup label=${plural(items.length, "item")}>
+      ${items.map(
+        (item) =>
+          html`<option value=${item.path} .selected=${item.isOpen}>${itemName(item)} · ${item.title}</option>`,
+      )}
+    </optgroup>
+    ${looseFiles.length ? html`<optgroup label="One file by itself">${looseFiles.map(file)}</optgroup>` : nothing}
   </select>`;
 }

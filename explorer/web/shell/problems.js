@@ -5,17 +5,19 @@ import { icon } from "../icons.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
-/** @import { Problem } from "../payloads/document.js" */
+/** @import { Problem, RepeatedProblem } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 
 const SHOWN_AT_FIRST = 2;
 
 export class ProblemList {
   element = box("problems x-pane");
-  /** @type {Problem[]} */
+  /** @type {RepeatedProblem[]} */
   #problems = [];
   #limit = SHOWN_AT_FIRST;
   #folded = false;
+  /** @type {Set<string>} The messages whose repeats are listed. */
+  #unfolded = new Set();
   #options;
 
   /**
@@ -35,7 +37,7 @@ export class ProblemList {
     });
   }
 
-  /** @param {Problem[]} problems */
+  /** @param {RepeatedProblem[]} problems */
   update(problems) {
     const rank = (/** @type {Problem} */ problem) => Number(problem.severity !== "error");
     this.#problems = problems.toSorted((one, other) => rank(one) - rank(other));
@@ -44,9 +46,11 @@ export class ProblemList {
 
   /** A count for the header, which folds the list away and brings it back. */
   button() {
-    const total = this.#problems.length;
+    const sum = (/** @type {RepeatedProblem[]} */ some) =>
+      some.reduce((n, each) => n + each.count, 0);
+    const total = sum(this.#problems);
     if (!total) return nothing;
-    const errors = this.#problems.filter((problem) => problem.severity === "error").length;
+    const errors = sum(this.#problems.filter((problem) => problem.severity === "error"));
     const severity = errors ? "error" : "warning";
     const counts = [
       errors && plural(errors, "error"),
@@ -69,15 +73,33 @@ export class ProblemList {
     };
     this.element.hidden = this.#folded || !this.#problems.length;
     render(
-      html`<ul>${this.#problems.slice(0, this.#limit).map((problem) => this.#item(problem))}</ul>
+      html`<ul>${this.#problems.slice(0, this.#limit).map((problem) => this.#line(problem))}</ul>
         ${rest > 0 ? html`<button class="x-link" @click=${showAll}>Show ${count(rest)} more</button>` : nothing}`,
       this.element,
     );
     this.#options.onChange();
   }
 
-  /** @param {Problem} problem */
-  #item({ severity, code, message, file, layer, offset, path, line, column, place }) {
+  /** @param {RepeatedProblem} problem */
+  #line(problem) {
+    if (problem.count === 1) return this.#item(problem);
+    const isUnfolded = this.#unfolded.has(problem.message);
+    const toggle = () => {
+      if (!this.#unfolded.delete(problem.message)) this.#unfolded.add(problem.message);
+      this.#draw();
+    };
+    const times = html`<button class="x-button" aria-expanded=${isUnfolded} @click=${toggle}>
+      ${count(problem.count)} times
+    </button>`;
+    const repeats = isUnfolded ? problem.repeats : [];
+    return [this.#item(problem, times), ...repeats.map((repeat) => this.#item(repeat))];
+  }
+
+  /**
+   * @param {Problem} problem
+   * @param {unknown} [times]
+   */
+  #item({ severity, code, message, file, layer, offset, path, line, column, place }, times) {
     const where = [
       this.#options.nameFiles && file,
       line !== null && `line ${count(line)}${column === null ? "" : `, column ${count(column)}`}`,
@@ -91,7 +113,7 @@ export class ProblemList {
       ${icon(severity)}
       <p><span class="x-unseen">${severity}: </span>${prose(message)}
         <span class="problems-where">${where.filter(Boolean).join(" · ")}</span></p>
-      ${show}
+      ${times}${show}
     </li>`;
   }
 }

@@ -5,12 +5,13 @@ import { icon, iconButton } from "../icons.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { rowAfterKey } from "../virtual.js";
 import { count } from "../wording.js";
+import { layerPicker } from "./layers.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { DocumentView, Offer } from "../payloads/document.js" */
 /** @import { App } from "./app.js" */
 
-/** @typedef {{ as: string | null, title: string, note: string }} Reading */
+/** @typedef {{ as: string | undefined, title: string, note: string }} Reading */
 
 const MOST_LISTED = 150;
 const NO_SCHEMA = "protobuf";
@@ -23,6 +24,8 @@ export class ReadingsDialog {
   #context;
   /** @type {Reading[] | null} */
   #readings = null;
+  /** @type {string[]} */
+  #layerNames = [];
   #query = "";
   #cursor = 0;
 
@@ -47,10 +50,10 @@ export class ReadingsDialog {
     this.#draw();
     this.element.showModal();
     this.element.querySelector("input")?.focus();
-    this.#readings ??= listReadings(
-      await this.#context.call(this.#document, "readings"),
-      this.#document,
-    );
+    if (this.#readings) return;
+    const offer = await this.#context.call(this.#document, "readings");
+    this.#readings = listReadings(offer, this.#document);
+    this.#layerNames = offer.layers;
     this.#draw();
   }
 
@@ -74,7 +77,7 @@ export class ReadingsDialog {
         <ul class="readings-reasons x-pane" tabindex="0" aria-label="Reasons">
           ${reasons.map((reason) => html`<li>${prose(reason)}</li>`)}
         </ul>
-        ${this.#picker()}`,
+        ${layerPicker(this.#document, this.#layerNames, this.#app)}${this.#picker()}`,
       this.element,
     );
   }
@@ -106,9 +109,9 @@ export class ReadingsDialog {
    */
   #option({ as, title, note }, index) {
     return html`<div role="option" id="reading-${index}" aria-selected=${index === this.#cursor}
-      @click=${() => this.#app.readAs(as)}>
+      @click=${() => this.#app.reread({ as })}>
       <span>${title}</span>
-      ${as === this.#app.override ? html`<span class="x-badge">in use</span>` : nothing}
+      ${as === this.#app.choices.as ? html`<span class="x-badge">in use</span>` : nothing}
       <span class="x-muted">${note}</span>
     </div>`;
   }
@@ -116,7 +119,7 @@ export class ReadingsDialog {
   /** @param {KeyboardEvent} event */
   #pressed(event) {
     const listed = this.#matches.slice(0, MOST_LISTED);
-    if (event.key === "Enter" && listed.length) this.#app.readAs(listed[this.#cursor].as);
+    if (event.key === "Enter" && listed.length) this.#app.reread({ as: listed[this.#cursor].as });
     const next = rowAfterKey(event, this.#cursor, { count: listed.length, pageSize: 8 });
     if (next === null || event.key === "Home" || event.key === "End") return;
     event.preventDefault();
@@ -142,7 +145,7 @@ function listReadings({ formats, likely, messages }, opened) {
   const group = (/** @type {string[]} */ names, /** @type {string} */ note) =>
     names.map((as) => ({ as, title: titles.get(as) ?? as, note }));
   const all = [
-    { as: null, title: "Automatic", note: "by content" },
+    { as: undefined, title: "Automatic", note: "by content" },
     ...group(opened.alternatives, "fits equally well"),
     ...group(likely, "likely message"),
     { as: NO_SCHEMA, title: "No schema", note: "fields by number" },

@@ -8,6 +8,7 @@ import { Activity } from "./activity.js";
 import { Analysis } from "./analysis.js";
 import { header } from "./header.js";
 import { ProblemList } from "./problems.js";
+import { questions } from "./questions.js";
 import { ReadingsDialog } from "./readings.js";
 import { createContext } from "./scope.js";
 import { Sidebar } from "./sidebar.js";
@@ -35,6 +36,7 @@ export class Workspace {
   #sidebar;
   #problems;
   #analysis;
+  #facts;
   #readings;
   /** @type {BytesPanel | null} */
   #bytes = null;
@@ -50,6 +52,7 @@ export class Workspace {
   constructor(opened, app, signal) {
     this.document = opened;
     this.#app = app;
+    this.#facts = opened.facts;
     this.#services = this.#createServices();
     const context = createContext(this.#services, signal);
     this.#context = context;
@@ -65,10 +68,13 @@ export class Workspace {
       readAs: (place, interpretation) => this.#readAs(place, interpretation),
     }));
     this.#readings = new ReadingsDialog(opened, app, context);
-    this.#problems = new ProblemList({ nameFiles: opened.files.length > 1, showBytes, onChange });
+    this.#problems = new ProblemList({ nameFiles: opened.path !== null, showBytes, onChange });
     this.#analysis = new Analysis(opened, context, {
       onChange,
-      onProblems: (problems) => this.#problems.update(problems),
+      onStatus: ({ facts, problems }) => {
+        this.#facts = facts;
+        this.#problems.update(problems);
+      },
       onTabs: (tabs) => this.#offerTabs(tabs),
       tellViews: (event, progress) => this.#tell(event, progress),
     });
@@ -77,7 +83,8 @@ export class Workspace {
     this.element.addEventListener("keydown", (event) => this.#pressed(event));
     watchTheme(() => this.#tell("theme"), signal);
     render(
-      html`${this.#header}${this.#problems.element}${this.#tabs.list}
+      html`${this.#header}${questions(opened, app, () => this.#readings.open())}
+        ${this.#problems.element}${this.#tabs.list}
         <div class="shell-body">${this.#tabs.panels}${this.#sidebar.splitter}${this.#sidebar.element}</div>
         ${this.#readings.element}`,
       this.element,
@@ -101,6 +108,11 @@ export class Workspace {
     this.#tabs.show(tab && names.includes(tab) ? tab : names[0]);
     if (place) this.#select(place);
     return true;
+  }
+
+  /** @param {string[]} names Of dropped files. They get paths only if this document lacks them. */
+  placesFor(names) {
+    return this.#context.call(this.document, "places_for", { names });
   }
 
   async analyse() {
@@ -151,6 +163,7 @@ export class Workspace {
       explain: () => this.#readings.open(),
       problems: this.#problems.button(),
       status: this.#analysis.status(),
+      facts: this.#facts,
     };
     render(header(this.document, this.#app, parts), this.#header);
   }

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from wirebook_explorer.browser.hops import DRIFT, Hops
-from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.problems import ReadError
 from wirebook_explorer.core.source import CachedSource
 
 
@@ -28,9 +28,11 @@ class BlobSource(CachedSource):
 
     def _joined(self, *bounds: int) -> bytes:
         if (buffer := self._read(self._blob, *bounds)) is None:
-            raise InputError(
+            raise ReadError(
+                self,
+                "changed",
                 f"{self.name} can no longer be read: it has changed or moved since it was chosen. "
-                "Open it again, or open a copy if a program is still writing to it."
+                "Open it again, or open a copy if a program is still writing to it.",
             )
         data: bytes = buffer.to_bytes()
         return data

@@ -6,12 +6,14 @@ from dataclasses import asdict
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Shared
-from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.core.problems import InputError, Problem, Repeated, group_repeats
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.document.document import Document
+from wirebook_explorer.export.doubts import open_rivals
 from wirebook_explorer.identify.files import File
-from wirebook_explorer.identify.verdict import rank_messages
+from wirebook_explorer.identify.registry import LAYERS, NO_LAYERS
+from wirebook_explorer.items.item import Item
 from wirebook_explorer.tree import descend, root_item
 from wirebook_explorer.tree.selection import selection
 from wirebook_explorer.tree.view import TreeView
@@ -19,6 +21,7 @@ from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Group, Later, Text
 
 _LIKELY_MESSAGES = 12
+_FILES_OFFERED = 500
 
 
 class DocumentView(View):
@@ -33,7 +36,7 @@ class DocumentView(View):
     def describe(self) -> dict[str, Any]:
         document = self._document
         file, format, folder = document.file, document.file.format, document.folder
-        size = sum(source.size for source in folder.sources.values())
+        size = sum(folder.source(name).size for name in document.item.files)
         return {
             "name": file.name,
             "size": size,
@@ -44,12 +47,17 @@ class DocumentView(View):
             "message": file.message and file.message.full_name,
             "layers": file.layers,
             "alternatives": file.alternatives,
+            "rivals": _rivals(document),
             "reasons": file.reasons,
             "notice": _notice(file),
-            "problems": self._problems(),
+            **self.status(),
+            "path": document.path,
+            "why": document.why,
+            "items": [_offer(item, document) for item in document.items],
+            "looseFiles": _files_within_items(document),
             "files": [
                 {"name": name, "sizeText": byte_size(folder.source(name).size)}
-                for name in folder.names
+                for name in document.item.files
             ],
             "main": file.name,
             "tabs": self._tabs(),
@@ -64,40 +72,51 @@ class DocumentView(View):
 
     @action
     def status(self) -> dict[str, Any]:
-        return {"problems": self._problems(), "done": self._document.is_analysed}
+        document = self._document
+        return {
+            "problems": [self._line_for(repeated) for repeated in group_repeats(document.problems)],
+            "facts": [
+                f"{key.replace('_', ' ')}: {fact}" for key, fact in document.file.facts.items()
+            ],
+            "done": document.is_analysed,
+        }
+
+    @action
+    def places_for(self, names: list[str]) -> list[str] | None:
+        """Where dropped files belong, if they are ones that this document lacks."""
+        return self._document.folder.places_for(names)
 
     @action
     def readings(self) -> dict[str, Any]:
         schema, file = self._document.schema, self._document.file
-        ranges = [(0, file.source.size)] if file.stream is None else file.stream.head(4)
-        likely = rank_messages(schema, file.source, ranges)[:_LIKELY_MESSAGES]
+        likely = self._document.folder.identifier.likely_messages(file)[:_LIKELY_MESSAGES]
         return {
             "formats": [{"id": f.id, "title": f.title} for f in schema.formats.values()],
-            "likely": [fit.type.full_name for fit in likely],
+            "likely": [message.full_name for message in likely],
+            "layers": sorted(LAYERS),
             "messages": sorted(name for name, m in schema.messages.items() if not m.map_entry),
         }
 
     @action
     def tree(self, file: str) -> TreeView:
         if file not in self._trees:
-            document = self._document
-            opened = document.folder.file(file)
-            lens = document.lens if opened in document.lens.files else document.lens_for(opened)
-            self._trees[file] = TreeView(root_item(opened, lens))
+            opened = self._file(file)
+            self._trees[file] = TreeView(root_item(opened, self._document.lens_for(opened)))
         return self._trees[file]
 
     @action
     def size_map(self, file: str) -> Job[View]:
         from wirebook_explorer.tree.sizes import size_map
 
-        opened = self._document.folder.file(file)
-        return self._size_maps.setdefault(file, Shared(lambda: size_map(opened))).wait()
+        opened = self._file(file)
+        lens = self._document.lens_for(opened)
+        return self._size_maps.setdefault(file, Shared(lambda: size_map(opened, lens))).wait()
 
     @action
     def search(self, file: str, query: str) -> Job[View]:
         from wirebook_explorer.tree.search import search
 
-        return search(self._document.folder.file(file), self.tree(file).root, query)
+        return search(self._file(file), self.tree(file).root, query)
 
     @action
     def inspect(self, place: dict[str, Any]) -> dict[str, Any]:
@@ -115,12 +134,16 @@ class DocumentView(View):
         except InputError as refusal:
             return Text(str(refusal), "warning")
 
-    def _problems(self) -> list[dict[str, Any]]:
-        return [asdict(p) | {"place": self._place_of(p)} for p in self._document.problems]
+    def _file(self, name: str) -> File:
+        return self._document.folder.file(name)
+
+    def _line_for(self, repeated: Repeated) -> dict[str, Any]:
+        listed = [asdict(each) | {"place": self._place_of(each)} for each in repeated.listed]
+        return listed[0] | {"count": repeated.count, "repeats": listed[1:]}
 
     def _place_of(self, problem: Problem) -> Place | None:
         name, folder = problem.file or "", self._document.folder
-        if problem.offset is None or name not in folder.names:
+        if problem.offset is None or name not in folder.sources:
             return None
         source = folder.file(name).source
         if source.layer != problem.layer:
@@ -129,9 +152,37 @@ class DocumentView(View):
         return Place(name, max(end - 1, 0), end)
 
 
+def _offer(item: Item, document: Document) -> dict[str, Any]:
+    title = item.format.title if item.format and item.is_readable else item.message
+    return {
+        "path": item.path,
+        "title": title or ("protobuf" if item.is_readable else "not recognised"),
+        "isReadable": item.is_readable,
+        "isOpen": item.path == document.path,
+    }
+
+
+def _files_within_items(document: Document) -> list[str]:
+    """Those that are not an item by themselves, such as one shard."""
+    paths = {item.path for item in document.items}
+    return [name for name in document.folder.sources if paths and name not in paths][
+        :_FILES_OFFERED
+    ]
+
+
+def _rivals(document: Document) -> list[dict[str, Any]]:
+    """The readings to choose from, with the one in use first; none if there is no doubt."""
+    rivals = open_rivals(document)
+    readings = [document.file.reading, *rivals] if rivals else []
+    return [
+        {"as": each.as_, "title": each.title, "layers": ",".join(each.layers) or NO_LAYERS}
+        for each in readings
+    ]
+
+
 def _notice(file: File) -> str | None:
-    if "text" in file.layers:
-        return "This file is text format. Offsets and bytes are those of its binary encoding."
+    if "text" in file.layers or "json" in file.layers:
+        return "This file is text. Offsets and bytes are those of its binary encoding."
     if file.source.layer:
         return f"Offsets and bytes are those of the data inside the {file.source.layer} layer."
     return None

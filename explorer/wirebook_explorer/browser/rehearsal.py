@@ -31,7 +31,9 @@ def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
 
 def _explore(schema: Schema) -> Job[None]:
     session = Session(schema)
-    opened = yield from session.open([BytesSource(schema.descriptors, "schemas")], "protobuf")
+    opened = yield from session.open(
+        [BytesSource(schema.descriptors, "schemas")], {"as": "protobuf"}
+    )
     document = json.loads(opened.json)
     for view, action, arguments in (
         (document["tabs"][0], "make", {}),

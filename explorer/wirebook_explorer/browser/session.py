@@ -16,7 +16,8 @@ from wirebook_explorer.browser.document_view import DocumentView
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import Contents
+from wirebook_explorer.identify.request import Request
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.views.base import View
 
@@ -50,11 +51,15 @@ class Session:
     def views_held(self) -> int:
         return len(self._views)
 
-    def open(self, sources: Iterable[Source], as_: str | None = None) -> Job[Reply]:
-        """Close what is open, and open these files."""
-        yield from ()
+    def open(self, sources: Iterable[Source], options: dict[str, Any]) -> Job[Reply]:
+        """Close what is open, and open these files. `options` is `OpenOptions` in protocol.d.ts."""
         self.release(list(self._views))
-        return self._reply(DocumentView(Document(self._schema, sources, as_)))
+        schema = self._schema
+        request = Request.of(
+            schema, options.get("as"), options.get("layers"), options.get("page", ())
+        )
+        document = yield from Contents(schema, sources).open(request, options.get("item"))
+        return self._reply(DocumentView(document))
 
     def call(self, handle: int, action: str, args: dict[str, Any]) -> Job[Reply]:
         if handle not in self._views:

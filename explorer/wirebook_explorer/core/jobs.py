@@ -40,32 +40,35 @@ def instant(result: T) -> Job[T]:
 
 
 class Shared(Generic[T]):
-    """A job that runs once, however many callers wait for it.
+    """A job that runs to its end once, however many callers wait for it.
 
-    Whoever waits does the stepping, so cancelling a waiter only pauses the work.
+    Whoever waits does the stepping, so cancelling a waiter only pauses the work. If a step fails
+    or is interrupted, the next waiter calls `start` again, which must begin from nothing.
     """
 
     def __init__(self, start: Callable[[], Job[T]]) -> None:
         self._start = start
         self._job: Job[T] | None = None
         self._result: list[T] = []
-        self._failure: Exception | None = None
 
     @property
     def done(self) -> bool:
         return bool(self._result)
 
+    @property
+    def result(self) -> T | None:
+        """None until it is done."""
+        return self._result[0] if self._result else None
+
     def wait(self) -> Job[T]:
         while not self._result:
-            if self._failure:
-                raise self._failure
-            self._job = self._job or self._start()
+            # The job is put back only after a step that went well.
+            job, self._job = self._job or self._start(), None
             try:
-                progress = next(self._job)
+                progress = next(job)
             except StopIteration as stop:
                 self._result.append(stop.value)
-            except Exception as failure:
-                self._failure = failure
             else:
+                self._job = job
                 yield progress
         return self._result[0]

@@ -26,17 +26,17 @@ PROBE_FIELDS = 20_000
 PROBE_STRING_BYTES = 4096
 """How much of a string recognition checks."""
 
-PROBE_SALVAGE_BYTES = 2**16
-"""How far past damage at a file's start recognition looks for whole fields."""
+PROBE_RECORDS = 16
+"""How many of a stream's first records recognition reads."""
 
-PROBE_FALSE_STARTS = 4096
-"""How many places there it tries for the next frame of a stream."""
+MAX_ARCHIVE_MEMBERS = 200_000
+"""Files listed from one zip or tar archive."""
 
 SALVAGE_BYTES = 2**24
 """How far past damage, and past any zeros there, the next field or frame is searched for."""
 
 HOLE_PER_REACH = 8
-"""Zeros are passed over quickly, so a hole may be this many times as long as either search."""
+"""Zeros are passed over quickly, so a hole may be this many times as long as the search."""
 
 SALVAGE_FIELDS = 250_000
 """False starts in all such searches of one file, counted in fields or frames."""

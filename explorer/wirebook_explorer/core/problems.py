@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 from wirebook_explorer.core.limits import PROBLEMS_PER_CODE
-from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.source import Fault, Source
 
 Severity = Literal["error", "warning"]
+
+_PARTICULARS = re.compile(r"""\d[\d,]*|^The \w+ ('.*?'|".*?")""")
+"""Numbers, and the quoted name of what a message is about."""
 
 
 @dataclass(slots=True)
@@ -44,6 +48,17 @@ class Problem:
         return cls(severity, code, message, source.name or None, source.layer, offset, path or None)
 
 
+class _Unlisted(Problem):
+    """Stands for the problems of one kind that were only counted."""
+
+    def __init__(self, severity: Severity, code: str, file: str | None, count: int) -> None:
+        super().__init__(severity, code, f"{count:,} more of this kind are not listed.", file)
+        self.count = count
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Unlisted, (self.severity, self.code, self.file, self.count)
+
+
 class Problems:
     """A list that ignores repeats and, past a point, only counts problems of one kind."""
 
@@ -52,7 +67,7 @@ class Problems:
         self._totals: Counter[tuple[Severity, str, str | None]] = Counter()
 
     def add(self, problem: Problem) -> None:
-        identity = (problem.code, problem.file, problem.offset, problem.message)
+        identity = _identity(problem)
         if identity not in self._listed:
             kind = (problem.severity, problem.code, problem.file)
             self._totals[kind] += 1
@@ -70,9 +85,62 @@ class Problems:
         yield from list(self._listed.values())
         for (severity, code, file), total in list(self._totals.items()):
             if total > PROBLEMS_PER_CODE:
-                more = f"{total - PROBLEMS_PER_CODE:,} more of this kind are not listed."
-                yield Problem(severity, code, more, file)
+                yield _Unlisted(severity, code, file, total - PROBLEMS_PER_CODE)
+
+
+def _identity(problem: Problem) -> tuple[object, ...]:
+    return problem.code, problem.file, problem.offset, problem.line, problem.message
+
+
+def distinct(problems: Iterable[Problem]) -> list[Problem]:
+    return list({_identity(problem): problem for problem in problems}.values())
+
+
+@dataclass(slots=True)
+class Repeated:
+    """Problems that say the same thing about different places."""
+
+    listed: list[Problem]
+    count: int = 0
+    """How many there are, with those that were only counted."""
+
+
+def group_repeats(problems: Iterable[Problem]) -> list[Repeated]:
+    """In order of first occurrence. Problems are alike if only their numbers and names differ."""
+    groups: dict[tuple[object, ...], Repeated] = {}
+    latest: dict[tuple[object, ...], Repeated] = {}
+    for problem in problems:
+        kind = (problem.severity, problem.code, problem.file)
+        if isinstance(problem, _Unlisted) and kind in latest:
+            latest[kind].count += problem.count
+            continue
+        wording = _PARTICULARS.sub("", problem.message.replace(problem.path or "\0", ""))
+        group = latest[kind] = groups.setdefault((*kind, wording), Repeated([]))
+        group.listed.append(problem)
+        group.count += 1
+    return list(groups.values())
+
+
+def fault_of(source: Source) -> list[Problem]:
+    """What went wrong with reading the file, if anything did."""
+    return [Problem(*source.fault, source.name or None)] if source.fault else []
 
 
 class InputError(ValueError):
     """The input cannot give what was asked of it. Its message is for people; it is not a bug."""
+
+
+class ChoiceError(InputError):
+    """One of the user's choices is wrong, or the input needs one that was not made."""
+
+    def __init__(self, option: Literal["as", "item", "layers"], message: str) -> None:
+        super().__init__(message)
+        self.option = option
+
+
+class ReadError(InputError):
+    """A file's bytes can no longer be had. Readers stop, and the source keeps the reason."""
+
+    def __init__(self, source: Source, code: str, message: str) -> None:
+        super().__init__(message)
+        source.fault = Fault("error", code, message)

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
 
 from wirebook_explorer.core.jobs import Job
 
@@ -22,11 +23,21 @@ class Place:
     end: int
 
 
+class Fault(NamedTuple):
+    """Something that went wrong with reading a file, as opposed to what the file holds."""
+
+    severity: Literal["error", "warning"]
+    code: str
+    message: str
+
+
 class Source(ABC):
     name: str
     """The file's path within what was opened, with forward slashes."""
     layer: str | None = None
     """What was unwrapped to get these bytes, such as `gzip`; None for the file's own bytes."""
+    fault: Fault | None = None
+    """Set when the file has changed, or could not be read."""
 
     @property
     @abstractmethod
@@ -40,6 +51,27 @@ class Source(ABC):
     def available(self, end: int) -> int:
         """`min(end, size)`, without looking further than `end`."""
         return min(end, self.size)
+
+    @property
+    def is_measured(self) -> bool:
+        """Whether `size` is known without reading any further."""
+        return True
+
+    @property
+    def likely_size(self) -> int:
+        """`size`, or an estimate where learning it would mean decompressing everything."""
+        return self.size
+
+    def release(self) -> None:  # noqa: B027 (most sources hold no cache)
+        """Drop all that can be read again, when many files are open and this one is done with."""
+
+    def verify(self) -> Job[None]:
+        """Check the bytes against any checksum kept outside them, and set `fault` if they fail."""
+        yield from ()
+
+    def may_name(self, other: Source) -> bool:
+        """Whether a path written in this file may lead to `other`, which could be a link."""
+        return True
 
     def measure(self) -> Job[int]:
         """`size`, as a job."""
@@ -100,6 +132,23 @@ class Slice(Source):
         return self.parent.place(self.start + start, self.start + end)
 
 
+class Excerpt(Source):
+    """Part of another source that stands on its own, with its own name and places."""
+
+    def __init__(self, parent: Source, start: int, end: int, name: str, layer: str | None) -> None:
+        self.name, self.layer, self._bytes = name, layer, Slice(parent, start, end)
+
+    @property
+    def size(self) -> int:
+        return self._bytes.size
+
+    def read(self, offset: int, length: int) -> bytes:
+        return self._bytes.read(offset, length)
+
+    def release(self) -> None:
+        self._bytes.parent.release()
+
+
 class CachedSource(Source):
     """A source whose every `fetch` is costly, so small reads go through a few cached blocks.
 
@@ -139,7 +188,6 @@ class CachedSource(Source):
         return self._cached(offset, min(offset + WINDOW_MARGIN, self._size)) or self._load(offset)
 
     def release(self) -> None:
-        """Drop the cache, when many files are open and this one is done with for now."""
         self._blocks, self._bases, self._latest = {}, [], (b"", 0)
 
     def _cached(self, start: int, end: int) -> tuple[bytes, int] | None:

@@ -1,10 +1,37 @@
-"""Turning bytes into text."""
+"""Turning bytes into text, and pointing at a place in a text."""
 
 from __future__ import annotations
 
 import json
+import re
+from dataclasses import dataclass
+
+COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
+CONTROL = re.compile(r"[\x00-\x08\x0e-\x19\x1b-\x1f]")
+"""Characters that text does not hold. Ctrl-Z is not among them, as DOS ends a file with one."""
+HOLE = "\0" * 8
+HOLE_MESSAGE = (
+    "Zero bytes stand in the text here: a write or a download left a hole. Fetch or save the "
+    "file again."
+)
 
 
-def decode_text(data: bytes) -> str:
+def decode_text(data: bytes, errors: str = "strict") -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Raises UnicodeDecodeError."""
-    return data.decode(json.detect_encoding(data))
+    return data.decode(json.detect_encoding(data), errors)
+
+
+@dataclass(frozen=True, slots=True)
+class TextMistake:
+    """Something wrong in a text. Lines and columns count from 1."""
+
+    message: str
+    line: int | None = None
+    column: int | None = None
+    code: str | None = None
+    """The problem's code, where it is not the usual one for the text's layer."""
+
+    @classmethod
+    def at(cls, text: str, index: int, message: str, code: str | None = None) -> TextMistake:
+        line, column = text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
+        return cls(message, line, column, code)

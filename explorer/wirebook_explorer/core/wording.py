@@ -27,6 +27,14 @@ def listed(words: Iterable[str], conjunction: str = "and") -> str:
     return f"{', '.join(most)} {conjunction} {last}" if most else last
 
 
+def listed_briefly(words: Iterable[str], most: int, conjunction: str = "and") -> str:
+    """`a, b and 12 more`."""
+    words = list(words)
+    if len(words) > most + 1:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return listed(words, conjunction)
+
+
 def nearest(wrong: str, names: Iterable[str], closeness: float = 0.6) -> str | None:
     """The name that was probably meant: one that ends with it, or else one spelt much like it."""
     from difflib import get_close_matches

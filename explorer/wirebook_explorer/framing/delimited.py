@@ -9,46 +9,31 @@ from typing import TYPE_CHECKING
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
 from wirebook_explorer.framing.parts import Part
-from wirebook_explorer.framing.unchecked import UncheckedStream
+from wirebook_explorer.framing.unchecked import LengthPrefixed, UncheckedStream
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
 _LONGEST_LENGTH = 5
-_DETECTION_FRAMES = 48
-_DETECTION_BYTES = 2**24
 
 
 def frame(payload: bytes) -> bytes:
     return encode_varint(len(payload)) + payload
 
 
+class Delimited(LengthPrefixed):
+    name = "delimited"
+    reason = "It is a stream of messages, each behind its length as a varint."
+
+    def __init__(self) -> None:
+        super().__init__(DelimitedStream, frame)
+
+
 class DelimitedStream(UncheckedStream):
-    layer = "delimited"
     _OPENING = re.compile(rb"(?=[\x80-\xff]{0,4}[\x01-\x7f][\x08-\xff])")
     _FRAMES_BEFORE_THE_END = 2
     _RESEMBLES_A_FIELD = True
-
-    @classmethod
-    def detect(cls, source: Source) -> bool:
-        """Almost any bytes chain for a while: the caller must also check the payloads."""
-        position, filled, empty = 0, 0, 0
-        while filled + empty < _DETECTION_FRAMES and position < _DETECTION_BYTES:
-            try:
-                body, end = _frame_at(source, position)
-            except VarintTooLongError:
-                return False
-            except IndexError:
-                break
-            if body < end and not _could_be_tag(source.read(body, 1)):
-                return False
-            if end > _DETECTION_BYTES * (1 if filled else 16):
-                break  # Looking that far into compressed data would be slow.
-            if source.available(end) < end:
-                return filled >= 2
-            position, filled, empty = end, filled + (body < end), empty + (body == end)
-        return filled > 0 and filled >= empty // 4
 
     @classmethod
     def declared_payload(cls, source: Source, start: int) -> tuple[int, int] | None:
@@ -80,7 +65,7 @@ class DelimitedStream(UncheckedStream):
             bodies += continues
         return bodies - starts
 
-    def _framing(self, start: int, payload: Part) -> Sequence[Part]:
+    def _frame_parts(self, start: int, payload: Part) -> Sequence[Part]:
         size, meaning = str(payload.end - payload.start), "How many bytes the message takes."
         length = Part("length", start, payload.start, type="varint", value=size, meaning=meaning)
         return [length, payload]
@@ -91,7 +76,3 @@ def _frame_at(source: Source, start: int) -> tuple[int, int]:
     data, base = source.window(start)
     length, index = read_varint(data, start - base, _LONGEST_LENGTH)
     return base + index, base + index + length
-
-
-def _could_be_tag(first: bytes) -> bool:
-    return not first or (first[0] >= 8 and first[0] & 7 in (0, 1, 2, 3, 5))

@@ -21,14 +21,15 @@ class FrameIndex:
 
     def __init__(self) -> None:
         self.count = 0
-        self._end = -1
+        self.end = 0
+        """Where the last frame ends."""
         self._firsts, self._starts = array("q"), array("q")
         self._sizes: list[array[int]] = []
         self._expanded: tuple[int, list[int]] = (-1, [])
 
     def add(self, start: int, end: int) -> None:
         code = _typecode(end - start)
-        last = self._sizes[-1] if start == self._end else None
+        last = self._sizes[-1] if self._sizes and start == self.end else None
         if last is not None and len(last) < _RUN:
             if code > last.typecode:
                 last = self._sizes[-1] = array(code, last)
@@ -37,7 +38,7 @@ class FrameIndex:
             self._expanded = (-1, [])
         else:
             self._add_run(start, array(code, [end - start]))
-        self._end = end
+        self.end = end
 
     def extend(self, base: int, bounds: NDArray[np.intp]) -> None:
         """Add the neighbouring frames that lie between `bounds`, counted from `base`."""
@@ -46,7 +47,7 @@ class FrameIndex:
         packed = array(code, sizes.astype(code).tobytes())
         for index, start in enumerate(bounds[:-1:_RUN].tolist()):
             self._add_run(base + start, packed[index * _RUN : (index + 1) * _RUN])
-        self._end = base + int(bounds[-1])
+        self.end = base + int(bounds[-1])
 
     def frame(self, index: int) -> tuple[int, int]:
         if not 0 <= index < self.count:

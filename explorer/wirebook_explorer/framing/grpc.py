@@ -1,58 +1,67 @@
-"""The body of a gRPC or gRPC-Web call: each message follows a flag byte and its length."""
+"""The body of a gRPC, gRPC-Web or Connect call: each message follows a flag byte and its length."""
 
 from __future__ import annotations
 
 import re
 import struct
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from wirebook_explorer.core.limits import MAX_INFLATED_BYTES
+from wirebook_explorer.core.limits import MAX_INFLATED_BYTES, PROBE_RECORDS
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.wording import byte_size, counted, shortened
+from wirebook_explorer.framing.base import Content, Framing
+from wirebook_explorer.framing.call_end import read_end_of_stream, read_trailers
 from wirebook_explorer.framing.parts import Part
-from wirebook_explorer.framing.records import Gap
-from wirebook_explorer.framing.unchecked import Payloads, UncheckedStream
+from wirebook_explorer.framing.records import Gap, RecordStream
+from wirebook_explorer.framing.unchecked import UncheckedStream
+from wirebook_explorer.layers.base import Likelihood
 
 _HEADER = struct.Struct(">BI")
-_COMPRESSED, _TRAILERS = 0x01, 0x80
-_FLAGS = (0, _COMPRESSED, _TRAILERS, _TRAILERS | _COMPRESSED)
+_COMPRESSED, _END_OF_STREAM, _TRAILERS = 0x01, 0x02, 0x80
+_FLAGS = tuple(
+    kind | packed for kind in (0, _END_OF_STREAM, _TRAILERS) for packed in (0, _COMPRESSED)
+)
 _EITHER_HEADER = 32 + zlib.MAX_WBITS
-_DETECTION_FRAMES = 48
 _COMPRESSION_PROBE_FRAMES = 10_000
-_LONGEST_TRAILERS = 4096
-_FAILED_STATUS = re.compile(r"grpc-status:\s*[1-9]", re.IGNORECASE)
+_LONGEST_ENDING = 2**20
+_LONGEST_CUT_MESSAGE = 2**28
 
 
 def frame(payload: bytes) -> bytes:
     return _HEADER.pack(0, len(payload)) + payload
 
 
+class Grpc(Framing[RecordStream]):
+    name = "grpc"
+    reason = "It is framed as gRPC messages, each behind a flag byte and a length."
+
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
+        frames = list(islice(_whole_frames(source), PROBE_RECORDS))
+        if any(body < end for _, body, end in frames):
+            return Likelihood.LIKELY
+        if frames:  # An empty message is common, but more than one in a row is only zeros.
+            return Likelihood.LIKELY if len(head) == _HEADER.size else None
+        body, end = GrpcStream.declared_payload(source, 0) or (0, 0)
+        return Likelihood.POSSIBLE if 0 < end - body <= _LONGEST_CUT_MESSAGE else None
+
+    def open(self, source: Source, content: Content | None = None) -> RecordStream:
+        return GrpcStream(source, content)
+
+    def write(self, records: Iterable[bytes]) -> bytes:
+        return b"".join(map(frame, records))
+
+
 class GrpcStream(UncheckedStream):
     """When messages are compressed, `source` is a copy of the body with them expanded."""
 
-    layer = "grpc"
     _OPENING = re.compile(rb"(?=\0\0(?!\0\0\0)...[\x08-\xff])", re.DOTALL)
-    _FRAMES_BEFORE_THE_END = 1
 
-    def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
+    def __init__(self, source: Source, content: Content | None = None) -> None:
         probed = islice(_whole_frames(source), _COMPRESSION_PROBE_FRAMES)
         is_compressed = any(flag & _COMPRESSED for flag, _, _ in probed)
-        super().__init__(_inflated(source) if is_compressed else source, payloads)
-
-    @classmethod
-    def detect(cls, source: Source) -> bool:
-        frames = list(islice(_whole_frames(source), _DETECTION_FRAMES))
-        position = frames[-1][2] if frames else 0
-        filled = sum(body < end for _, body, end in frames)
-        rest = source.read(position, _HEADER.size + 1)
-        if not rest or len(frames) == _DETECTION_FRAMES:
-            return filled > len(frames) // 4 or len(frames) == 1
-        if filled:
-            return filled >= 2 or rest[0] in _FLAGS or not rest.strip(b"\r\n")
-        # The only message is cut: it must be under 256 KiB, and start with a field.
-        return not frames and rest[:3] < b"\0\0\4" and rest[_HEADER.size :] >= b"\x08"
+        super().__init__(_inflated(source) if is_compressed else source, content)
 
     @classmethod
     def declared_payload(cls, source: Source, start: int) -> tuple[int, int] | None:
@@ -68,13 +77,13 @@ class GrpcStream(UncheckedStream):
             self._skip_what_is_no_frame(self.source.read(self._position, _HEADER.size))
         elif flag & _COMPRESSED:
             self._skip_compressed(end)
-        elif flag & _TRAILERS:
-            self._skip_trailers(body, end)
+        elif flag:
+            self._skip_ending(flag, body, end)
         else:
             self._accept_frame(body, end)
 
     def _is_an_end(self, position: int) -> bool:
-        """Also at a whole frame that holds trailers, or is compressed."""
+        """Also at a whole frame that ends the call, or is compressed."""
         flag, _, _ = next(_whole_frames(self.source, position), (0, 0, 0))
         return bool(flag) or super()._is_an_end(position)
 
@@ -83,16 +92,31 @@ class GrpcStream(UncheckedStream):
             "bad-compression",
             "This message is marked as compressed, and is skipped: it is corrupt, uses neither "
             f"gzip nor deflate, or takes the body past {byte_size(MAX_INFLATED_BYTES)} or "
-            f"{_COMPRESSION_PROBE_FRAMES:,} plain messages. Capture the call with compression off.",
+            f"{_COMPRESSION_PROBE_FRAMES:,} uncompressed ones. "
+            "Capture the call with compression off.",
         )
         self._skip(end, "compressed message")
 
-    def _skip_trailers(self, body: int, end: int) -> None:
-        trailers = self._trailers(body, end)
-        if _FAILED_STATUS.search(trailers):
-            text = f"The call failed, so messages may be missing. Its trailers say: {trailers}"
-            self._report("call-failed", text, "warning")
-        self._skip(end, "trailers", damaged=False)
+    def _skip_ending(self, flag: int, body: int, end: int) -> None:
+        read, name = (
+            (read_trailers, "trailers")
+            if flag & _TRAILERS
+            else (read_end_of_stream, "end of stream")
+        )
+        ending = read(self.source.read(body, min(end - body, _LONGEST_ENDING)))
+        if ending is None:
+            self._report(
+                "trailing-bytes", f"This frame should hold the call's {name}, but is corrupt."
+            )
+        else:
+            self.facts = ending.facts()
+        if ending and ending.has_failed:
+            says = f", and says: {ending.message}" if ending.message else "."
+            text = (
+                f"The call failed, so messages may be missing. It ended with status {ending.status}"
+            )
+            self._report("call-failed", text + says, "warning")
+        self._skip(end, name, damaged=ending is None)
 
     def _skip_what_is_no_frame(self, header: bytes) -> None:
         size = self.source.size
@@ -108,10 +132,6 @@ class GrpcStream(UncheckedStream):
         )
         self._skip(size, "stray bytes")
 
-    def _trailers(self, body: int, end: int) -> str:
-        text = self.source.read(body, min(end - body, _LONGEST_TRAILERS)).decode(errors="replace")
-        return shortened("; ".join(text.splitlines()), 300)
-
     def _header_size(self, start: int) -> int:
         return _HEADER.size
 
@@ -119,14 +139,18 @@ class GrpcStream(UncheckedStream):
         if gap.damaged:
             return super()._gap_part(gap)
         start, body, end = gap.start, gap.start + _HEADER.size, gap.end
-        text, meaning = self._trailers(body, end), "How the call ended, as HTTP header lines."
+        content = self.source.read(body, min(end - body, 4096)).decode(errors="replace")
+        text, meaning = shortened("; ".join(content.splitlines()), 300), "How the call ended."
         lines = Part("text", body, end, type="string", value=text, meaning=meaning)
-        parts = self._framing(start, lines)
+        parts = self._frame_parts(start, lines)
         return Part(gap.name, start, end, value=text, meaning=meaning, children=lambda: parts)
 
-    def _framing(self, start: int, payload: Part) -> Sequence[Part]:
+    def _frame_parts(self, start: int, payload: Part) -> Sequence[Part]:
         flag, length = _HEADER.unpack(self.source.read(start, _HEADER.size))
-        flags = "0 for a plain message, 1 for a compressed one, 128 for gRPC-Web's trailers."
+        flags = (
+            "0 for a message, 2 for Connect's end of stream and 128 for gRPC-Web's trailers; "
+            "1 more if it is compressed."
+        )
         size = "How many bytes follow, big-endian."
         return [
             Part("flag", start, start + 1, type="uint8", value=str(flag), meaning=flags),
@@ -159,13 +183,13 @@ def _inflated(source: Source) -> Source:
         if flag & _COMPRESSED and room > 0:
             inflater = zlib.decompressobj(_EITHER_HEADER)
             try:
-                plain = inflater.decompress(payload, room)
+                expanded = inflater.decompress(payload, room)
             except zlib.error:
-                plain = b""
-            room -= len(plain)
+                expanded = b""
+            room -= len(expanded)
             if inflater.eof:
                 layer = "gzip" if payload.startswith(b"\x1f") else "zlib"
-                flag, payload = flag ^ _COMPRESSED, plain
+                flag, payload = flag ^ _COMPRESSED, expanded
         pieces += [_HEADER.pack(flag, len(payload)), payload]
     pieces.append(source.read(position, source.size - position))
     return BytesSource(b"".join(pieces), source.name, layer) if layer else source

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_GAPS
-from wirebook_explorer.core.problems import Problem, Problems, Severity
+from wirebook_explorer.core.problems import Problem, Problems, ReadError, Severity
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import byte_size, counted
+from wirebook_explorer.framing.base import Content
 from wirebook_explorer.framing.frame_index import FrameIndex
 from wirebook_explorer.framing.parts import Part
-from wirebook_explorer.layers.compression import likely_size
 
 if TYPE_CHECKING:
     import numpy as np
@@ -58,26 +58,21 @@ class Gap(NamedTuple):
 class RecordStream(ABC):
     """Records are numbered from 0, and only intact ones count."""
 
-    layer: ClassVar[str]
+    has_checksums: ClassVar[bool] = False
     _TRAILER_BYTES: ClassVar[int] = 0
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, content: Content | None = None) -> None:
+        self.source, self._content = source, content
         self.problems = Problems()
-        self.grows = False
-        """Whether the file may still be being written, which makes a cut last record a warning."""
+        self.facts: dict[str, object] = {}
+        """What the framing says besides its records, such as how a call ended."""
         self.complete = False
         self._frames = FrameIndex()
         self._gaps: list[Gap] = []
         self._position = 0
         self._in_bulk = False
         # Every caller steps this one reader, so they can interleave or give up at any time.
-        self._reader = self._read()
-
-    @classmethod
-    @abstractmethod
-    def detect(cls, source: Source) -> bool:
-        """Whether the source starts like this framing."""
+        self._reader: Iterator[Batch | None] | None = None
 
     @abstractmethod
     def _read(self) -> Iterator[Batch | None]:
@@ -85,7 +80,7 @@ class RecordStream(ABC):
 
     @abstractmethod
     def _header_size(self, start: int) -> int:
-        """Of the frame at `start`."""
+        """How many bytes of the frame at `start` come before its payload."""
 
     def _header_sizes(
         self, data: NDArray[np.uint8], starts: NDArray[np.intp]
@@ -93,8 +88,12 @@ class RecordStream(ABC):
         return self._header_size(0)
 
     @abstractmethod
-    def _framing(self, start: int, payload: Part) -> Sequence[Part]:
+    def _frame_parts(self, start: int, payload: Part) -> Sequence[Part]:
         """The pieces of the frame at `start`, with `payload` among them."""
+
+    def cut_payload(self) -> tuple[int, int] | None:
+        """As much as there is of the first record, if the file ends inside it."""
+        return None
 
     @property
     def count(self) -> int:
@@ -168,7 +167,7 @@ class RecordStream(ABC):
             type="record",
             value=size,
             meaning="One record, with the framing that separates it from its neighbours.",
-            children=lambda: self._framing(start, data),
+            children=lambda: self._frame_parts(start, data),
         )
 
     def part_at(self, offset: int) -> int:
@@ -185,18 +184,25 @@ class RecordStream(ABC):
 
     def _step(self, in_bulk: bool) -> Batch | None:
         self._in_bulk = in_bulk
-        batch = next(self._reader, None)
-        self.complete = self.source.available(self._position + 1) <= self._position
+        if self._reader is None:
+            # After a step that failed or was interrupted, carry on from the last thing listed.
+            self._position = max([self._frames.end, *(gap.end for gap in self._gaps[-1:])])
+        reader, self._reader = self._reader or self._read(), None
+        try:
+            batch = next(reader, None)
+            self.complete = self.source.available(self._position + 1) <= self._position
+        except ReadError:
+            batch, self.complete = None, True
         if len(self._gaps) >= MAX_GAPS and not self.complete:
             text = f"The file is damaged in {MAX_GAPS:,} places, so the rest of it is not read."
             self.problems.add(Problem.at(self.source, self._position, "limit", text))
             self.complete = True
-        if self.complete:
-            self._reader = iter(())  # Paused, it would hold on to its last batch.
+        if not self.complete:  # A reader that is done would hold on to its last batch.
+            self._reader = reader
         return batch
 
     def _progress(self, position: int) -> Progress:
-        return Progress("Reading records", position, max(position, likely_size(self.source)))
+        return Progress("Reading records", position, max(position, self.source.likely_size))
 
     def _accept(self, end: int) -> None:
         """The bytes from the current position to `end` are one record."""
@@ -218,12 +224,13 @@ class RecordStream(ABC):
             where = f"{counted(present, 'byte')} into a record's header"
         else:
             where = f"inside a record: {present:,} of its {declared:,} bytes are there"
-        if self.grows:
+        grows = self._content is not None and self._content.grows
+        if grows:
             cause = "That is normal while it is still being written."
         else:
             cause = "A download or a write stopped early; fetch or write it again."
         text = f"The file is truncated {where}. {cause} Every record before the cut is read."
-        self._report("truncated", text, "warning" if self.grows else "error")
+        self._report("truncated", text, "warning" if grows else "error")
         self._skip(end, "cut record")
 
     def _read_again(self, first: int, stop: int) -> Batch:

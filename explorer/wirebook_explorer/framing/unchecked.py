@@ -4,60 +4,68 @@ from __future__ import annotations
 
 import re
 from abc import abstractmethod
-from collections.abc import Generator, Iterator
-from typing import ClassVar, Protocol
+from collections.abc import Callable, Generator, Iterable, Iterator
+from typing import ClassVar
 
-from wirebook_explorer.core.limits import HOLE_PER_REACH, PROBE_SALVAGE_BYTES
+from wirebook_explorer.core.limits import (
+    HOLE_PER_REACH,
+    PROBE_RECORDS,
+    SALVAGE_BYTES,
+    SALVAGE_FIELDS,
+)
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import counted
+from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.framing.records import RecordStream
+from wirebook_explorer.layers.base import Likelihood
+from wirebook_explorer.wire.guess import agrees, is_message, parses
+from wirebook_explorer.wire.scan import scan
 
 _FRAMES_PER_STEP = 512
-_FRAMES_TO_VOUCH, _BYTES_TO_VOUCH = 3, 32
+_FRAMES_TO_RESUME, _BYTES_TO_RESUME = 3, 32
+"""Reading resumes where at least so many sound frames, and bytes of them, follow in a row."""
 _SEARCH_BYTES = 2**11
-_LONGEST_OPENING = 6
-_HOLE, _SUSPECT_ZEROS = 16, 64
-"""Zeros read as empty messages. So many may be a hole instead, and so many are worth a warning."""
-
-
-class Payloads(Protocol):
-    """What is known about the messages in a stream."""
-
-    reach: int
-    """How far past damage, and past any zeros there, to search."""
-    budget: int
-    """How many more false starts are worth trying."""
-
-    def parses(self, source: Source, start: int, end: int) -> bool:
-        """Whether the range may be a message. It is asked of every record."""
-
-    def vouches(self, source: Source, start: int, end: int) -> bool:
-        """Whether it is one of these messages, beyond reasonable doubt."""
+_LONGEST_OPENING = 9
+_LONGEST_FIRST_RECORD = 2**28
+_LONGEST_CUT_RECORD = 2**24
+"""A first length that passes both this and the file's end is taken for something else."""
+_HOLE = 16
+"""Zeros read as empty messages, but a run of this many may be a hole instead."""
+_SUSPECT_ZEROS = 64
+"""A run of this many gets a warning, even where the records after it line up."""
+_HOLE_BEFORE_RECOGNITION = 2**13
 
 
 class UncheckedStream(RecordStream):
-    """Given `payloads`, it resumes after a bad length: where several sound frames follow in a row.
+    """A stream of messages resumes after a bad length, where several sound frames follow in a row.
 
-    Without, it takes every length on trust.
+    Until its content is known to be messages, it takes every length on trust.
     """
 
     _OPENING: ClassVar[re.Pattern[bytes]]
     """Matches, without consuming, wherever a frame that holds a field could start."""
-    _FRAMES_BEFORE_THE_END: ClassVar[int]
-    """So many vouch for themselves if nothing follows them."""
+    _FRAMES_BEFORE_THE_END: ClassVar[int] = 1
+    """Reading may also resume at as few sound frames as this, if the stream ends after them."""
     _RESEMBLES_A_FIELD: ClassVar[bool] = False
-    """Whether a lost record's field can pass for a frame. It must then start like the next."""
+    """Whether a field inside a lost record can pass for a frame. If so, reading resumes only at a
+    record whose first tag is also that of a record after it."""
 
-    def __init__(self, source: Source, payloads: Payloads | None = None) -> None:
-        super().__init__(source)
-        self._payloads = payloads
+    def __init__(self, source: Source, content: Content | None = None) -> None:
+        super().__init__(source, content)
+        self._can_resume = content is not None and content.is_protobuf
+        self._false_starts_left = SALVAGE_FIELDS
         self._trusted_until = self._zeros_end = 0
-        self._longest_hole = HOLE_PER_REACH * (payloads.reach if payloads else PROBE_SALVAGE_BYTES)
+        self._longest_hole = HOLE_PER_REACH * SALVAGE_BYTES if content else _HOLE_BEFORE_RECOGNITION
+
+    def cut_payload(self) -> tuple[int, int] | None:
+        body, end = self.declared_payload(self.source, 0) or (0, 0)
+        reached = self.source.available(end)
+        return (body, reached) if body < reached < end else None
 
     @classmethod
     @abstractmethod
     def declared_payload(cls, source: Source, start: int) -> tuple[int, int] | None:
-        """The range that a plain message's frame at `start` declares, if one can start there."""
+        """The payload that a frame at `start` declares, if an uncompressed one can start there."""
 
     @abstractmethod
     def _read_frame(self) -> Iterator[None]:
@@ -95,26 +103,26 @@ class UncheckedStream(RecordStream):
             for _ in range(_FRAMES_PER_STEP):
                 if self.source.available(self._position + 1) <= self._position:
                     return
-                if not (self._payloads and (yield from self._read_with_care(self._payloads))):
+                if not (self._can_resume and (yield from self._read_with_care())):
                     yield from self._read_frame()
             yield None
 
-    def _read_with_care(self, payloads: Payloads) -> Generator[None, None, bool]:
+    def _read_with_care(self) -> Generator[None, None, bool]:
         """Accept a sound frame, or skip to the next. False leaves the frame to `_read_frame`."""
         source, start = self.source, self._position
         if start < self._trusted_until:
             return False
         payload = self._whole_payload(start)
-        if payload and payload[0] < payload[1] and payloads.parses(source, *payload):
+        if payload and payload[0] < payload[1] and parses(source, *payload):
             self._accept(payload[1])
             return True
-        if self._is_an_end(start) or (payload and self._leads_on(*payload, payloads)):
+        if self._is_an_end(start) or (payload and self._leads_on(*payload)):
             return False
-        if found := (yield from self._search(payloads)):
+        if found := (yield from self._search()):
             self._skip_damage(found)
         return bool(found)
 
-    def _leads_on(self, body: int, end: int, payloads: Payloads) -> bool:
+    def _leads_on(self, body: int, end: int) -> bool:
         """Whether the length of a damaged message is right, or those of a run of empty ones are."""
         start, is_empty = self._position, body == end
         if is_empty:
@@ -122,7 +130,7 @@ class UncheckedStream(RecordStream):
                 return True
             end = start + zeros - zeros % (end - start)
         self._trusted_until = end
-        if not self._vouched_payload(end, payloads):
+        if not self._sound_payload(end):
             return self._is_an_end(end)
         if is_empty and end - start >= _SUSPECT_ZEROS:
             text = (
@@ -132,26 +140,26 @@ class UncheckedStream(RecordStream):
             self._report("zero-filled", text, "warning")
         return True
 
-    def _search(self, payloads: Payloads) -> Generator[None, None, int | None]:
+    def _search(self) -> Generator[None, None, int | None]:
         start = self._position
         first = max(start + 1, self._end_of_zeros() - _LONGEST_OPENING)
-        self._trusted_until = first + payloads.reach
+        self._trusted_until = first + SALVAGE_BYTES
         for step in range(first, self._trusted_until, _SEARCH_BYTES):
             data = self.source.read(step, _SEARCH_BYTES + _LONGEST_OPENING)
-            if not data or payloads.budget <= 0:
+            if not data or self._false_starts_left <= 0:
                 break
             for match in self._OPENING.finditer(data):
-                payloads.budget -= 1
-                if self._resumes_at(step + match.start(), payloads):
+                self._false_starts_left -= 1
+                if self._resumes_at(step + match.start()):
                     self._trusted_until = 0
                     return step + match.start()
             yield None
         return None
 
-    def _resumes_at(self, start: int, payloads: Payloads) -> bool:
+    def _resumes_at(self, start: int) -> bool:
         position, first_tags = start, list[bytes]()
-        while len(first_tags) < _FRAMES_TO_VOUCH or position - start < _BYTES_TO_VOUCH:
-            if not (payload := self._vouched_payload(position, payloads)):
+        while len(first_tags) < _FRAMES_TO_RESUME or position - start < _BYTES_TO_RESUME:
+            if not (payload := self._sound_payload(position)):
                 if len(first_tags) < self._FRAMES_BEFORE_THE_END or not self._is_an_end(position):
                     return False
                 break
@@ -159,11 +167,18 @@ class UncheckedStream(RecordStream):
             position = payload[1]
         return not self._RESEMBLES_A_FIELD or first_tags[0] in first_tags[1:]
 
-    def _vouched_payload(self, start: int, payloads: Payloads) -> tuple[int, int] | None:
+    def _sound_payload(self, start: int) -> tuple[int, int] | None:
         body, end = self.declared_payload(self.source, start) or (0, 0)
         # Looking further than the search would into compressed data is slow.
-        is_near = 0 < end - body <= payloads.reach and self.source.available(end) == end
-        return (body, end) if is_near and payloads.vouches(self.source, body, end) else None
+        is_near = 0 < end - body <= SALVAGE_BYTES and self.source.available(end) == end
+        return (body, end) if is_near and self._is_sound(body, end) else None
+
+    def _is_sound(self, start: int, end: int) -> bool:
+        """Whether the range is one of this stream's messages, beyond reasonable doubt."""
+        if not is_message(self.source, start, end):
+            return False
+        type = self._content.type if self._content else None
+        return type is None or agrees(self.source, type, start, end)
 
     def _whole_payload(self, start: int) -> tuple[int, int] | None:
         payload = self.declared_payload(self.source, start)
@@ -183,3 +198,33 @@ class UncheckedStream(RecordStream):
             why = "No record fits here: its length is corrupt, or bytes were lost or added."
             self._report("bad-length", f"{why} {outcome}")
             self._skip(end, "damaged record")
+
+
+class LengthPrefixed(Framing[RecordStream]):
+    """A framing that puts nothing but a length before each message."""
+
+    def __init__(self, stream: type[UncheckedStream], frame: Callable[[bytes], bytes]) -> None:
+        self._stream, self._frame = stream, frame
+
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
+        """Almost any bytes start with a length, so the first payload must start with a field."""
+        position = 0
+        for _ in range(PROBE_RECORDS):
+            body, end = self._stream.declared_payload(source, position) or (0, 0)
+            if body < end:
+                longest = (
+                    _LONGEST_FIRST_RECORD if end <= source.likely_size else _LONGEST_CUT_RECORD
+                )
+                start_ends = (
+                    source.available(min(end, body + 64)) if end - body <= longest else body
+                )
+                spans, _ = scan(source, body, start_ends, 1, groups=False)
+                return Likelihood.POSSIBLE if spans else None
+            position = end
+        return None
+
+    def open(self, source: Source, content: Content | None = None) -> RecordStream:
+        return self._stream(source, content)
+
+    def write(self, records: Iterable[bytes]) -> bytes:
+        return b"".join(map(self._frame, records))

@@ -1,6 +1,6 @@
-"""Which format a file is, and why. Content decides, wherever there is enough of it."""
+"""What a file is, and why.
 
-from wirebook_explorer.identify.identifier import Identifier
-from wirebook_explorer.identify.rules import describe_rules
-
-__all__ = ["Identifier", "describe_rules"]
+`registry` lists the layers, and `candidates` finds each way to undo them. `readings` pairs those
+with message types, for which `probe` gathers `evidence`. `criteria` is the one place that judges a
+reading, and `verdict` makes a `File` of the best. `diagnosis` says what a file is if none will do.
+"""

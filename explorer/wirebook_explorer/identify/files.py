@@ -1,29 +1,30 @@
-"""A file once it is identified, and the folder of files it was opened with."""
+"""A file once it is identified: one message, a stream of records, a table, or none of these."""
 
 from __future__ import annotations
 
-import posixpath
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
-from wirebook_explorer.core.jobs import Job, Progress, T, finish
-from wirebook_explorer.core.problems import Problem, Problems
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.problems import Problem, Problems, fault_of
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.wording import listed
+from wirebook_explorer.framing.bundle import BundleIndex
+from wirebook_explorer.framing.records import RecordStream
+from wirebook_explorer.identify.request import SCHEMALESS
+from wirebook_explorer.layers.base import Unwrapped
 from wirebook_explorer.schema.formats import Format
-from wirebook_explorer.schema.model import Message, Schema
+from wirebook_explorer.schema.model import Message
+from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.validate import Validator
 
-if TYPE_CHECKING:
-    from wirebook_explorer.framing.bundle import BundleIndex
-    from wirebook_explorer.framing.records import RecordStream
-    from wirebook_explorer.layers.compression import CompressedSource
-
-SCHEMALESS = "protobuf"
 UNKNOWN = "unknown"
+
 _RECORDS_PER_STEP = 128
 
 
@@ -36,182 +37,207 @@ class Located(NamedTuple):
     type: Message | None
     start: int
     end: int
+    is_protobuf: bool = True
+    """False for a record that is only bytes."""
 
 
-@dataclass(eq=False)
-class File:
+class Rival(NamedTuple):
+    """Another reading that is as good as the one in use, as the options that would choose it."""
+
+    as_: str
+    title: str
+    layers: list[str]
+
+    @classmethod
+    def of(cls, as_: str, format: Format | None, layers: list[str]) -> Rival:
+        inside = f" inside {listed(layers) or 'no layer'}" if as_ == SCHEMALESS else ""
+        return cls(as_, format.title if format else as_ + inside, layers)
+
+
+@dataclass(eq=False, kw_only=True)
+class File(ABC):
+    stored: Source
+    """The file's own bytes."""
     source: Source
     """The innermost bytes, after decompression and text decoding. Every Place refers to them."""
-    format_id: str = UNKNOWN
+    unwrapped: Sequence[Unwrapped] = ()
+    """Its layers, outermost first."""
     format: Format | None = None
     """None when no declared format is involved, even if `message` is known."""
     message: Message | None = None
     """The root or record message."""
-    layers: list[str] = field(default_factory=list)
     alternatives: list[str] = field(default_factory=list)
+    """Formats or messages that its content fits equally well."""
+    rivals: list[Rival] = field(default_factory=list)
+    """Those of them, and other layers, that not even its name can rule out."""
     reasons: list[str] = field(default_factory=list)
-    stream: RecordStream | None = None
-    bundle: BundleIndex | None = None
-    compressed: list[CompressedSource] = field(default_factory=list)
-    found: Problems = field(default_factory=Problems)
-    """Problems other than its containers' own."""
-    counted_elsewhere: int | None = None
-    """Its intact records, when another process has read and checked them all."""
+    found: list[Problem] = field(default_factory=list)
+    """What identifying it found wrong."""
+    _checked: Problems = field(default_factory=Problems)
 
     @property
     def name(self) -> str:
         return self.source.name
 
     @property
+    def format_id(self) -> str:
+        return self.format.id if self.format else SCHEMALESS
+
+    @property
     def title(self) -> str:
         """What it is, for people."""
         if self.format:
             return self.format.title
-        if self.message:
-            return self.message.name
-        return "Protobuf, no schema" if self.format_id == SCHEMALESS else "Not recognised"
+        return self.message.name if self.message else "Protobuf, no schema"
 
     @property
-    def problems(self) -> Iterator[Problem]:
+    def layers(self) -> list[str]:
+        return [each.layer.name for each in self.unwrapped]
+
+    @property
+    def reading(self) -> Rival:
+        """The way that it is read, to set beside its rivals."""
+        name = self.format_id if self.format or not self.message else self.message.full_name
+        return Rival.of(name, self.format, self.layers)
+
+    @property
+    def facts(self) -> dict[str, object]:
+        """What its layers say about it, such as the id of its schema in a registry."""
+        return {key: fact for each in self.unwrapped for key, fact in each.facts.items()}
+
+    @property
+    def problems(self) -> list[Problem]:
         """Everything found so far."""
-        for container in (*self.compressed, self.stream, self.bundle):
-            if container is not None:
-                yield from container.problems
-        yield from self.found
+        of_layers = [problem for each in self.unwrapped for problem in each.problems]
+        return [*fault_of(self.stored), *of_layers, *self.found, *self._checked]
 
     @property
     def record_count(self) -> int | None:
         """Intact records found so far; None unless it is a stream."""
-        if self.stream is None or self.counted_elsewhere is not None:
-            return self.counted_elsewhere
-        return self.stream.count
+        return None
 
     @cached_property
     def root(self) -> Node:
-        """The message; of a stream, the first."""
+        """Its first message, or an empty one if it has none. The type must be known."""
         assert self.message, self.name
-        if self.stream is None:
-            return Node.over(self.source, self.message)
-        return Node.over(self.source, self.message, *[*self.stream.head(1), (0, 0)][0])
+        return Node.over(self.source, self.message, *self._first_range())
 
-    @cached_property
-    def validator(self) -> Validator:
-        return Validator(self.source, self.found)
+    def start_checking(self) -> Validator:
+        """A validator for its messages, whose findings replace those of any earlier one."""
+        self._checked = Problems()
+        return Validator(self.source, self._checked)
+
+    @abstractmethod
+    def messages(self) -> Iterator[Located | Progress]:
+        """Every message that survives, in order, as it is found."""
+
+    def _first_range(self) -> tuple[int, int]:
+        return 0, 0
+
+
+class UnknownFile(File):
+    """Not protobuf, or not recognisably so. Its one problem says what it may be instead."""
+
+    @property
+    def format_id(self) -> str:
+        return UNKNOWN
+
+    @property
+    def title(self) -> str:
+        return "Not recognised"
 
     def messages(self) -> Iterator[Located | Progress]:
-        """Its one message, its intact records as they are found, or its bundle's values."""
-        if self.stream is not None:
-            done, indexing = 0, self.stream.index()
-            while (progress := next(indexing, None)) or done < self.stream.count:
-                for index in range(done, done := self.stream.count):
-                    if index % _RECORDS_PER_STEP == 0:
-                        yield progress or Progress("Reading records", index, done)
-                    start, end = self.stream.payload(index)
-                    yield Located(f"record {index}", self.source, self.message, start, end)
-        elif self.bundle is not None:
-            for key, source, start, end in self.bundle.entries():
-                label = f"key {quoted(key, as_text=True)}"
-                yield Located(label, source, self.message_under(key), start, end)
-        elif self.format_id != UNKNOWN:
-            yield Located("", self.source, self.message, 0, self.source.size)
+        return iter(())
+
+
+class MessageFile(File):
+    def messages(self) -> Iterator[Located | Progress]:
+        yield Located("", self.source, self.message, 0, self.source.size)
+
+    def _first_range(self) -> tuple[int, int]:
+        return 0, self.source.size
+
+
+@dataclass(eq=False, kw_only=True)
+class StreamFile(File):
+    stream: RecordStream
+    holds_protobuf: bool
+    """Whether its records are messages. It is decided once, so that all are shown in one way."""
+
+    @property
+    def layers(self) -> list[str]:
+        """A call's messages may each be compressed, inside its framing."""
+        is_expanded = self.source is not self.unwrapped[-1].source and self.source.layer
+        return [*super().layers, *([self.source.layer or ""] if is_expanded else [])]
+
+    @property
+    def facts(self) -> dict[str, object]:
+        return super().facts | self.stream.facts
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*self.stream.problems, *super().problems]
+
+    @property
+    def record_count(self) -> int:
+        return self.stream.count
+
+    def read_as(self, format: Format | None, message: Message | None) -> StreamFile:
+        """The same records as another type, which is that of the shards beside it."""
+        holds_protobuf = self.holds_protobuf or message is not None
+        return replace(
+            self, format=format, message=message, holds_protobuf=holds_protobuf, rivals=[]
+        )
+
+    def record(self, index: int) -> Node:
+        assert self.message, self.name
+        return Node.over(self.source, self.message, *self.stream.payload(index))
+
+    def locate(self, index: int) -> Located:
+        start, end = self.stream.payload(index)
+        is_protobuf = self.is_message(start, end)
+        return Located(f"record {index}", self.source, self.message, start, end, is_protobuf)
+
+    def is_message(self, start: int, end: int) -> bool:
+        """Whether a record is shown as fields. Without a type, one that has none is only bytes."""
+        if self.message or not self.holds_protobuf:
+            return self.message is not None
+        return start == end or guess.is_message(self.source, start, end)
+
+    def messages(self) -> Iterator[Located | Progress]:
+        done, indexing = 0, self.stream.index()
+        while True:
+            progress, count = next(indexing, None), self.stream.count
+            if progress is None and done == count:
+                return
+            yield progress or Progress("Reading records", done, count)
+            for index in range(done, count):
+                if index % _RECORDS_PER_STEP == _RECORDS_PER_STEP - 1:
+                    yield progress or Progress("Reading records", index, count)
+                yield self.locate(index)
+            done = count
+
+    def _first_range(self) -> tuple[int, int]:
+        return next(iter(self.stream.head(1)), (0, 0))
+
+
+@dataclass(eq=False, kw_only=True)
+class TableFile(File):
+    """A checkpoint's index: messages under sorted keys."""
+
+    table: BundleIndex
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [*self.table.problems, *super().problems]
 
     def message_under(self, key: bytes) -> Message | None:
-        """The type of a bundle's value: the empty key holds the header."""
+        """The type of a value: the empty key holds the header."""
         if not key and self.message and self.format and self.format.header:
             return self.message.schema.messages[self.format.header]
         return self.message
 
-    def record(self, index: int) -> Node:
-        assert self.stream is not None and self.message, self.name
-        return Node.over(self.source, self.message, *self.stream.payload(index))
-
-    def validate_record(self, index: int) -> None:
-        """Add whatever is wrong inside one record's message to this file's problems."""
-        finish(self._check_record(index))
-
-    def validate_records(self) -> Job[None]:
-        """The same for every record that is indexed."""
-        count = self.stream.count if self.stream else 0
-        for index in range(count):
-            yield from self._check_record(index)
-            if index % _RECORDS_PER_STEP == _RECORDS_PER_STEP - 1:
-                yield Progress("Checking records", index, count)
-
-    def _check_record(self, index: int) -> Job[None]:
-        assert self.stream is not None, self.name
-        return self.validator.check(self.message, *self.stream.payload(index), f"[{index}]")
-
-
-class Folder:
-    """Everything that was opened together. Files are identified only when asked for."""
-
-    def __init__(
-        self,
-        schema: Schema,
-        sources: Iterable[Source],
-        identify: Callable[[Source], File],
-        *,
-        find_nearby: Callable[[str], Source | None] | None = None,
-    ) -> None:
-        self.schema = schema
-        self.sources = {source.name: source for source in sorted(sources, key=lambda s: s.name)}
-        self.identified: dict[str, File] = {}
-        self._identify, self._find_nearby = identify, find_nearby
-        self._nearby: dict[str, Source] = {}
-        self.elsewhere: Callable[[Any, Sequence[File]], Job[list[Any]] | None] | None = None
-        """Takes over `spread`, or declines with None."""
-
-    @property
-    def names(self) -> list[str]:
-        return [*self.sources, *self._nearby]
-
-    def source(self, name: str) -> Source:
-        return self.sources.get(name) or self._nearby[name]
-
-    def file(self, name: str) -> File:
-        if name not in self.identified:
-            self.identified[name] = self._identify(self.source(name))
-        return self.identified[name]
-
-    def like(self, file: File) -> list[File]:
-        """The opened files of the same format and message as `file`, itself included, by name."""
-        others = (self.file(name) for name in self.sources)
-        return [f for f in others if (f.format_id, f.message) == (file.format_id, file.message)]
-
-    def spread(self, work: Callable[[File], Job[T]], files: Sequence[File]) -> Job[list[T]]:
-        """`work` on each file. The command line spreads it over the cores, so `work` must be a
-        module-level function that reads and validates every record, and its result must pickle.
-        """
-        if self.elsewhere and (job := self.elsewhere(work, files)):
-            return (yield from job)
-        results = []
-        for file in files:
-            results.append((yield from work(file)))
-        return results
-
-    def beside(self, name: str, relative_path: str) -> Source | None:
-        """A companion of the file `name`, such as a data shard, or None when it is missing.
-
-        The path comes from a file, so it is untrusted: one that leaves that file's folder is
-        never followed. Letter case is ignored when nothing matches exactly, and so are folders,
-        because a browser's file picker flattens them.
-        """
-        if not is_inside(relative_path):
-            return None
-        relative_path = posixpath.normpath(relative_path.replace("\\", "/"))
-        folder = posixpath.dirname(name)
-        wanted = posixpath.join(folder, relative_path)
-        if found := self.sources.get(wanted) or self._nearby.get(wanted):
-            return found
-        if self._find_nearby and (found := self._find_nearby(wanted)):
-            return self._nearby.setdefault(found.name, found)
-        by_folded_name = {key.casefold(): source for key, source in self.sources.items()}
-        flattened = posixpath.join(folder, posixpath.basename(wanted))
-        return by_folded_name.get(wanted.casefold()) or by_folded_name.get(flattened.casefold())
-
-
-def is_inside(relative_path: str) -> bool:
-    """Whether a path stays within the folder it is relative to, on any operating system."""
-    path = posixpath.normpath(relative_path.replace("\\", "/"))
-    escapes = path.startswith("/") or path.split("/")[0] in ("..", ".") or path[1:2] == ":"
-    return not escapes and "\0" not in path
+    def messages(self) -> Iterator[Located | Progress]:
+        for key, source, start, end in self.table.entries():
+            label = f"key {quoted(key, as_text=True)}"
+            yield Located(label, source, self.message_under(key), start, end)

@@ -1,221 +1,143 @@
-"""How well some bytes fit one message type. A clean parse proves little, so evidence is weighed."""
+"""Gathering the evidence for one message type from the first fields of some bytes."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import takewhile
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterable
 
 from wirebook_explorer.core.limits import MAX_DEPTH, PROBE_FIELDS, PROBE_STRING_BYTES
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.identify.rules import (
-    KNOWN_FIELDS_PER_UNKNOWN,
-    SOUND_FIELDS_PER_FAULT,
-    Check,
-    holds,
-)
-from wirebook_explorer.schema.formats import Rule
+from wirebook_explorer.identify.candidates import Ranges
+from wirebook_explorer.identify.evidence import Evidence, Fault
+from wirebook_explorer.identify.rules import Check, holds, is_shown
+from wirebook_explorer.schema.formats import Format, Rule
 from wirebook_explorer.schema.model import LEN, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.quick_check import QuickCheck
-from wirebook_explorer.wire.scan import END, NUMBER, Damage, Span, scan
-from wirebook_explorer.wire.values import FIXED_SIZES, FROM_VARINT, field_of, is_utf8
+from wirebook_explorer.wire.scan import END, NUMBER, Span, scan
+from wirebook_explorer.wire.values import FIXED_SIZES, FROM_VARINT, is_utf8
 
 _FIELDS_PER_STEP = 256
 _FIELDS_WEIGHED_CLOSELY = 500
 """Oddities only part close rivals, so they are looked for in no more fields than this."""
 _SPARE_FAULTS = 6
-"""How far faults may run ahead of sound fields before the probe gives up."""
-
-
-class Fault(NamedTuple):
-    offset: int
-    reason: str
-    """A lower-case clause."""
-    is_rule: bool = False
-    is_malformed: bool = False
-    """The bytes are no message of any type, which says nothing against this one."""
-
-
-@dataclass(eq=False)
-class Fit:
-    type: Message
-    known: int = 0
-    sound: int = 0
-    """Known fields in messages that have no fault."""
-    nested: int = 0
-    unknown: int = 0
-    unknown_kinds: set[tuple[str, int]] = field(default_factory=set)
-    oddities: int = 0
-    """Legal things that this type's own writer would hardly do, such as repeating a scalar."""
-    faults: list[Fault] = field(default_factory=list)
-    """At most one for each message."""
-    rooted: bool = True
-    """Whether the root has what its `required` rules ask for, however damaged it is."""
-    damage: Damage | None = None
-    """What stopped the root from being read to its end."""
-    opening: int = 0
-    """The root's first fields, up to one that is unknown or of the wrong wire type."""
-
-    @property
-    def is_clean(self) -> bool:
-        return self.qualifies and not self.faults and not self.damage
-
-    @property
-    def qualifies(self) -> bool:
-        return self.objection is None
-
-    @property
-    def objection(self) -> str | None:
-        """Why the bytes are not this type, as a lower-case clause."""
-        if self.faults and (
-            not self.rooted or self.sound < SOUND_FIELDS_PER_FAULT * len(self.faults)
-        ):
-            return self.faults[0].reason
-        kinds = len(self.unknown_kinds)
-        if self.known < max(KNOWN_FIELDS_PER_UNKNOWN * kinds, 2 * self.unknown):
-            owner, number = min(self.unknown_kinds)
-            return f"too many fields are unknown, such as {number} in {owner}"
-        if self.damage and self.known < 4 + 4 * kinds + 4 * self.oddities:
-            return f"at offset {self.damage.offset:,}, {self.damage.reason}"
-        return None if self.known else "it has none of its fields"
-
-    @property
-    def starts_right(self) -> bool:
-        """Whether it could be this type, too damaged to prove it: only a name can then decide."""
-        if self.damage:
-            against = [fault for fault in self.faults if self.rooted and not fault.is_malformed]
-            return self.opening >= (2 if against else 1)
-        is_only_malformed = all(fault.is_malformed for fault in self.faults)
-        return self.opening >= 2 and is_only_malformed and bool(self.faults) and not self.unknown
-
-    @property
-    def is_near_miss(self) -> bool:
-        """Whether a few flipped bits could be all that is wrong with so small a message."""
-        flaws = len(self.faults) + self.unknown
-        return bool(self.faults) and not self.damage and self.known >= 4 * flaws
-
-    @property
-    def rank(self) -> tuple[float, ...]:
-        """Lower is better. Equal ranks tie."""
-        return len(self.faults) / (self.sound + 1), self.unknown, self.oddities, -self.known
+_KNOWN_FIELDS_PER_FAULT = 8
+"""Probing stops when faults outrun both of these, since no criterion could then be met."""
 
 
 class Probe:
     def __init__(
         self,
         source: Source,
-        type: Message,
-        rules: Sequence[Rule] = (),
+        format: Format | None = None,
         check: Check = lambda name, node: True,
         budget: int = PROBE_FIELDS,
     ) -> None:
-        self._source, self._check, self._budget = source, check, budget
-        self._fit, self._quick = Fit(type), QuickCheck(source, rules)
-        self._rules: dict[str, list[Rule]] = {}
-        for rule in rules:
-            self._rules.setdefault(rule.message, []).append(rule)
+        """`budget` is how many fields it may read. A probe is run once."""
+        self._source, self._format, self._check, self._budget = source, format, check, budget
+        rules = format.rules if format else []
+        self._rules, self._signs = _by_message(rules), _by_message(format.signs if format else [])
+        self._quick = QuickCheck(source, rules)
+        self._evidence = Evidence(has_sign=not self._signs)
+        self._roots_read = 0
 
-    def run(self, ranges: Sequence[tuple[int, int]]) -> Fit:
-        """Weigh one message, or the first few of a stream."""
+    def run(self, type: Message, ranges: Ranges) -> Evidence:
+        """For one message, or the first few of a stream."""
         for start, end in ranges:
             if self._budget > 0:
-                self._message(self._fit.type, start, end, 0, cut=False)
-        return self._fit
-
-    def run_from(self, survivor: Span) -> Fit:
-        """Weigh the rest of a source whose start is lost, and with it what the root requires."""
-        type, size = self._fit.type, self._source.size
-        self._rules.pop(type.full_name, None)
-        for child, span in self._weigh(type, [survivor])[0]:
-            self._child(child, span, 1)
-        return self.run([(survivor[END], size)])
+                self._message(type, start, end, 0, cut=False)
+                self._roots_read += 1
+        return self._evidence
 
     def _message(self, type: Message, start: int, end: int, depth: int, *, cut: bool) -> None:
         """A message is judged some fields at a time, each step before the children it holds."""
-        position = start
+        evidence, position = self._evidence, start
+        numbers: set[int] = set()
+        # A field that holds a message is counted as sound with that message, not with its parent.
+        known, is_sound = int(depth > 0), True
         while True:
             spans, damage = scan(self._source, position, end, _FIELDS_PER_STEP)
             is_first, position = position == start, spans[-1][END] if spans else end
-            children, known, fault = self._weigh(type, spans)
-            if is_first and depth == 0:
-                self._fit.opening = len([*takewhile(partial(field_of, type), spans)])
-            if is_first and type.full_name in self._rules:
+            children, count, faults = self._fields(type, spans)
+            if depth == 0:
+                numbers.update(span[NUMBER] for span in spans)
+            if depth == 0 and (damage or position >= end):
+                self._check_root(type, start, numbers, is_cut=bool(damage))
+            # Rules may need a lens to be loaded, which is wasted on what already does not fit.
+            if is_first and not faults and not evidence.lack:
                 is_whole = position == end and not damage and not cut
-                broken = self._broken_rule(type, spans, start, depth, whole=is_whole)
-                fault = fault or broken
+                faults += self._apply_rules(type, spans, start, depth, whole=is_whole)
             if damage and depth == 0:
-                self._fit.damage = damage
+                evidence.damage = damage
             elif damage and not (cut and damage.code == "truncated"):
-                reason = f"a field of {type.name} is malformed"
-                fault = fault or Fault(damage.offset, reason, is_malformed=True)
-            if fault:
-                self._add(fault)
-            else:
-                self._fit.sound += known
+                faults.append(Fault(damage.offset, f"a field of {type.name} is malformed"))
+            known, is_sound = known + count - len(children), is_sound and not faults
+            if faults:
+                self._add_faults(faults)
             for child, span in children:
                 if self._budget > 0 and depth < MAX_DEPTH:
                     self._child(child, span, depth + 1)
             if damage or position >= end or self._budget <= 0:
+                evidence.sound += known if is_sound else 0
                 return
 
     def _child(self, type: Message, span: Span, depth: int) -> None:
-        fit, (_, _, _, body, end, size) = self._fit, span
-        fit.nested += 1
-        is_quick = fit.known > _FIELDS_WEIGHED_CLOSELY and body + size == end
+        evidence, (_, _, _, body, end, size) = self._evidence, span
+        has_seen_enough = evidence.known > _FIELDS_WEIGHED_CLOSELY and evidence.has_sign
+        is_quick = has_seen_enough and body + size == end
         count = self._quick.count(type, body, end, depth) if is_quick else None
         if count is None:
             self._message(type, body, min(body + size, end), depth, cut=body + size > end)
         else:
-            fit.known, fit.sound = fit.known + count, fit.sound + count
+            evidence.known += count
+            evidence.sound += count + 1
             self._budget -= count
 
-    def _add(self, fault: Fault) -> None:
-        fit = self._fit
-        fit.faults.append(fault)
-        if not fit.rooted or len(fit.faults) > _SPARE_FAULTS + fit.sound // SOUND_FIELDS_PER_FAULT:
+    def _add_faults(self, faults: list[Fault]) -> None:
+        evidence = self._evidence
+        evidence.faults += faults
+        if len(evidence.faults) > _SPARE_FAULTS + evidence.sound // _KNOWN_FIELDS_PER_FAULT:
             self._budget = 0
 
-    def _weigh(
+    def _fields(
         self, type: Message, spans: list[Span]
-    ) -> tuple[list[tuple[Message, Span]], int, Fault | None]:
-        """Count these fields. Returns those that hold messages, the known, and the first fault."""
-        fit, children, known, fault = self._fit, [], 0, None
+    ) -> tuple[list[tuple[Message, Span]], int, list[Fault]]:
+        """Count these fields. Returns those that hold messages, how many are known, and faults."""
+        evidence, children, known, faults = self._evidence, [], 0, []
         taken: set[object] = set()
         self._budget -= len(spans)
         for span in spans:
             number, wire_type, start = span[:3]
             member = type.by_number.get(number)
             if member is None:
-                fit.unknown += 1
-                fit.unknown_kinds.add((type.name, number))
+                evidence.unknown += 1
+                evidence.unknown_kinds.add(f"{number} in {type.name}")
                 continue
             if not member.accepted >> wire_type & 1:
                 wanted, found = WIRE_NAMES[member.wire_type], WIRE_NAMES[wire_type]
                 reason = f"{type.name}.{member.name} should be {wanted}, but arrives as {found}"
-                fault = fault or Fault(start, reason)
+                faults.append(Fault(start, reason))
                 continue
             known += 1
             if not member.repeated:
-                fit.oddities += (member.oneof or number) in taken
+                evidence.oddities += (member.oneof or number) in taken
                 taken.add(member.oneof or number)
             if member.message:
                 children.append((member.message, span))
             elif flaw := self._flaw(member, span):
-                fault = fault or Fault(start, f"{type.name}.{member.name} {flaw}")
-        fit.known += known
-        return children, known, fault
+                faults.append(Fault(start, f"{type.name}.{member.name} {flaw}"))
+        evidence.known += known
+        return children, known, faults
 
     def _flaw(self, member: Field, span: Span) -> str | None:
         _, wire_type, _, body, end, value = span
-        self._fit.oddities += wire_type != member.wire_type or _is_odd(member, wire_type, value)
+        is_odd = wire_type != member.wire_type or _is_odd(member, wire_type, value)
+        self._evidence.oddities += is_odd
         if wire_type != LEN or body + value > end or member.kind == "bytes":
             return None
         if member.kind == "string":
             head = self._source.read(body, min(value, PROBE_STRING_BYTES))
-            self._fit.oddities += b"" < head[:1] < b" " and head[:1] not in b"\t\r"
+            self._evidence.oddities += b"" < head[:1] < b" " and head[:1] not in b"\t\r"
             return None if is_utf8(head, whole=len(head) == value) else "is not valid UTF-8"
         if size := FIXED_SIZES.get(member.element_wire_type):
             is_whole = value % size == 0
@@ -223,20 +145,50 @@ class Probe:
             is_whole = not value or self._source.read(end - 1, 1) < b"\x80"
         return None if is_whole else "is not a whole number of values"
 
-    def _broken_rule(
+    def _apply_rules(
         self, type: Message, spans: list[Span], start: int, depth: int, *, whole: bool
-    ) -> Fault | None:
+    ) -> list[Fault]:
+        """Look for signs among a message's first fields. Returns the first rule that they break."""
+        rules = self._rules.get(type.full_name, ())
+        signs = () if self._evidence.has_sign else self._signs.get(type.full_name, ())
+        if not rules and not signs:
+            return []
         node = Node.of_spans(self._source, type, spans, depth)
-        for rule in self._rules[type.full_name]:
-            is_vital = depth == 0 and rule.kind == "required" and len(spans) < _FIELDS_PER_STEP
+        if any(is_shown(sign, node, spans, self._check) for sign in signs):
+            self._evidence.has_sign = True
+        for rule in rules:
+            if depth == 0 and rule.kind == "required":
+                continue  # `_check_root` sees all of the root's fields.
             # Writers go in order of number, so a field that is passed over will not come later.
             last = max(type.by_key[name].number for name in rule.names)
             is_passed = bool(spans) and spans[-1][NUMBER] > last and rule.kind == "pattern"
-            if not holds(rule, node, self._check, whole=whole or is_vital or is_passed):
-                self._fit.rooted &= not is_vital or self._fit.sound > 0
-                reason = f"it breaks the rule that {rule.subject} {rule.sentence}"
-                return Fault(start, reason.replace("`", ""), is_rule=True)
-        return None
+            if not holds(rule, node, self._check, whole=whole or is_passed):
+                return [Fault(start, _breaks(rule), is_rule=True)]
+        return []
+
+    def _check_root(self, type: Message, start: int, numbers: set[int], *, is_cut: bool) -> None:
+        """A file that is named as its format may be cut before a field that the format requires."""
+        may_be_lost = is_cut and self._format and self._format.is_named_by(self._source.name)
+        for rule in self._rules.get(type.full_name, ()):
+            wanted = {type.by_key[name].number for name in rule.names}
+            is_lost = may_be_lost and max(wanted) > max(numbers, default=0)
+            if rule.kind == "required" and not wanted & numbers and not is_lost:
+                if self._roots_read:  # The stream's first record has it, so this one is damaged.
+                    self._add_faults([Fault(start, _breaks(rule), is_rule=True)])
+                else:
+                    self._evidence.lack, self._budget = _breaks(rule), 0
+                return
+
+
+def _by_message(rules: Iterable[Rule]) -> dict[str, list[Rule]]:
+    found = defaultdict(list)
+    for rule in rules:
+        found[rule.message].append(rule)
+    return dict(found)
+
+
+def _breaks(rule: Rule) -> str:
+    return f"it breaks the rule that {rule.subject} {rule.sentence}".replace("`", "")
 
 
 def _is_odd(member: Field, wire_type: int, value: int) -> bool:

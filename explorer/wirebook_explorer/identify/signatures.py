@@ -8,9 +8,10 @@ from wirebook_explorer.core.wording import byte_size, shortened
 
 _OWN_TOOL = "Open it with the program that wrote it."
 _UNPACK = "Unpack it, and open what is inside."
+_OPEN_IT = "Open it by itself to see what it holds."
 _BINARY = (
     (rb"\x89HDF\r?\n", "an HDF5 file, such as Keras's .h5 weights", "Open it with h5py."),
-    (rb"PK(\x03\x04|\x05\x06)", "a zip archive, as .keras, .pt and .npz files are", _UNPACK),
+    (rb"PK(\x03\x04|\x05\x06)", "a zip archive, as .keras, .pt and .npz files are", _OPEN_IT),
     (rb"....TFL3", "a TFLite model, which is a FlatBuffer", _OWN_TOOL),
     (rb"....ORTM", "an .ort model, which is a FlatBuffer", _OWN_TOOL),
     (rb'....\0\0\0\0\{\s*["}]', "a safetensors file", _OWN_TOOL),
@@ -28,11 +29,11 @@ _BINARY = (
     (rb"GIF8[79]a", "a GIF image", _OWN_TOOL),
     (rb"%PDF-", "a PDF document", _OWN_TOOL),
     (rb"\x7fELF", "a program or shared library", _OWN_TOOL),
-    (rb"\x28\xb5\x2f\xfd", "Zstandard-compressed data", _UNPACK),
+    (rb"\x04\x22\x4d\x18", "LZ4-compressed data", _UNPACK),
     (rb"\xfd7zXZ\0", "xz-compressed data", _UNPACK),
     (rb"BZh[1-9]1AY", "bzip2-compressed data", _UNPACK),
     (rb"7z\xbc\xaf", "a 7-Zip archive", _UNPACK),
-    (rb".{257}ustar(\x0000|  \0)", "a tar archive", _UNPACK),
+    (rb".{257}ustar(\x0000|  \0)", "a tar archive", _OPEN_IT),
     (rb"\0\x05\x16\x07\0\x02", "macOS metadata for the file of the same name", "Open that file."),
 )
 _DOWNLOAD = "The download probably saved a page about the file; fetch the raw file instead."
@@ -44,6 +45,11 @@ _ERROR_WORDS = re.compile(
 
 def binary_signature(head: bytes) -> str | None:
     """Whole sentences, or None."""
+    if re.match(rb"\0\0..\n\tOSMHeader", head, re.DOTALL):
+        return (
+            "This is an OpenStreetMap PBF file: protobuf headers behind 32-bit lengths, each "
+            "followed by a compressed block of its own size. Open it with osmium."
+        )
     for pattern, name, advice in _BINARY:
         if re.match(pattern, head, re.DOTALL):
             return f"This is {name}, not protobuf. {advice}"
@@ -63,7 +69,7 @@ def text_signature(text: str) -> str | None:
     if re.match(r"<\?xml|<\w+>", head):
         return _reply_or("XML", text)
     if re.match(r'\{\s*["}]|\[\s*(\{|\[|\]|"\w+"\s*[,\]]|-?\d+\.\d)', head):
-        return _reply_or("JSON", text)
+        return f"{_reply_or('JSON', text)} If it is ProtoJSON, name its message."
     if re.match(r"HTTP/\d", head):
         return f"This is an HTTP reply saved with its headers. {_FAILED}"
     if re.search(r"^(syntax|edition)\s*=\s*[\"']", head, re.MULTILINE):

@@ -1,160 +1,219 @@
-"""Weighing every format, or every message, against the same bytes, and saying why one won."""
+"""From the best readings of a file to a `File`, with the reasons for the user."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from typing import TypeAlias
+from typing import Any
 
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.core.wording import counted, listed
-from wirebook_explorer.identify.probe import Fit, Probe
+from wirebook_explorer.core.wording import counted, listed_briefly
+from wirebook_explorer.framing.base import Content, Framing
+from wirebook_explorer.framing.bundle import BundleIndex
+from wirebook_explorer.framing.records import RecordStream
+from wirebook_explorer.framing.unchecked import UncheckedStream
+from wirebook_explorer.identify import criteria
+from wirebook_explorer.identify.candidates import Candidate
+from wirebook_explorer.identify.files import File, MessageFile, Rival, StreamFile, TableFile
+from wirebook_explorer.identify.readings import Reader, Reading
 from wirebook_explorer.schema.formats import Format
-from wirebook_explorer.schema.model import Message, Schema
-from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.scan import scan
+from wirebook_explorer.schema.model import Message
+from wirebook_explorer.wire.values import is_text
 
-Ranges: TypeAlias = Sequence[tuple[int, int]]
-LensCheck: TypeAlias = Callable[[Format, str, Node], bool]
-
-_RANKING_FIELDS = 2000
 _NEIGHBOURS_EXPLAINED = 3
+_TEXT_SAMPLE_BYTES = 256
 
 
-@dataclass(eq=False)
-class Verdict:
-    format: Format | None = None
-    fit: Fit | None = None
-    """None when nothing fits, or nothing fits better than having no schema."""
-    alternatives: list[str] = field(default_factory=list)
-    reasons: list[str] = field(default_factory=list)
-    tried: dict[str, list[Fit]] = field(default_factory=dict)
-    """By format, how each of its messages fitted."""
-
-    @property
-    def is_clean(self) -> bool:
-        return self.fit is not None and self.fit.is_clean
-
-    @property
-    def qualifies(self) -> bool:
-        return self.fit is not None and self.fit.qualifies
-
-
-def weigh_formats(
-    schema: Schema, formats: Iterable[Format], source: Source, ranges: Ranges, check: LensCheck
-) -> Verdict:
-    tried = {
-        format.id: [
-            Probe(source, schema.messages[name], format.rules, partial(check, format)).run(ranges)
-            for name in format.messages
+def make_file(stored: Source, tied: list[Reading], rejected: list[Reading], reader: Reader) -> File:
+    """`tied` are the best readings by content, and `rejected` those that failed a requirement."""
+    tied = _one_for_each_name(tied)
+    best, *rivals = criteria.best_of(tied, criteria.TIE_BREAKS)
+    candidate = best.candidate
+    if best.request.choice and not isinstance(candidate.records, BundleIndex):
+        best, reasons = _as_chosen(best, reader)
+        rivals = [
+            rival
+            for rival in rivals
+            if rival.candidate is not candidate and not rival.candidate.named
         ]
-        for format in formats
+        tied = [best]
+    else:
+        reasons = [*_why(best), *_why_tied(best, tied, rivals), *_why_not(best, rejected)]
+    format = best.format or _format_of_framing(candidate, reader)
+    common: dict[str, Any] = {
+        "stored": stored,
+        "source": candidate.source,
+        "unwrapped": candidate.layers,
+        "format": format,
+        "message": best.type,
+        "alternatives": list(dict.fromkeys(r.name for r in tied if r.name != best.name)),
+        "rivals": [_as_rival(rival) for rival in rivals],
+        "reasons": [*(each.note or each.layer.reason for each in candidate.layers), *reasons],
+        "found": _broken_rules(best),
     }
-    fits = {id: min(some, key=lambda f: (not f.qualifies, f.rank)) for id, some in tried.items()}
-    return replace(_best_format(schema, fits, source.name), tried=tried)
+    if isinstance(candidate.records, BundleIndex):
+        return TableFile(**common, table=candidate.records)
+    if candidate.records is None:
+        return MessageFile(**common)
+    content = Content(
+        best.type, bool(best.type) or _holds_protobuf(best), bool(format and format.grows)
+    )
+    stream = _reopened(candidate, candidate.records, content)
+    common["source"] = stream.source
+    return StreamFile(**common, stream=stream, holds_protobuf=content.is_protobuf)
 
 
-def _best_format(schema: Schema, fits: dict[str, Fit], name: str) -> Verdict:
-    best = min((fit.rank for fit in fits.values() if fit.qualifies), default=None)
-    tied = [schema.formats[id] for id, fit in fits.items() if fit.qualifies and fit.rank == best]
-    named = _best_named(tied, name)
-    if not tied:
-        return _by_name_alone(schema, fits, name)
-    winner = (named or tied)[0]
-    fit, titles = fits[winner.id], listed(format.title for format in tied)
-    if len(tied) > 1 and not named and not fit.nested and fit.known <= 2:
-        why = f"So few fields fit {titles} alike, and much else besides, that no name is given."
-        return Verdict(alternatives=[format.id for format in tied], reasons=[why])
-    reasons = [why_it_fits(fit, f"the rules for {winner.title}" if winner.rules else None)]
-    if len(tied) > 1:
-        decided = "The file's name decided" if 0 < len(named) < len(tied) else "The first is shown"
-        reasons.append(
-            f"These bytes are identical as {titles}: only what uses them can say which is meant. "
-            f"{decided}."
-        )
-    losers = {id: fit for id, fit in fits.items() if schema.formats[id] not in tied}
-    others = [format.id for format in tied if format is not winner]
-    return Verdict(winner, fit, others, reasons + _why_not(schema, losers, name))
+def _one_for_each_name(readings: list[Reading]) -> list[Reading]:
+    """A format lists its likeliest message first, so its own messages do not rival each other."""
+    first: dict[tuple[object, ...], Reading] = {}
+    for reading in readings:
+        first.setdefault((reading.name, *_layer_names(reading)), reading)
+    return list(first.values())
 
 
-def rank_messages(schema: Schema, source: Source, ranges: Ranges) -> list[Fit]:
-    """The messages that could be these bytes, the best first."""
-    seen = {span[:2] for start, end in ranges for span in scan(source, start, end, 64)[0]}
-
-    def could_be(message: Message) -> bool:
-        fields = [(message.by_number.get(number), wire_type) for number, wire_type in seen]
-        known = [f.accepted >> wire_type & 1 for f, wire_type in fields if f]
-        return all(known) and 2 * len(known) > len(fields) and not message.map_entry
-
-    def order(fit: Fit) -> tuple[object, ...]:
-        # Among ties: the site's own messages, then those with the fewest fields left unused.
-        return fit.rank, schema.files[fit.type.file].is_dependency, len(fit.type.fields)
-
-    plausible = filter(could_be, schema.messages.values())
-    fits = (Probe(source, message, budget=_RANKING_FIELDS).run(ranges) for message in plausible)
-    return sorted((fit for fit in fits if fit.qualifies), key=order)
-
-
-def weigh_messages(schema: Schema, source: Source, ranges: Ranges) -> Verdict:
-    """For a site that declares no formats."""
-    fits = rank_messages(schema, source, ranges)
-    if not fits:
-        return Verdict(reasons=["No message in these schemas fits."])
-    best, *tied = (fit for fit in fits if fit.rank == fits[0].rank)
-    names = [fit.type.full_name for fit in tied]
-    reasons = [f"{best.type.full_name} is the best fit among the schemas. {why_it_fits(best)}"]
-    if names:
-        some = listed([*names[:5], *[f"{len(names) - 5:,} more"] * (len(names) > 5)])
-        reasons.append(f"It ties with {some}: the bytes cannot tell them apart, so pick yours.")
-    return Verdict(None, best, names, reasons)
-
-
-def is_telling(name: str, format: Format) -> bool:
-    """A suffix as short as `.pb` is shared by everything, so it excuses nothing."""
-    return format.matches_name(name) > len(".pb")
-
-
-def _best_named(formats: Iterable[Format], name: str) -> list[Format]:
-    closeness = [(format.matches_name(name), format) for format in formats]
-    closest = max((match for match, _ in closeness), default=0)
-    return [format for match, format in closeness if 0 < match == closest]
-
-
-def _by_name_alone(schema: Schema, fits: dict[str, Fit], name: str) -> Verdict:
-    """Nothing qualifies, but a file may be damaged before it has shown what it is."""
-    for format in _best_named((schema.formats[id] for id in fits), name):
-        fit = fits[format.id]
-        is_named = is_telling(name, format)
-        if fit.starts_right and (is_named or (fit.known >= 3 and not fit.faults)):
-            fit.faults = [fault for fault in fit.faults if not fault.is_rule]
-        elif not (is_named and fit.is_near_miss):
-            continue
-        why = (
-            "Too little is undamaged to be sure. It starts as "
-            f"{fit.type.full_name} does, and its name is usual for {format.title}."
-        )
-        return Verdict(format, fit, reasons=[why])
-    return Verdict(reasons=_why_not(schema, fits, name))
-
-
-def why_it_fits(fit: Fit, rules: str | None = None) -> str:
-    why = f"The probe read {counted(fit.known, 'field')} of {fit.type.full_name}"
-    if fit.faults:
-        return f"{why}, and all but {counted(len(fit.faults), 'message')} agree with the schemas."
-    why += ", all with the wire types that the schemas give"
-    why += f", and {rules} hold." if rules else "."
-    return why + f" It also met {counted(fit.unknown, 'unknown field')}." * bool(fit.unknown)
-
-
-def _why_not(schema: Schema, fits: dict[str, Fit], name: str) -> list[str]:
-    """For the formats that the name suggests, and those that came nearest."""
-
-    def nearness(id: str) -> tuple[int, int]:
-        return schema.formats[id].matches_name(name), fits[id].known
-
-    nearest = sorted(fits, key=nearness, reverse=True)[:_NEIGHBOURS_EXPLAINED]
-    return [
-        f"Not {schema.formats[id].title}: {fits[id].objection or 'it fits less well'}."
-        for id in nearest
+def _as_chosen(best: Reading, reader: Reader) -> tuple[Reading, list[str]]:
+    """The best reading's layers, with the type that the user asked for whether it fits or not."""
+    choice, candidate = best.request.choice, best.candidate
+    assert choice
+    if not choice.types:
+        untyped = reader.schemaless(candidate)
+        untyped.format = choice.format
+        return untyped, ["Read without a schema, as asked."]
+    if best.type is None:
+        best = criteria.ranked(reader.typed(candidate))[0]
+    reasons = [
+        f"Read as {choice.format.title if choice.format else _full_name(best.type)}, as asked."
     ]
+    objection = best.evidence.lack or criteria.first_objection(best, criteria.FIT_REQUIREMENTS)
+    if objection and any(
+        start < end for start, end in candidate.filled_records or candidate.messages
+    ):
+        reasons.append(f"It may be something else: {objection}.")
+        if choice.format and choice.format.any_payload:
+            best = reader.schemaless(candidate)
+            best.format = choice.format
+    return best, reasons
+
+
+def _format_of_framing(candidate: Candidate, reader: Reader) -> Format | None:
+    """Checksummed records make a file a format even when nothing is known of what they hold."""
+    if not isinstance(candidate.records, RecordStream) or not candidate.records.has_checksums:
+        return None
+    formats = reader.formats_in("tfrecord")
+    named = [
+        f for f in formats if not candidate.first_records and f.matches_name(candidate.source.name)
+    ]
+    return next(iter(named + [format for format in formats if format.any_payload]), None)
+
+
+def _holds_protobuf(reading: Reading) -> bool:
+    """Of a stream without a type. Short text often parses, so records of text are not messages."""
+    candidate = reading.candidate
+    assert isinstance(candidate.records, RecordStream)
+    if reading.request.choice and isinstance(candidate.records, UncheckedStream):
+        return True
+    filled, messages = candidate.filled_records, candidate.messages
+    starts = [
+        candidate.source.read(start, min(end - start, _TEXT_SAMPLE_BYTES)) for start, end in filled
+    ]
+    if filled and all(is_text(start, whole=False) and start[:1] != b"\n" for start in starts):
+        return False
+    # Where a checksum matches, a record that does not parse is not a damaged message.
+    may_be_damaged = bool(messages) and not candidate.records.has_checksums
+    return len(messages) == len(filled) or may_be_damaged
+
+
+def _reopened(candidate: Candidate, stream: RecordStream, content: Content) -> RecordStream:
+    """The stream read afresh, where knowing its content changes what its first records come to."""
+    framing = candidate.layers[-1].layer
+    if isinstance(framing, Framing):
+        stream = framing.open(stream.source, content)
+    stream.head(len(candidate.first_records) + 1)
+    return stream
+
+
+def _broken_rules(reading: Reading) -> list[Problem]:
+    return [
+        Problem.at(
+            reading.candidate.source,
+            fault.offset,
+            "breaks-rule",
+            f"This part of the file looks damaged: {fault.reason}.",
+            severity="warning" if reading.request.choice else "error",
+        )
+        for fault in reading.evidence.faults
+        if fault.is_rule
+    ]
+
+
+def _why(reading: Reading) -> list[str]:
+    candidate, evidence, name = reading.candidate, reading.evidence, _full_name(reading.type)
+    if isinstance(candidate.records, BundleIndex):
+        return []
+    if reading.type is None:
+        if candidate.records is None:
+            return ["It fits no known format, so fields go by number and types are guesses."]
+        if not candidate.first_records:
+            return ["It holds no whole record."]
+        if not _holds_protobuf(reading):
+            return ["Its records are not protobuf, so they are shown as they are."]
+        return ["Its records fit no known message, so fields go by number and types are guesses."]
+    if candidate.named:
+        how = (
+            "Its header says that it is a"
+            if candidate.is_declared
+            else "Its field names are those of"
+        )
+        return [f"{how} {name}."]
+    compared = counted(evidence.known, "field was", "fields were")
+    why = f"Its fields are those of {name}: {compared} compared"
+    if evidence.faults:
+        why += f", with {counted(len(evidence.faults), 'fault')}"
+    elif reading.format and reading.format.rules:
+        why += f", and the rules for {reading.format.title} hold"
+    if evidence.unknown:
+        why += f". It also has {counted(evidence.unknown, 'unknown field')}"
+    return [f"{why}."]
+
+
+def _why_tied(best: Reading, tied: list[Reading], rivals: list[Reading]) -> list[str]:
+    others = [reading for reading in tied if reading is not best]
+    if not others:
+        return []
+    titles = listed_briefly((_as_rival(other).title for other in others), 5)
+    if rivals:
+        return [f"It ties with {titles}: the bytes are identical, so say which is meant."]
+    decider = next(
+        each for each in criteria.TIE_BREAKS if len(criteria.best_of(tied, [each])) < len(tied)
+    )
+    return [f"It would be identical as {titles}. {decider.name} decided."]
+
+
+def _why_not(best: Reading, rejected: list[Reading]) -> list[str]:
+    """For the formats that the file's name suggests and, if it is none, those that came nearest."""
+    name = best.candidate.source.name
+    own_closeness = best.format.matches_name(name) if best.format else 0
+    nearest: dict[str, tuple[int, int, Reading]] = {}
+    for reading in rejected:
+        format, known = reading.format, reading.evidence.known
+        if not format or reading.candidate is not best.candidate or not best.candidate.messages:
+            continue
+        closeness = format.matches_name(name)
+        if format is not best.format and (closeness > own_closeness or (known and not best.type)):
+            nearest.setdefault(format.title, (closeness, known, reading))
+    titles = sorted(nearest, key=lambda title: nearest[title][:2], reverse=True)
+    return [
+        f"Not {title}: {criteria.objection(nearest[title][2])}."
+        for title in titles[:_NEIGHBOURS_EXPLAINED]
+    ]
+
+
+def _as_rival(reading: Reading) -> Rival:
+    return Rival.of(reading.name, reading.format, _layer_names(reading))
+
+
+def _full_name(type: Message | None) -> str:
+    return type.full_name if type else ""
+
+
+def _layer_names(reading: Reading) -> list[str]:
+    return [each.layer.name for each in reading.candidate.layers]

@@ -1,66 +1,103 @@
-"""Raw Snappy decompression. No library for it runs in the browser.
-
-The stream is its length as a varint, then elements: literal bytes, or a copy of earlier output.
-"""
+"""Snappy: one raw block, its own stream format, or the one that Java's library and Kafka use."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from wirebook_explorer.core import snappy
+from wirebook_explorer.core.crc32c import crc32c, masked
+from wirebook_explorer.core.limits import MAX_INFLATED_BYTES
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.wording import byte_size
+from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
 
-_LITERAL, _SHORT_COPY = 0, 1
-_LONG_LITERAL = 60
-"""From this length code on, the literal's length follows in one to four bytes."""
-
-
-class Decompressed(NamedTuple):
-    data: bytes
-    """After damage, what came before it."""
-    end: int
-    """How much of the input was used."""
-    damage: str | None = None
-    """A lower-case clause."""
+_STREAM_SIGNATURE = b"\xff\x06\0\0sNaPpY"
+_STORED, _FIRST_SKIPPABLE = 1, 0x80
+_JAVA_SIGNATURE = b"\x82SNAPPY\0"
+_JAVA_HEADER_BYTES = 16
+_GREATEST_RATIO = 32
 
 
-def decompress(data: bytes, limit: int) -> Decompressed:
-    """Read until the declared length is reached, which must be within `limit`."""
-    try:
-        size, position = read_varint(data, 0, 5)
-    except (IndexError, VarintTooLongError):
-        return Decompressed(b"", 0, "it does not start with a length")
-    if size > limit:
-        return Decompressed(b"", 0, f"it declares {size:,} bytes, and the limit is {limit:,}")
-    output = bytearray()
-    while len(output) < size:
-        length, distance, body = _element(data, position)
-        if body > len(data):
-            return Decompressed(bytes(output), position, "it ends early")
-        if length > size - len(output):
-            return Decompressed(bytes(output), position, "it holds more than it declares")
-        if distance is None:
-            output += data[body : body + length]
-            body = min(body + length, len(data))
-        elif 0 < distance <= len(output):
-            # A copy may overlap its own output, which repeats the last `distance` bytes.
-            start = len(output) - distance
-            output += (output[start : start + length] * (length // distance + 1))[:length]
-        else:
-            return Decompressed(bytes(output), position, "it copies from outside its own bytes")
-        position = body
-    return Decompressed(bytes(output), position)
+class _Block(NamedTuple):
+    start: int
+    content: bytes
+    is_cut: bool = False
+    is_stored: bool = False
+    checksum: int | None = None
 
 
-def _element(data: bytes, position: int) -> tuple[int, int | None, int]:
-    """The length, the distance of a copy, and where the header ends, which may be past the data."""
-    tag = data[position] if position < len(data) else 0
-    kind, code, position = tag & 3, tag >> 2, position + 1
-    if kind == _LITERAL and code < _LONG_LITERAL:
-        return code + 1, None, position
-    end = position + (code - _LONG_LITERAL + 1 if kind == _LITERAL else 1 << kind - 1)
-    number = int.from_bytes(data[position:end], "little")
-    if kind == _LITERAL:
-        return number + 1, None, end
-    if kind == _SHORT_COPY:
-        return (code & 7) + 4, code >> 3 << 8 | number, end
-    return code + 1, number, end
+class Snappy(Wrapper):
+    name = "snappy"
+    reason = "It is compressed with Snappy."
+
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
+        """A raw block has no signature, but must expand to just the length that it starts with."""
+        if head.startswith((_STREAM_SIGNATURE, _JAVA_SIGNATURE)):
+            return Likelihood.CERTAIN
+        try:
+            size, _ = read_varint(head, 0, 5)
+        except (IndexError, VarintTooLongError):
+            return None
+        stored = source.available(2 * size + 32)
+        if not 0 < size <= _GREATEST_RATIO * stored or stored == 2 * size + 32:
+            return None
+        _, end, damage = snappy.decompress(head, size)
+        is_whole = damage is None and end == stored
+        goes_on = len(head) < stored and damage == snappy.ENDS_EARLY
+        return Likelihood.POSSIBLE if is_whole or goes_on else None
+
+    def unwrap(self, source: Source) -> Unwrapped:
+        output, problems = bytearray(), []
+        for block in _blocks(source.read(0, min(source.size, 2 * MAX_INFLATED_BYTES))):
+            data, failure = _expanded(block, MAX_INFLATED_BYTES - len(output))
+            output += data
+            if failure:
+                problems.append(Problem.at(source, block.start, *failure))
+                break
+        return Unwrapped(self, BytesSource(bytes(output), source.name, self.name), problems)
+
+
+def _blocks(data: bytes) -> Iterator[_Block]:
+    if data.startswith(_JAVA_SIGNATURE):
+        start = _JAVA_HEADER_BYTES
+        while start < len(data):
+            end = start + 4 + int.from_bytes(data[start : start + 4])
+            yield _Block(start, data[start + 4 : end], is_cut=end > len(data))
+            start = end
+    elif data.startswith(_STREAM_SIGNATURE):
+        start = 0
+        while start < len(data):
+            kind, end = (
+                data[start],
+                start + 4 + int.from_bytes(data[start + 1 : start + 4], "little"),
+            )
+            checksum = int.from_bytes(data[start + 4 : start + 8], "little")
+            if kind < _FIRST_SKIPPABLE:
+                yield _Block(
+                    start, data[start + 8 : end], end > len(data), kind == _STORED, checksum
+                )
+            start = end
+    else:
+        yield _Block(0, data)
+
+
+def _expanded(block: _Block, room: int) -> tuple[bytes, tuple[str, str] | None]:
+    """The block's bytes, and the code and message of whatever is wrong with it."""
+    if block.is_stored:
+        data, end, damage = block.content, len(block.content), None
+    else:
+        data, end, damage = snappy.decompress(block.content, room)
+    if len(data) > room or (damage and "limit" in damage):
+        why = f"The Snappy data expands past {byte_size(MAX_INFLATED_BYTES)}. Decompress it first."
+        return data[:room], ("limit", why)
+    if block.is_cut or damage == snappy.ENDS_EARLY:
+        return data, ("truncated", "The Snappy data is truncated. What comes before is shown.")
+    if damage or end < len(block.content):
+        why = f"The Snappy data is corrupt: {damage or 'stray bytes follow a block'}."
+        return data, ("bad-compression", f"{why} What comes before is shown.")
+    if block.checksum not in (None, masked(crc32c(data))):
+        return data, ("checksum", "A Snappy block fails its checksum. Fetch the file again.")
+    return data, None

@@ -6,12 +6,20 @@ after the slash in `lens = "family/name"` to `module:Class`, so that only the le
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
 
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.lenses.generic import GenericLens
+from wirebook_explorer.schema.formats import Format
 
 
+def lens_of(format: Format | None) -> type[Lens]:
+    return load_lens(format.lens) if format and format.lens else GenericLens
+
+
+@cache
 def load_lens(name: str) -> type[Lens]:
     family, _, member = name.partition("/")
     package = f"{__name__}.{family}"

@@ -6,7 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.identify.files import File, Folder
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.identify.files import File
+from wirebook_explorer.items.folder import Folder
+from wirebook_explorer.items.item import Conventions
+from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages, run_here
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
@@ -22,23 +26,20 @@ def fields_of(message: str, names: str) -> tuple[str, ...]:
 
 
 class Lens:
-    """Making one reads nothing. It reports problems by adding them to `file.found`."""
+    """Making one reads nothing."""
 
     needs: ClassVar[tuple[str, ...]] = ()
     """Every field, oneof and enum value it asks for by name. The build fails without one."""
-
     checks: ClassVar[Mapping[str, Callable[[Node], bool]]] = {}
     """Recognition rules that `formats.toml` can name but not express."""
+    conventions: ClassVar[Conventions] = Conventions()
+    """How files of its format lie in a folder."""
 
-    joins_files: ClassVar[bool] = False
-    """Whether it reads all the opened files of its format as one: shards, or runs."""
-
-    validates_records: ClassVar[bool] = False
-    """Whether `analyse` calls `File.validate_record` on each record its fast path cannot take."""
-
-    def __init__(self, file: File, folder: Folder) -> None:
-        self.file, self.folder = file, folder
-        self.files = folder.like(file) if self.joins_files else [file]
+    def __init__(
+        self, files: Sequence[File], folder: Folder, run_shards: ShardRunner = run_here
+    ) -> None:
+        """There are several `files` only if its conventions join them."""
+        self.files, self.file, self.folder, self.run_shards = files, files[0], folder, run_shards
 
     def overview(self) -> Job[View | None]:
         """The first screen. It must not wait for `analyse`, or need NumPy."""
@@ -48,9 +49,14 @@ class Lens:
     def tabs(self) -> list[Later]:
         return []
 
-    def analyse(self) -> Job[None]:
-        """Work over the whole input, which runs once, behind the first screen."""
-        yield from ()
+    def analyse(self) -> Job[Findings]:
+        """Check every message, and read what the views need. It runs behind the first screen."""
+        results = yield from self.run_shards(check_messages, self.files)
+        return Findings.merged(result.findings for result in results)
+
+    def problems_so_far(self) -> list[Problem]:
+        """Those that are known before `analyse` has ended."""
+        return [problem for file in self.files for problem in file.problems]
 
     def summary(self) -> dict[str, Any]:
         """The facts that `inspect` prints, as JSON values. Called after `analyse`."""

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.identify.files import UNKNOWN, File
+from wirebook_explorer.identify.files import File, MessageFile, StreamFile
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Group, Text
+from wirebook_explorer.views.basic import Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import paths, preview
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
@@ -22,17 +24,15 @@ from wirebook_explorer.wire.values import field_of
 class GenericLens(Lens):
     def overview(self) -> Job[View | None]:
         yield from ()
-        if self.file.format_id == UNKNOWN:
-            return None
-        if self.file.stream is not None:
-            return records_table(self.file)
+        if not isinstance(self.file, MessageFile):
+            return records_view(self.files)
         if self.file.message:
             return self._fields_table()
         note = "Without a schema, types and values are guesses. Switch any of them under Bytes."
         return Group([Text(note, "note"), self._fields_table()])
 
     def summary(self) -> dict[str, Any]:
-        if self.file.format_id == UNKNOWN or self.file.stream is not None:
+        if not isinstance(self.file, MessageFile):
             return {}
         counts = Counter(span[NUMBER] for span in self._spans())
         return {"fields": {self._name(number): counts[number] for number in sorted(counts)}}
@@ -71,15 +71,26 @@ class GenericLens(Lens):
         return Table.of("Top-level fields", columns, rows, when_empty="The message is empty.")
 
 
-def records_table(file: File) -> View:
+def records_view(files: Sequence[File]) -> View | None:
+    """A table of the records of each stream among the files."""
+    streams = [file for file in files if isinstance(file, StreamFile)]
+    if len(streams) > 1:
+        return Group(
+            [Later(file.name, partial(records_table, file)) for file in streams], "choice", "Shard"
+        )
+    return records_table(streams[0]) if streams else None
+
+
+def records_table(file: StreamFile) -> View:
     """A row for each record of a stream, whatever the records hold."""
     stream = file.stream
-    assert stream is not None, file.name
 
     def row(index: int) -> Row:
         start, end = stream.payload(index)
         size = Cell(byte_size(end - start), order=end - start)
-        text = preview.record_text(file.source, file.message, start, end)
+        text = preview.record_text(
+            file.source, file.message, start, end, file.is_message(start, end)
+        )
         return Row([index, size, text], stream.place(index))
 
     columns = [

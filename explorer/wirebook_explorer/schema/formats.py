@@ -10,7 +10,7 @@ CONTAINERS = ("message", "tfrecord", "bundle")
 
 @dataclass(slots=True, kw_only=True)
 class Rule:
-    """One condition on every message of one type. Pages print it and the probe enforces it.
+    """One condition on every message of one type. Pages print it and recognition enforces it.
 
     All of `fields` belong to that message. What each kind asks:
 
@@ -80,11 +80,13 @@ class Format:
     container: str = "message"
     description: str = ""
     names: list[str] = field(default_factory=list)
-    """Glob patterns for its usual file names, which break ties and speak for a damaged file."""
+    """Glob patterns for its usual file names, which break ties and count as a sign."""
     page: str | None = None
     """The Markdown page that describes it, relative to the site's pages folder."""
     lens: str | None = None
     rules: list[Rule] = field(default_factory=list)
+    signs: list[Rule] = field(default_factory=list)
+    """What is particular to it. If there are any, some message in a file must show one."""
     header: str | None = None
     """For a bundle: the message stored under the empty key."""
     any_payload: bool = False
@@ -92,9 +94,13 @@ class Format:
     grows: bool = False
     """For a record stream: read while being written, so a cut last record is only a warning."""
 
+    def is_named_by(self, path: str) -> bool:
+        """Whether the name says that a file is this. A suffix as short as `.pb` says nothing."""
+        return self.matches_name(path) > len(".pb")
+
     def matches_name(self, path: str) -> int:
         """How many literal characters the closest of `names` matches by; 0 if none matches."""
         name = path.rpartition("/")[2].lower()
-        spellings = {name, name.removesuffix(".gz")}
+        spellings = {name, name.removesuffix(".gz").removesuffix(".zst")}
         matching = (p for p in self.names if any(fnmatchcase(s, p.lower()) for s in spellings))
         return max((len(pattern.replace("*", "")) or 1 for pattern in matching), default=0)

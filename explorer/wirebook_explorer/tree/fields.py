@@ -10,10 +10,11 @@ from functools import cached_property
 from wirebook_explorer.core.limits import MAX_DEPTH, MAX_VARINT_RUN_BYTES
 from wirebook_explorer.core.varint import read_varint
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
+from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field
+from wirebook_explorer.tree.holds import held_message
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Run, TreeItem
 from wirebook_explorer.wire import guess, paths, preview
-from wirebook_explorer.wire.node import ANY, Node
+from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
 from wirebook_explorer.wire.values import FIXED_SIZES, field_of
@@ -77,12 +78,14 @@ class FieldItem(TreeItem):
         if self.field:
             label = paths.step(parent.source, self.field, span, occurrence)
         else:
-            label = paths.unknown_step(span[NUMBER]) + f"[{occurrence}]" * repeats
+            label = paths.unknown_step(span[NUMBER]) + (f"[{occurrence}]" if repeats else "")
         super().__init__(parent.context, parent, parent.source, label, span[START], span[END])
         self.depth += 1
         self.number, self.wire_type = span[:2]
         self.tint, self.guess, self.damaged = self.number % TINTS, not self.field, is_cut(span)
-        self.message = self._message_in(self.field) if self.field else None
+        self.message = (
+            held_message(self.field, self._ancestors, self.context.lens) if self.field else None
+        )
         if self.field and not self.field.repeated and (repeats or self.field.oneof) and parent.node:
             counting = parent.node.spans(self.field.key)
             self.muted = span not in (counting if self.field.message else counting[-1:])
@@ -195,19 +198,14 @@ class FieldItem(TreeItem):
         name = held.name if held else field.element_label
         return f"{name}, packed" if field.packable and self.wire_type == LEN else name
 
-    def _message_in(self, field: Field) -> Message | None:
-        if field.kind != "bytes" or field.held_message:
-            return field.message or field.held_message
-        owner, lens = self.parent.node, self.context.lens
-        if owner and owner.type.full_name == ANY:
-            inner = owner.unpacked()
-            return inner.type if inner else None
+    def _ancestors(self) -> list[Node]:
         ancestors: list[Node] = []
         item: TreeItem | None = self.parent
         while item:
-            ancestors[:0] = [item.node] if item.node else []
+            if item.node:
+                ancestors.append(item.node)
             item = item.parent
-        return lens.held(ancestors, field) if lens else None
+        return ancestors[::-1]
 
 
 class NumberItem(TreeItem):

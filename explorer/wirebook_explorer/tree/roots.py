@@ -8,11 +8,11 @@ from functools import cached_property
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.framing.parts import Part
-from wirebook_explorer.identify.files import UNKNOWN, File
+from wirebook_explorer.identify.files import File, MessageFile, StreamFile, TableFile
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.tree.fields import TINTS, fields_in
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Run, TreeItem
-from wirebook_explorer.wire import guess, paths, preview
+from wirebook_explorer.wire import paths, preview
 
 _LARGEST_PREVIEWED = 2**13
 """A screenful of larger records would each cost a read of the file, so they show their size."""
@@ -32,15 +32,14 @@ class FileItem(TreeItem):
     @property
     def end(self) -> int:
         """Of a compressed stream, only as far as it has been read."""
-        stream = self._file.stream
-        if stream is not None and self._file.compressed and not stream.complete:
+        if isinstance(self._file, StreamFile) and not self.source.is_measured:
+            stream = self._file.stream
             return stream.part(stream.part_count - 1).end if stream.part_count else 0
         return self.source.size
 
     @property
     def is_message(self) -> bool:
-        file = self._file
-        return file.stream is None and file.bundle is None and file.format_id != UNKNOWN
+        return isinstance(self._file, MessageFile)
 
     @property
     def value(self) -> str:
@@ -49,15 +48,16 @@ class FileItem(TreeItem):
 
     @cached_property
     def children(self) -> Children:
-        file, stream = self._file, self._file.stream
-        if stream is not None:
+        file = self._file
+        if isinstance(file, StreamFile):
+            stream = file.stream
             return Children(
                 lambda: stream.part_count,
                 lambda index: PartItem(self, file, self.source, stream.part(index), index),
                 stream.part_at,
             )
-        if file.bundle is not None:
-            return _parts(self, file, self.source, file.bundle.parts())
+        if isinstance(file, TableFile):
+            return _parts(self, file, self.source, file.table.parts())
         return fields_in(self) if self.is_message else NO_CHILDREN
 
 
@@ -70,33 +70,39 @@ class PartItem(TreeItem):
         super().__init__(parent.context, parent, source, part.name, part.start, part.end)
         self._file, self._part = file, part
         self.type, self.damaged, self.tint = part.type, part.damaged, index % TINTS
-        if part.payload:
-            self.message = file.message_under(b"") if part.payload == "header" else file.message
+        if part.payload == "header" and isinstance(file, TableFile):
+            self.message = file.message_under(b"")
+        elif part.payload:
+            self.message = file.message
         if self.message:
             self.type = self.message.name
 
     @property
     def path(self) -> str:
         """A record's payload goes by the record's own path."""
-        is_record_payload = self._part.payload and self._file.stream is not None
+        is_record_payload = self._part.payload and isinstance(self._file, StreamFile)
         return self.parent.path if is_record_payload else paths.join(self.parent.path, self.label)
 
     @cached_property
     def is_message(self) -> bool:
-        if not self._part.payload:
-            return False
-        return self.message is not None or guess.is_message(self.source, self.start, self.end)
+        return bool(self._part.payload) and self._holds_a_message(self._part)
 
     @property
     def value(self) -> str:
         if self._part.payload:
-            return preview.record_text(self.source, self.message, self.start, self.end)
-        is_record = self._file.stream is not None and not self.damaged
+            return preview.record_text(
+                self.source, self.message, self.start, self.end, self.is_message
+            )
+        is_record = isinstance(self._file, StreamFile) and not self.damaged
         if is_record and self._part.children and self.end - self.start <= _LARGEST_PREVIEWED:
             for part in self._part.children():
                 if part.payload:
                     return preview.record_text(
-                        self.source, self._file.message, part.start, part.end
+                        self.source,
+                        self._file.message,
+                        part.start,
+                        part.end,
+                        self._holds_a_message(part),
                     )
         return self._part.value
 
@@ -117,6 +123,10 @@ class PartItem(TreeItem):
 
     def runs(self) -> list[Run]:
         return [("value", self.start, self.end)] if self._part.inner else super().runs()
+
+    def _holds_a_message(self, payload: Part) -> bool:
+        file = self._file
+        return not isinstance(file, StreamFile) or file.is_message(payload.start, payload.end)
 
 
 def _parts(parent: TreeItem, file: File, source: Source, parts: Sequence[Part]) -> Children:

@@ -5,30 +5,30 @@ from __future__ import annotations
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_MATCHES, MAX_SEARCHED_BYTES
 from wirebook_explorer.core.source import Place, Source
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import File, TableFile
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.tree.item import TreeItem, descend
 from wirebook_explorer.tree.sweep import sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.wire import guess, paths, preview
-from wirebook_explorer.wire.scan import END, NUMBER, START, Span, payload
+from wirebook_explorer.wire.scan import NUMBER, Span, payload
 from wirebook_explorer.wire.values import unpack
 
 
 def search(file: File, root: TreeItem, query: str) -> Job[View]:
     """Names, text and enum values match in part and in any case; numbers match by value."""
     wanted, places = _Query(query), list[Place]()
-    for entry in file.bundle.entries() if file.bundle is not None else ():
+    for entry in file.table.entries() if isinstance(file, TableFile) else ():
         if wanted.data in entry.key.lower():
             places.append(entry.source.place(entry.start, entry.end))
-    for found in sweep(file, "Searching"):
+    for found in sweep(file, root.context.lens, "Searching"):
         if isinstance(found, Progress):
             yield found
             continue
         _, source, field, span, is_message = found
         if wanted.names(field, span) or (not is_message and wanted.is_in(source, field, span)):
-            places.append(source.place(span[START], span[END]))
+            places.append(found.place)
             if len(places) >= MAX_MATCHES:
                 break
 

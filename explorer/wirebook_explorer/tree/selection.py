@@ -9,6 +9,7 @@ from typing import Any
 
 from wirebook_explorer.core.limits import MAX_SHOWN_TEXT_BYTES
 from wirebook_explorer.schema.model import WIRE_NAMES
+from wirebook_explorer.schema.prose import as_text
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
 from wirebook_explorer.views.base import View
@@ -16,7 +17,6 @@ from wirebook_explorer.views.basic import Download, Later, Text
 from wirebook_explorer.wire import preview, protojson, prototext
 from wirebook_explorer.wire.node import Node
 
-_MARKDOWN_LINK = re.compile(r"\[([^\]]+)\](?:\[[\w.]*\]|\([^)]*\))")
 _INTERPRETATION_LABELS = {
     "string": "text",
     "uint64": "unsigned",
@@ -52,14 +52,14 @@ def selection(item: TreeItem) -> dict[str, Any]:
 
 
 def _meaning(item: TreeItem) -> str:
-    sentences = [item.meaning]
+    sentences = [as_text(item.meaning)]
     enum = item.field and (item.field.enum or item.field.held_enum)
     if enum and (value := enum.numbers.get(item.value)) is not None:
         doc = next(each.doc for each in enum.values if each.number == value)
-        sentences.append(f"`{item.value}`: {doc}" if doc else "")
+        sentences.append(f"`{item.value}`: {as_text(doc)}" if doc else "")
     if item.muted:
         sentences.append("A later field overrides this one.")
-    return " ".join(_MARKDOWN_LINK.sub(r"\1", " ".join(sentences)).split())
+    return "\n".join(filter(None, sentences))
 
 
 def _interpretations(item: FieldItem) -> list[dict[str, Any]]:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import File, MessageFile
+from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.tree.sweep import Found, sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group
@@ -19,8 +20,8 @@ _MOST_MAP_KEYS = 64
 """A map's entries are told apart by key until its message has this many parts."""
 
 
-def size_map(file: File) -> Job[View]:
-    whole = yield from measure(file)
+def size_map(file: File, lens: Lens | None = None) -> Job[View]:
+    whole = yield from measure(file, lens)
     rows = [
         Row(
             [
@@ -44,33 +45,32 @@ def size_map(file: File) -> Job[View]:
     return Group([Treemap("Where the bytes go", whole), Table.of("By path", columns, rows)], "fill")
 
 
-def measure(file: File) -> Job[Share]:
+def measure(file: File, lens: Lens | None = None) -> Job[Share]:
     """Every occurrence of a path, summed, tags and lengths included."""
     whole = Share("")
     trail = [whole]
-    for found in sweep(file, "Measuring"):
+    for found in sweep(file, lens, "Measuring"):
         if isinstance(found, Progress):
             yield found
             continue
-        depth, source, _, span, _ = found
-        parts, size = trail[depth].parts, span[END] - span[START]
+        parts, size = trail[found.depth].parts, found.span[END] - found.span[START]
         label = _label(found, parts)
         share = parts.get(label) or parts.setdefault(label, Share(label))
         if share.place is None or size > share.place.end - share.place.start:
-            share.place = source.place(span[START], span[END])
+            share.place = found.place
         share.size += size
         share.count += 1
-        trail[depth + 1 :] = [share]
+        trail[found.depth + 1 :] = [share]
     in_fields = sum(part.size for part in whole.parts.values())
     whole.size = max(file.source.size, in_fields)
     if rest := whole.size - in_fields:
-        label = "(undecoded)" if file.stream is None and file.bundle is None else "(not in fields)"
+        label = "(undecoded)" if isinstance(file, MessageFile) else "(not in fields)"
         whole.parts[label] = Share(label, rest, 1, file.source.place(0, file.source.size))
     return whole
 
 
 def _label(found: Found, known: dict[str, Share]) -> str:
-    _, source, field, span, _ = found
+    source, field, span = found.source, found.field, found.span
     if field is None:
         return paths.unknown_step(span[NUMBER])
     if field.is_map:

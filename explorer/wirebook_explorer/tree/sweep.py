@@ -1,61 +1,80 @@
-"""Every field of a file, far more cheaply than through items: for searching and for sizing."""
+"""Every field of a file, far more cheaply than through the tree: for searching and for sizing."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TypeAlias
+from typing import NamedTuple
 
 from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.core.limits import MAX_DEPTH
-from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.identify.files import File
+from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
+from wirebook_explorer.tree.holds import held_message
 from wirebook_explorer.wire import guess
+from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, Span, payload
 from wirebook_explorer.wire.values import field_of
 
-Found: TypeAlias = tuple[int, Source, Field | None, Span, bool]
-"""`(depth, source, field, span, is_message)`. A message's fields follow it, one deeper."""
-
 _FIELDS_PER_STEP = 1024
 
 
-def sweep(file: File, label: str) -> Iterator[Found | Progress]:
+class Found(NamedTuple):
+    """One field. If it is a message, its own fields follow it, one deeper."""
+
+    depth: int
+    source: Source
+    field: Field | None
+    span: Span
+    is_message: bool
+
+    @property
+    def place(self) -> Place:
+        return self.source.place(self.span[START], self.span[END])
+
+
+def sweep(file: File, lens: Lens | None, label: str) -> Iterator[Found | Progress]:
     count = 0
     for message in file.messages():
         if isinstance(message, Progress):
             yield message
-            continue
-        if (
-            message.label
-            and not message.type
-            and not guess.is_message(message.source, *message[3:])
-        ):
-            continue
-        for found in _fields(*message[1:], 0):
-            yield found
-            count += 1
-            if count % _FIELDS_PER_STEP == 0:
-                position = found[1].place(found[3][START], found[3][START]).start
-                yield Progress(label, position, file.source.size)
+        elif message.is_protobuf:
+            for found in _Sweep(message.source, lens).fields(
+                message.type, message.start, message.end
+            ):
+                yield found
+                count += 1
+                if count % _FIELDS_PER_STEP == 0:
+                    yield Progress(label, found.place.start, file.source.likely_size)
 
 
-def _fields(
-    source: Source, type: Message | None, start: int, end: int, depth: int
-) -> Iterator[Found]:
-    while start < end:
-        spans, damage, _ = scan_past_damage(source, type, start, end, _FIELDS_PER_STEP)
-        for span in spans:
-            field = field_of(type, span)
-            inner = (field.message or field.held_message) if field else None
-            is_message = (
-                bool(inner) if field else guess.interpretations(source, span)[0] == "message"
-            )
-            is_message = is_message and depth < MAX_DEPTH
-            yield depth, source, field, span, is_message
-            if is_message:
-                yield from _fields(source, inner, *payload(span), depth + 1)
-        if damage:
-            return
-        start = spans[-1][END]
+class _Sweep:
+    def __init__(self, source: Source, lens: Lens | None) -> None:
+        self._source, self._lens = source, lens
+        self._trail: list[tuple[Message | None, int, int]] = []
+        """The type and range of each message that the sweep is inside, outermost first."""
+
+    def fields(self, type: Message | None, start: int, end: int) -> Iterator[Found]:
+        source, depth = self._source, len(self._trail)
+        self._trail.append((type, start, end))
+        while start < end:
+            spans, damage, _ = scan_past_damage(source, type, start, end, _FIELDS_PER_STEP)
+            for span in spans:
+                field = field_of(type, span)
+                inner = held_message(field, self._ancestors, self._lens) if field else None
+                is_message = (
+                    bool(inner) if field else guess.interpretations(source, span)[0] == "message"
+                )
+                is_message = is_message and depth < MAX_DEPTH
+                yield Found(depth, source, field, span, is_message)
+                if is_message:
+                    yield from self.fields(inner, *payload(span))
+            start = end if damage else spans[-1][END]
+        self._trail.pop()
+
+    def _ancestors(self) -> list[Node]:
+        return [
+            Node.over(self._source, type, start, end) for type, start, end in self._trail if type
+        ]

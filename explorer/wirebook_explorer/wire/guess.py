@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import struct
 
+from wirebook_explorer.core.limits import PROBE_FIELDS
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT
+from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Message
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import is_text, shortest_float32, unpack
+from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, unpack
 
 _SNIFFED_BYTES = 4096
+_FIELDS_COMPARED = 200
 _SNIFFED_FIELDS = 512
 _LARGEST_LIKELY_NUMBER = 2**17
 _FIXED_KINDS = {I32: ("float", "fixed32", "sfixed32"), I64: ("double", "fixed64", "sfixed64")}
@@ -34,7 +36,30 @@ def interpretations(source: Source, span: Span) -> list[str]:
     return [real, *whole] if number == 0 or 1e-12 < abs(number) < 1e15 else [*whole, real]
 
 
+def parses(source: Source, start: int, end: int) -> bool:
+    """Whether the range divides into fields, as far as recognition reads."""
+    return scan(source, start, end, PROBE_FIELDS)[1] is None
+
+
+def agrees(source: Source, type: Message, start: int, end: int) -> bool:
+    """Whether its first fields, at any depth, are whole, and nearly all are ones of this type."""
+    known = unknown = 0
+    waiting = [(type, start, end)]
+    while waiting and known + unknown < _FIELDS_COMPARED:
+        type, start, end = waiting.pop()
+        spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
+        fields = [field_of(type, span) for span in spans if span[NUMBER] in type.by_number]
+        if damage or not all(fields):
+            return False
+        known, unknown = known + len(fields), unknown + len(spans) - len(fields)
+        for span in spans:
+            if (field := field_of(type, span)) and field.message:
+                waiting.append((field.message, *payload(span)))
+    return known > 2 * unknown
+
+
 def is_message(source: Source, start: int, end: int, *, cut: bool = False) -> bool:
+    """Whether it starts with fields whose numbers are ones that people use."""
     spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
     if damage and not (cut and damage.code == "truncated"):
         return False

@@ -87,8 +87,10 @@ def message_text(
     return ", ".join(words + ["…"] * (position < end))
 
 
-def record_text(source: Source, type: Message | None, start: int, end: int) -> str:
-    """A record, which without a type may not be protobuf at all."""
-    if type:
+def record_text(
+    source: Source, type: Message | None, start: int, end: int, is_message: bool
+) -> str:
+    """A record, which may not be protobuf at all."""
+    if is_message:
         return message_text(source, type, start, end, 2 * _WIDTH)
-    return value_text(source, None, (0, LEN, start, start, end, end - start), width=2 * _WIDTH)
+    return bytes_text(source, start, end, 2 * _WIDTH, as_text=False)

@@ -32,7 +32,7 @@ _ONE_FIELD = {
     f"{_PACKAGE}ListValue": "values",
 }
 """Well-known types that print as their only field."""
-_SPECIAL = {ANY, *_ONE_FIELD} | {
+SPECIAL_TYPES = {ANY, *_ONE_FIELD} | {
     _PACKAGE + name for name in ("Timestamp", "Duration", "FieldMask", "Value")
 }
 
@@ -48,7 +48,7 @@ def to_json(node: Node, warn: Warn = lambda *_: None) -> Any:
     if name == f"{_PACKAGE}Value":
         kind = node.which("kind")
         return kind and field_json(node, node.type.by_key[kind], warn)
-    if name in _SPECIAL:
+    if name in SPECIAL_TYPES:
         if (text := well_known.as_string(node)) is not None:
             return text
         warn(node, "out-of-range", f"A {node.type.name} is out of range, so its fields are shown.")
@@ -120,7 +120,7 @@ def _any(node: Node, warn: Warn) -> dict[str, Any]:
         warn(node, "unknown-any", why)
         return {"@type": url, "value": json_scalar(node["value"])}
     body = to_json(inner, warn)
-    return {"@type": url, **({"value": body} if inner.type.full_name in _SPECIAL else body)}
+    return {"@type": url, **({"value": body} if inner.type.full_name in SPECIAL_TYPES else body)}
 
 
 def guessed_json(source: Source, start: int, end: int, depth: int = 0) -> dict[str, Any]:

@@ -1,22 +1,27 @@
 """A message as text format, line by line.
 
 Unlike the official printer, this one prints what survives of a damaged message. Unknown fields
-become comments, so that they are shown and the text still parses.
+become comments under a heading, so that the official parsers still take the text, and ours reads
+them back.
 """
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.schema.model import Field
+from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, Field
 from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import set_fields
-from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, is_cut, payload, scan
 from wirebook_explorer.wire.values import is_utf8, shortest_float32
+
+UNKNOWN_FIELDS_HEADING = "# Unknown fields, by number:"
 
 _ESCAPES = {code: f"\\{code:03o}" for code in (*range(0x20), *range(0x7F, 0x100))} | {
     ord(character): "\\" + letter for character, letter in zip('\n\r\t"\\', 'nrt"\\', strict=True)
@@ -24,16 +29,18 @@ _ESCAPES = {code: f"\\{code:03o}" for code in (*range(0x20), *range(0x7F, 0x100)
 
 
 def text_lines(node: Node, indent: str = "") -> Iterator[str]:
-    inner = node.unpacked() if node.type.full_name == ANY else None
+    inner = node.unpacked() if node.type.full_name == ANY and not node.unknown() else None
     if inner and node["type_url"] == (url := f"type.googleapis.com/{inner.type.full_name}"):
         yield from _block(f"[{url}]", text_lines(inner, indent + "  "), indent)
         return
     for field in set_fields(node):
         for value in _values(node, field):
             if isinstance(value, Node):
-                yield from _block(_name(field), text_lines(value, indent + "  "), indent)
+                yield from _block(text_name(field), text_lines(value, indent + "  "), indent)
             else:
                 yield f"{indent}{field.key}: {literal(field, value)}"
+    if node.unknown():
+        yield indent + UNKNOWN_FIELDS_HEADING
     for span in node.unknown():
         yield from _guessed(node.source, span, indent + "# ", node.depth)
 
@@ -53,6 +60,8 @@ def literal(field: Field, value: Any) -> str:
         return quoted(value.encode(), as_text=True)
     if field.enum:
         return field.enum.names.get(value, str(value))
+    if isinstance(value, float) and math.isnan(value) and math.copysign(1, value) < 0:
+        return "-nan"
     return repr(shortest_float32(value) if field.kind == "float" else value).lower()
 
 
@@ -80,7 +89,7 @@ def _values(node: Node, field: Field) -> list[Any]:
     return list(node[field.key]) if field.repeated else [node[field.key]]
 
 
-def _name(field: Field) -> str:
+def text_name(field: Field) -> str:
     """A proto2 group goes by its type's name."""
     if field.kind == "group" and field.message and not field.extendee:
         scope, _, name = field.message.full_name.rpartition(".")
@@ -89,19 +98,37 @@ def _name(field: Field) -> str:
     return field.key
 
 
-def _block(name: str, lines: Iterator[str], indent: str) -> Iterator[str]:
-    yield f"{indent}{name} {{"
+def _block(name: str, lines: Iterator[str], indent: str, brackets: str = "{}") -> Iterator[str]:
+    yield f"{indent}{name} {brackets[0]}"
     yield from lines
-    yield f"{indent}}}"
+    yield f"{indent}{brackets[1]}"
 
 
 def _guessed(source: Source, span: Span, indent: str, depth: int) -> Iterator[str]:
+    """Each wire type has a spelling of its own, so that the text gives back the same bytes."""
     interpretation, (start, end) = guess.interpretations(source, span)[0], payload(span)
-    if interpretation == "message" and depth < MAX_DEPTH:
+    number, is_group = span[NUMBER], span[WIRE_TYPE] == SGROUP
+    is_message = interpretation == "message" and depth < MAX_DEPTH
+    if is_message and (is_group or is_cut(span) or _is_as_written(source, start, end)):
         lines = guessed_lines(source, start, end, indent + "  ", depth + 1)
-        yield from _block(str(span[NUMBER]), lines, indent)
+        yield from _block(str(number), lines, indent, "<>" if is_group else "{}")
     elif interpretation in ("message", "bytes", "string"):
-        text = quoted(source.read(start, end - start), as_text=interpretation == "string")
-        yield f"{indent}{span[NUMBER]}: {text}"
+        data = source.read(start, end - start)
+        yield f"{indent}{number}: {quoted(data, as_text=interpretation == 'string')}"
+    elif "fixed" in interpretation:
+        yield f"{indent}{number}: 0x{source.read(start, end - start)[::-1].hex()}"
     else:
-        yield f"{indent}{span[NUMBER]}: {guess.number_as(source, span, interpretation)}"
+        suffix = "f" if interpretation == "float" else ""
+        yield f"{indent}{number}: {guess.number_as(source, span, interpretation)}{suffix}"
+
+
+def _is_as_written(source: Source, start: int, end: int) -> bool:
+    """Whether the range is whole fields without padded varints, as any writer would make them."""
+    spans, damage = scan(source, start, end)
+    for number, wire_type, first, body, stop, value in spans:
+        size = len(encode_varint(number << 3))
+        if wire_type in (VARINT, LEN):
+            size += len(encode_varint(value))
+        if size != (stop if wire_type == VARINT else body) - first:
+            return False
+    return damage is None

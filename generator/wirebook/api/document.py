@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wirebook.api.opening import open_document
+from wirebook.api.opening import open_contents
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.core.problems import ChoiceError, InputError, Problem
 from wirebook_explorer.document import document as engine
+from wirebook_explorer.document.contents import Contents
+from wirebook_explorer.export.doubts import require_no_doubt
+from wirebook_explorer.identify.files import Located, StreamFile, TableFile
+from wirebook_explorer.identify.request import Request
+from wirebook_explorer.items.item import Export
 from wirebook_explorer.schema.model import Field
-from wirebook_explorer.wire import guess, paths
+from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.protojson import guessed_json, set_fields
 
@@ -23,23 +29,29 @@ def open(
     path_or_bytes: str | os.PathLike[str] | bytes,
     schemas: str | os.PathLike[str] | None = None,
     as_: str | None = None,
+    *,
+    item: str | None = None,
+    layers: str | Sequence[str] | None = None,
 ) -> Document:
-    """Open a file, a folder or bytes. Damaged input opens too: look at `Document.problems`.
+    """Open a file, a folder, an archive or bytes. Damaged input opens too: see `Document.problems`.
 
     `schemas` is a site folder, a folder of `.proto` files or a descriptor set; by default, the
-    built-in ones. `as_` is a format id or a message name; by default, the content decides.
+    built-in ones. `as_` is a format id or a message name, `item` is one of the things in a folder,
+    and `layers` are what to unwrap, outermost first. By default, the content decides each.
     """
     from wirebook.api.schemas import load_schemas
 
     schema = load_schemas(schemas)
-    return Document(open_document(path_or_bytes, schema, as_))
+    return Document(open_contents(path_or_bytes, schema), Request.of(schema, as_, layers), item)
 
 
 class Document:
     """What `wirebook.open` returns. It holds no file open, and reads only what is asked for."""
 
-    def __init__(self, document: engine.Document) -> None:
-        self._document = document
+    def __init__(self, contents: Contents, request: Request, item: str | None) -> None:
+        self._open = partial(contents.open, request, item)
+        self._document = finish(self._open())
+        self._holders: dict[Export | None, engine.Document] = {}
 
     def __repr__(self) -> str:
         return f"<wirebook.Document {self._document.file.name or 'of bytes'}: {self.format}>"
@@ -50,14 +62,24 @@ class Document:
         return self._document.file.format_id
 
     @property
+    def items(self) -> list[dict[str, Any]]:
+        """What a folder or archive holds, each with its `path`, `format` and `files`."""
+        return [item.as_json() for item in self._document.items]
+
+    @property
+    def path(self) -> str | None:
+        """The item that `format`, `problems` and `summary` describe; None for a single file."""
+        return self._document.path
+
+    @property
     def problems(self) -> list[Problem]:
         """Everything that is wrong, errors first. This checks the whole input."""
-        return self._analysed().problems
+        return _analysed(self._document).problems
 
     @property
     def summary(self) -> dict[str, Any]:
         """The facts that `wirebook inspect` prints."""
-        return self._analysed().summary()
+        return _analysed(self._document).summary()
 
     def get(self, path: str = "") -> Any:
         """The value at a path such as `node[0].attr["value"]`, or `[12].step` in a stream.
@@ -65,29 +87,26 @@ class Document:
         A message is a dict of the fields that are set, an enum is its name, and an absent field is
         its default. Raises `InputError` for a path that leads nowhere.
         """
-        file, steps = self._document.file, paths.parse(path)
-        if file.message is None or file.bundle is not None:
+        document, steps = self._holder_of(None), paths.parse(path)
+        file = document.file
+        if file.message is None or isinstance(file, TableFile):
             raise InputError("Paths need a file of one known message type; use records().")
-        if file.stream is not None and steps and isinstance(index := steps[0][1], int):
-            return _python(*paths.follow(self._record(index), steps[1:]))
-        if file.stream is not None:
-            raise InputError(f"This is a stream: start the path with a record, as in [0].{path}")
-        return _python(*paths.follow(file.root, steps))
+        if not isinstance(file, StreamFile):
+            return _python(*paths.follow(file.root, steps))
+        if steps and isinstance(index := steps[0][1], int):
+            return _python(*paths.follow(_record(document, index), steps[1:]))
+        raise InputError(f"This is a stream: start the path with a record, as in [0].{path}")
 
     def records(self) -> Iterator[Any]:
         """Each intact record, or the file's one message, in the form that `get` gives.
 
         Without a schema a message is a dict of guesses by field number, and anything else is bytes.
         """
-        for message in self._document.messages():
-            if not isinstance(message, Progress):
-                _, source, type, start, end = message
-                if type:
-                    yield _python(None, Node.over(source, type, start, end))
-                elif guess.is_message(source, start, end):
-                    yield guessed_json(source, start, end)
-                else:
-                    yield source.read(start, end - start)
+        document = self._holder_of("records")
+        for file in document.files:
+            for message in file.messages():
+                if not isinstance(message, Progress):
+                    yield _record_value(message)
 
     def tensors(self) -> dict[str, NDArray[Any]]:
         """Every readable tensor by node, initializer or checkpoint name.
@@ -97,7 +116,7 @@ class Document:
         import warnings
 
         arrays = {}
-        for tensor in self._analysed().lens.tensors():
+        for tensor in _analysed(self._holder_of("tensors")).tensors():
             try:
                 arrays[tensor.name] = tensor.array()
             except InputError as refusal:
@@ -106,26 +125,57 @@ class Document:
 
     def scalars(self) -> dict[str, NDArray[Any]]:
         """The columns `run`, `tag`, `step`, `wall_time` and `value`, for `pandas.DataFrame`."""
-        columns = self._analysed().lens.scalars()
+        columns = _analysed(self._holder_of("scalars")).lens.scalars()
         if columns is None:
             raise InputError(f"A file of format {self.format} has no scalar series.")
         return columns
 
-    def _analysed(self) -> engine.Document:
-        finish(self._document.analyse())
-        return self._document
+    def _holder_of(self, export: Export | None) -> engine.Document:
+        """The item that holds this. Raises InputError where `wirebook export` would ask."""
+        if export not in self._holders:
+            document = self._document
+            if export and document.items:
+                other = finish(self._open(export))
+                document = (
+                    other
+                    if (other.item.files, other.contenders)
+                    != (document.item.files, document.contenders)
+                    else document
+                )
+            try:
+                require_no_doubt(document)
+            except ChoiceError as doubt:
+                argument = "as_" if doubt.option == "as" else doubt.option
+                raise InputError(
+                    f"{doubt} Choose with wirebook.open(..., {argument}=...)."
+                ) from None
+            self._holders[export] = document
+        return self._holders[export]
 
-    def _record(self, index: int) -> Node:
-        """Records are numbered across shards, and from the end if negative."""
-        rest = index + (self._analysed().record_count or 0) if index < 0 else index
-        for file in self._document.lens.files:
-            if file.stream is not None and rest >= 0:
-                if rest >= file.stream.count:
-                    finish(file.stream.index())
-                if rest < file.stream.count:
-                    return file.record(rest)
-                rest -= file.stream.count
-        raise InputError(f"There is no record {index}.")
+
+def _analysed(document: engine.Document) -> engine.Document:
+    finish(document.analyse())
+    return document
+
+
+def _record(document: engine.Document, index: int) -> Node:
+    """Records are numbered across shards, and from the end if negative."""
+    rest = index + (_analysed(document).record_count or 0) if index < 0 else index
+    for file in document.files:
+        if isinstance(file, StreamFile) and rest >= 0:
+            if rest >= file.stream.count:
+                finish(file.stream.index())
+            if rest < file.stream.count:
+                return file.record(rest)
+            rest -= file.stream.count
+    raise InputError(f"There is no record {index}.")
+
+
+def _record_value(message: Located) -> Any:
+    _, source, type, start, end, is_protobuf = message
+    if type:
+        return _python(None, Node.over(source, type, start, end))
+    return guessed_json(source, start, end) if is_protobuf else source.read(start, end - start)
 
 
 def _python(field: Field | None, value: Any) -> Any:

@@ -2,74 +2,104 @@
 
 from __future__ import annotations
 
+import multiprocessing
 import os
-from collections.abc import Callable, Sequence
+import signal
+import threading
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
-from functools import cache, partial
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from wirebook.api.opening import FileSource
 from wirebook.api.schemas import load_schemas
-from wirebook_explorer.core.jobs import Job, Progress, finish
-from wirebook_explorer.core.problems import Problem
-from wirebook_explorer.document.document import Document
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.core.jobs import Job, Progress, T, finish
+from wirebook_explorer.document.contents import open_sources
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.rows.shards import ShardResult, Task, read_shard, run_here
 
 SMALLEST_SPREAD_BYTES = 32 * 2**20
 """Below this, starting processes costs more than it saves."""
+MOST_WORKERS = 61
+"""Windows refuses a larger pool."""
 
 _schema = cache(load_schemas)
 
 
-def spread_over_cores(document: Document, schemas: Path | None, as_: str | None) -> None:
-    """Let the document's lens run its per-file work in other processes."""
-    document.folder.elsewhere = partial(_offer, document, schemas, as_)
+class _Shard(NamedTuple):
+    """What another process needs to open a file just as this one has."""
+
+    source: FileSource
+    format: str | None
+    message: str | None
 
 
-def _offer(
-    document: Document,
-    schemas: Path | None,
-    as_: str | None,
-    work: Callable[[File], Job[Any]],
-    files: Sequence[File],
-) -> Job[list[Any]] | None:
-    sources = [document.folder.source(file.name) for file in files]
-    paths = [source.path for source in sources if isinstance(source, FileSource)]
-    workers = min(len(files), os.cpu_count() or 1)
-    if workers < 2 or len(paths) < len(files):
-        return None
-    if sum(source.size for source in sources) < SMALLEST_SPREAD_BYTES:
-        return None
-    return _spread(partial(_work_on, work, schemas, as_), files, paths, workers)
+@dataclass(frozen=True)
+class OnAllCores:
+    """A `ShardRunner` for files on disk, which are read with these options."""
+
+    schemas: Path | None
+    as_: str | None
+    layers: str | None
+
+    def __call__(self, task: Task[T], files: Sequence[File]) -> Job[list[ShardResult[T]]]:
+        shards = [
+            _Shard(
+                file.stored,
+                file.format.id if file.format else None,
+                file.message.full_name if file.message else None,
+            )
+            for file in files
+            if isinstance(file.stored, FileSource)
+        ]
+        workers = min(len(files), os.cpu_count() or 1, MOST_WORKERS)
+        is_large = sum(shard.source.size for shard in shards) >= SMALLEST_SPREAD_BYTES
+        if workers < 2 or len(shards) < len(files) or not is_large:
+            return run_here(task, files)
+        return self._spread(task, shards, workers)
+
+    def _spread(
+        self, task: Task[T], shards: list[_Shard], workers: int
+    ) -> Job[list[ShardResult[T]]]:
+        for shard in shards:
+            shard.source.release()
+        # Only this process keeps the pipe open, so the workers learn of its end, however it comes.
+        lifeline, held = multiprocessing.Pipe(duplex=False)
+        pool = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(lifeline, held))
+        try:
+            futures = [pool.submit(self._read, task, shard) for shard in shards]
+            while waiting := wait(futures, timeout=0.1).not_done:
+                yield Progress("Reading files", len(shards) - len(waiting), len(shards))
+            pool.shutdown()
+        finally:
+            held.close()
+            pool.shutdown(cancel_futures=True)
+            lifeline.close()
+        return [future.result() for future in futures]
+
+    def _read(self, task: Task[T], shard: _Shard) -> ShardResult[T]:
+        schema = _schema(self.schemas)
+        file = open_sources(schema, [shard.source], self.as_, self.layers).file
+        if isinstance(file, StreamFile):
+            file = file.read_as(
+                schema.formats.get(shard.format or ""), schema.messages.get(shard.message or "")
+            )
+        return finish(read_shard(task, file))
 
 
-def _spread(
-    task: Callable[[Path, str], tuple[Any, list[Problem], int | None]],
-    files: Sequence[File],
-    paths: list[Path],
-    workers: int,
-) -> Job[list[Any]]:
-    pool = ProcessPoolExecutor(workers)
-    try:
-        futures = [pool.submit(task, p, file.name) for p, file in zip(paths, files, strict=True)]
-        while waiting := wait(futures, timeout=0.1).not_done:
-            yield Progress("Reading files", len(files) - len(waiting), len(files))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    results = []
-    for file, future in zip(files, futures, strict=True):
-        result, problems, file.counted_elsewhere = future.result()
-        file.found.extend(problems)
-        results.append(result)
-    return results
+def _follow_parent(lifeline: Connection, held: Connection) -> None:
+    """In a worker: leave Ctrl+C to the parent, and exit as soon as it closes `held` or dies."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    held.close()
 
+    def exit_at_its_end() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
 
-def _work_on(
-    work: Callable[[File], Job[Any]], schemas: Path | None, as_: str | None, path: Path, name: str
-) -> tuple[Any, list[Problem], int | None]:
-    document = Document(_schema(schemas), [FileSource(path, name)], as_)
-    file = document.file
-    result = finish(work(file))
-    finish(document.validate(file))
-    return result, list(file.problems), file.record_count
+    threading.Thread(target=exit_at_its_end, daemon=True).start()

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from wirebook_explorer.core.jobs import Progress
-from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.problems import Repeated
 
 out = Console(highlight=False, emoji=False)
 err = Console(stderr=True, highlight=False, emoji=False)
@@ -29,12 +29,18 @@ def complain(severity: str, message: str) -> None:
     err.print(_labelled(severity, message), soft_wrap=True)
 
 
-def problem_text(problem: Problem) -> Text:
+def problem_text(repeated: Repeated) -> Text:
+    """The first of some problems that are alike, and how many they are."""
+    problem = repeated.listed[0]
     where = [":".join(str(part) for part in (problem.file, problem.line, problem.column) if part)]
     if problem.offset is not None:
-        where.append(f"offset {problem.offset}" + f" inside {problem.layer}" * bool(problem.layer))
+        where.append(
+            f"offset {problem.offset}" + (f" inside {problem.layer}" if problem.layer else "")
+        )
     prefix = ", ".join(filter(None, [*where, problem.path]))
     message = f"{prefix}: {problem.message}" if prefix else problem.message
+    if repeated.count > 1:
+        message += f" ({repeated.count:,} times; this is the first)"
     return _labelled(problem.severity, message.replace("\n", "\\n"))
 
 

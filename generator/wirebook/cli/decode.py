@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import sys
-from pathlib import Path
 
 import click
 
 from wirebook.cli.console import progress_bar
 from wirebook.cli.endings import is_output_read
-from wirebook.cli.inputs import exit_status, input_options, open_input, report
-from wirebook_explorer.core.jobs import Progress, finish
+from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.export.printing import printed
 
 
@@ -31,24 +31,27 @@ Examples:
     help="json (default): ProtoJSON, a line for each message. text: text format. "
     "bytes: the binary encoding, unwrapped.",
 )
-def command(path: str, schemas: Path | None, as_: str | None, to: str) -> None:
+def command(input: Input, to: str) -> None:
     """Print a file's messages.
 
-    PATH is a file, a folder, or - for standard input. From a damaged file, everything that
+    PATH is a file, a folder, an archive, or - for standard input. From a damaged file, all that
     survives is printed, and the exit status is 1.
     """
     if to == "bytes" and sys.stdout.isatty():
         raise click.UsageError("--to bytes writes binary data: redirect it to a file or a pipe.")
-    document = open_input(path, schemas, as_)
+    document, warnings = input.open(), []
+    settle_what_is_read(document, to)
     with progress_bar() as watch:
-        for piece in printed(document, to):
-            if not is_output_read():
-                break
-            if not isinstance(piece, Progress):
+        for piece in printed(document.files, to):
+            if isinstance(piece, bytes):
                 sys.stdout.buffer.write(piece)
+            elif isinstance(piece, Problem):
+                warnings.append(piece)
+            elif not is_output_read():
+                break  # The rest is still checked, so that the exit status is true.
             elif not sys.stdout.isatty():
                 watch(piece)
         sys.stdout.buffer.flush()
         finish(document.analyse(), watch)
-    report(document.problems)
+    report([*document.problems, *warnings])
     sys.exit(exit_status(document.problems))

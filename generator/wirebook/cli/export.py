@@ -5,22 +5,21 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
 import click
 
 from wirebook.api.opening import FileSource
 from wirebook.cli.console import err, progress_bar, safe
-from wirebook.cli.inputs import exit_status, input_options, open_input, report
+from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.problems import InputError, Problem
 from wirebook_explorer.core.wording import byte_size, listed
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.export.printing import printed, records_csv
-from wirebook_explorer.identify.files import UNKNOWN
+from wirebook_explorer.export.printing import Piece, printed, records_csv
+from wirebook_explorer.identify.files import UnknownFile
+from wirebook_explorer.items.item import Export
 
-What = Literal["scalars", "tensors", "records"]
 _SUFFIXES = {"scalars": [".csv"], "tensors": [".npz"], "records": [".csv", ".jsonl"]}
 
 
@@ -41,47 +40,56 @@ Examples:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Scalars go to .csv, tensors to .npz, and records to .csv or .jsonl.",
 )
-def command(path: str, schemas: Path | None, as_: str | None, what: What, output: Path) -> None:
+def command(input: Input, what: Export, output: Path) -> None:
     """Save a file's scalars, tensors or records.
 
-    PATH is a file, a folder, or - for standard input. From a damaged file, everything that
+    PATH is a file, a folder, an archive, or - for standard input. From a damaged file, all that
     survives is saved, and the exit status is 1. If the export fails, an earlier file stays whole.
     """
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES[what]:
         message = f"{what} are saved as {listed(_SUFFIXES[what], 'or')}."
         raise click.BadParameter(message, param_hint="--output")
-    document = open_input(path, schemas, as_)
-    if _is_input(output, document):
+    document, warnings = input.open(what), []
+    if _is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
+    settle_what_is_read(document)
+    size = 0
     try:
         with progress_bar() as watch:
             finish(document.analyse(), watch)
             pieces = _pieces(document, what, suffix)
             with replacing(output) as file:
                 for piece in pieces:
-                    watch(piece) if isinstance(piece, Progress) else file.write(piece)
+                    if isinstance(piece, Progress):
+                        watch(piece)
+                    elif isinstance(piece, Problem):
+                        warnings.append(piece)
+                    else:
+                        size += file.write(piece)
     finally:
-        report(document.problems)
-    size = byte_size(output.stat().st_size)
-    err.print(f"Saved {safe(str(output))} ({size}).", markup=False, soft_wrap=True)
+        report([*document.problems, *warnings])
+    err.print(f"Saved {safe(str(output))} ({byte_size(size)}).", markup=False, soft_wrap=True)
     sys.exit(exit_status(document.problems))
 
 
-def _is_input(output: Path, document: Document) -> bool:
-    file = document.folder.source(document.file.name)
-    return isinstance(file, FileSource) and output.exists() and output.samefile(file.path)
+def _is_input(output: Path, input: Input, document: Document) -> bool:
+    sources = map(document.folder.source, document.item.files)
+    paths = [Path(input.path), *(each.path for each in sources if isinstance(each, FileSource))]
+    return output.exists() and any(path.exists() and output.samefile(path) for path in paths)
 
 
-def _pieces(document: Document, what: What, suffix: str) -> Iterator[bytes | Progress]:
+def _pieces(document: Document, what: Export, suffix: str) -> Iterator[Piece]:
     file = document.file
     if what == "tensors":
         from wirebook_explorer.tensors.export import write_npz
 
-        if tensors := list(document.lens.tensors()):
+        if tensors := list(document.tensors()):
             return write_npz(tensors)
     elif pieces := document.lens.export(what, suffix):
         return pieces
-    elif what == "records" and file.format_id != UNKNOWN:
-        return printed(document, "json") if suffix == ".jsonl" else records_csv(document)
+    elif what == "records" and not isinstance(file, UnknownFile):
+        return (
+            printed(document.files, "json") if suffix == ".jsonl" else records_csv(document.files)
+        )
     raise InputError(f"There are no {what} to export: the input's format is {file.format_id}.")

@@ -2,57 +2,124 @@
 
 from __future__ import annotations
 
+import functools
 import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-from wirebook.api.opening import FileSource, open_document
+from wirebook.api.opening import FileSource, open_contents
 from wirebook.api.schemas import load_schemas
-from wirebook_explorer.core.problems import Problem
+from wirebook.cli.console import err, problem_text, safe
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import ChoiceError, Problem, group_repeats
+from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.identify.identifier import UnknownChoiceError
+from wirebook_explorer.export.doubts import require_no_doubt
+from wirebook_explorer.identify.request import Request
+from wirebook_explorer.items.item import Export
+from wirebook_explorer.items.selection import describe
+from wirebook_explorer.rows.shards import ShardRunner, run_here
 
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def input_options(command: F) -> F:
-    command = click.option(
-        "--as",
-        "as_",
-        metavar="FORMAT_OR_MESSAGE",
-        help="Read it as this format or message, or as `protobuf` for no schema.",
-    )(command)
-    command = click.option(
+_OPTIONS = (
+    click.argument("path"),
+    click.option(
         "--schemas",
         metavar="SOURCE",
         type=click.Path(exists=True, path_type=Path),
         help="A site folder, .proto files or a descriptor set. Default: the built-in schemas.",
-    )(command)
-    return click.argument("path")(command)
+    ),
+    click.option(
+        "--as",
+        "as_",
+        metavar="FORMAT_OR_MESSAGE",
+        help="Read it as this format or message, or as `protobuf` for no schema.",
+    ),
+    click.option(
+        "--item",
+        metavar="PATH",
+        help="Which of the things in a folder or archive to read. A pattern joins several.",
+    ),
+    click.option(
+        "--layers",
+        metavar="A,B",
+        help="What to unwrap, outermost first, such as gzip,delimited; `none` for bare bytes.",
+    ),
+)
 
 
-def open_input(path: str, schemas: Path | None, as_: str | None) -> Document:
-    schema = load_schemas(schemas)
+@dataclass(frozen=True)
+class Input:
+    """The arguments that say what to read, and how."""
+
+    path: str
+    schemas: Path | None
+    as_: str | None
+    item: str | None
+    layers: str | None
+
+    def open(self, export: Export | None = None, run_shards: ShardRunner = run_here) -> Document:
+        schema = load_schemas(self.schemas)
+        try:
+            request = Request.of(schema, self.as_, self.layers)
+            is_piped = self.path == "-"
+            contents = (
+                Contents(schema, [_spooled_stdin()])
+                if is_piped
+                else open_contents(self.path, schema)
+            )
+            return finish(contents.open(request, self.item, export, run_shards))
+        except ChoiceError as error:
+            raise click.BadParameter(safe(str(error)), param_hint=f"--{error.option}") from None
+        except FileNotFoundError:
+            raise click.BadParameter(f"{self.path!r} does not exist.", param_hint="PATH") from None
+
+
+def input_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Declares those arguments, and passes them to the command as one `Input`."""
+
+    @functools.wraps(command)
+    def with_input(
+        path: str,
+        schemas: Path | None,
+        as_: str | None,
+        item: str | None,
+        layers: str | None,
+        **others: Any,
+    ) -> None:
+        command(Input(path, schemas, as_, item, layers), **others)
+
+    for option in reversed(_OPTIONS):
+        with_input = option(with_input)
+    return with_input
+
+
+def settle_what_is_read(document: Document, to: str = "json") -> None:
+    """Ask the user if more than one thing could be meant. Otherwise say what was not obvious."""
     try:
-        if path == "-":
-            return Document(schema, [_spooled_stdin()], as_)
-        return open_document(path, schema, as_)
-    except UnknownChoiceError as error:
-        raise click.BadParameter(str(error), param_hint="--as") from None
-    except FileNotFoundError:
-        raise click.BadParameter(f"{path!r} does not exist.", param_hint="PATH") from None
+        require_no_doubt(document, to)
+    except ChoiceError as doubt:
+        raise click.UsageError(f"{safe(str(doubt))} Choose with --{doubt.option}.") from None
+    notes = [layer.note for layer in document.file.unwrapped if layer.note]
+    if others := [
+        item for item in document.items if not set(item.files) & set(document.item.files)
+    ]:
+        why = f", {document.why}" if document.why else ""
+        notes.insert(0, f"Reading {describe([document.item])}{why}. Not read: {describe(others)}.")
+    elif document.items and document.item.path != ".":
+        notes.insert(0, f"Reading {describe([document.item])}.")
+    for note in notes:
+        click.echo(safe(note), err=True)
 
 
 def report(problems: Iterable[Problem]) -> None:
-    for problem in problems:
-        from wirebook.cli.console import err, problem_text
-
-        err.print(problem_text(problem), soft_wrap=True)
+    for repeated in group_repeats(problems):
+        err.print(problem_text(repeated), soft_wrap=True)
 
 
 def exit_status(problems: Iterable[Problem]) -> int:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import json
 import sys
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import click
 
+from wirebook.api.parallel import OnAllCores
 from wirebook.cli.console import progress_bar
-from wirebook.cli.inputs import exit_status, input_options, open_input
+from wirebook.cli.inputs import Input, exit_status, input_options
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.wire.protojson import json_scalar
@@ -23,21 +23,18 @@ from wirebook_explorer.wire.protojson import json_scalar
 Examples:
   wirebook inspect model.onnx
   wirebook inspect saved_model/ --json
+  wirebook inspect runs.zip --item runs/ckpt-3
   wirebook inspect payload.bin --schemas protos/ --as shop.Order""",
 )
 @input_options
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(path: str, schemas: Path | None, as_: str | None, as_json: bool) -> None:
+def command(input: Input, as_json: bool) -> None:
     """Say what a file is, why, and what is wrong with it.
 
-    PATH is a file, a folder, or - for standard input. Every field and checksum is checked; the
-    exit status is 1 if the input is damaged or not recognised.
+    PATH is a file, a folder, an archive, or - for standard input. Every field and checksum is
+    checked; the exit status is 1 if the input is damaged or not recognised.
     """
-    document = open_input(path, schemas, as_)
-    if len(document.lens.files) > 1:
-        from wirebook.api.parallel import spread_over_cores
-
-        spread_over_cores(document, schemas, as_)
+    document = input.open(run_shards=OnAllCores(input.schemas, input.as_, input.layers))
     with progress_bar() as watch:
         finish(document.analyse(), watch)
     if as_json:
@@ -45,7 +42,7 @@ def command(path: str, schemas: Path | None, as_: str | None, as_json: bool) -> 
     else:
         from wirebook.cli.inspection import print_inspection
 
-        print_inspection(document, path)
+        print_inspection(document, input.path)
     sys.exit(exit_status(document.problems))
 
 
@@ -60,6 +57,8 @@ def findings(document: Document) -> dict[str, Any]:
         "records": document.record_count,
         "problems": [asdict(problem) for problem in document.problems],
         "summary": document.summary(),
+        "path": document.path,
+        "items": [item.as_json() for item in document.items],
     }
 
 

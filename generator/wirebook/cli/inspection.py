@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from typing import Any
 
 from rich.text import Text
 
 from wirebook.cli.console import out, problem_text, safe
+from wirebook_explorer.core.problems import group_repeats
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.identify.files import UNKNOWN
+from wirebook_explorer.items.item import Item
 
 _MOST_LISTED = 12
+_MOST_ITEMS = 100
 _LABELS = {
     "tensorflow_version": "TensorFlow",
     "ir_version": "IR version",
     "non_finite": "NaN or infinite",
     "uuid": "UUID",
+    "api_version": "API version",
 }
 
 
@@ -36,17 +40,19 @@ def print_inspection(document: Document, path: str) -> None:
                 out.print(Text.assemble((f"  {label}".ljust(margin), "dim"), piece), soft_wrap=True)
                 label = ""
     out.print()
-    for problem in document.problems:
-        out.print(problem_text(problem), soft_wrap=not out.is_terminal)
+    for repeated in group_repeats(document.problems):
+        out.print(problem_text(repeated), soft_wrap=not out.is_terminal)
     if not document.problems:
         out.print("No problems found.", style="green")
 
 
 def _rows(document: Document) -> Iterator[tuple[str, list[str]]]:
-    file, sources = document.file, document.folder.sources
-    size = byte_size(sum(source.size for source in sources.values()))
+    file, names = document.file, document.item.files
+    size = byte_size(sum(document.folder.source(name).size for name in names))
+    if document.items:
+        yield "Item", [document.item.path + (f", {document.why}" if document.why else "")]
     yield "Format", [file.format_id + (f" ({file.message.full_name})" if file.message else "")]
-    yield "Size", [size + f" in {counted(len(sources), 'file')}" * (len(sources) > 1)]
+    yield "Size", [f"{size} in {counted(len(names), 'file')}" if len(names) > 1 else size]
     if file.layers:
         yield "Layers", [" > ".join(file.layers)]
     if file.alternatives:
@@ -57,9 +63,25 @@ def _rows(document: Document) -> Iterator[tuple[str, list[str]]]:
         if value not in (None, "", [], {}):
             is_size = key.endswith("bytes")
             label = _LABELS.get(key) or key.replace("_", " ").capitalize()
+            value = str(value) if key.endswith("_id") else value  # An id has no thousands.
             yield label, _lines(_sizes(value) if is_size else value)
     if file.format_id != UNKNOWN:
         yield "Why", file.reasons
+    if len(document.items) > 1:
+        yield (
+            "Items",
+            [*map(_item_line, document.items[:_MOST_ITEMS]), *_more(document.items, _MOST_ITEMS)],
+        )
+        yield "", ["Choose another with --item."]
+
+
+def _item_line(item: Item) -> str:
+    files = f", {counted(len(item.files), 'file')}" if len(item.files) > 1 else ""
+    return f"{item.path} ({item.format_id}{files})"
+
+
+def _more(things: Sized, shown: int, indent: str = "") -> list[str]:
+    return [f"{indent}and {len(things) - shown:,} more"] if len(things) > shown else []
 
 
 def _with_values_spelt(value: Any) -> Any:
@@ -89,10 +111,10 @@ def _lines(value: Any, indent: str = "") -> list[str]:
     pairs = list(value.items() if isinstance(value, dict) else (("", item) for item in value))
     for key, item in pairs[:_MOST_LISTED]:
         if not key or (_depth(item) <= 1 and len(_inline(item)) < 80) or isinstance(item, list):
-            lines.append(f"{indent}{key}{': ' * bool(key)}{_inline(item)}")
+            lines.append(f"{indent}{key}: {_inline(item)}" if key else indent + _inline(item))
         else:
             lines += [f"{indent}{key}", *_lines(item, indent + "  ")]
-    return lines + [f"{indent}and {len(pairs) - _MOST_LISTED:,} more"] * (len(pairs) > _MOST_LISTED)
+    return lines + _more(pairs, _MOST_LISTED, indent)
 
 
 def _depth(value: Any) -> int:
@@ -117,8 +139,7 @@ def _inline(value: Any, *, nested: bool = False) -> str:
         return (
             f"{value:,}" if isinstance(value, int) and value > 9999 else shortened(str(value), 200)
         )
-    more = [f"and {len(words) - _MOST_LISTED:,} more"] * (len(words) > _MOST_LISTED)
-    text = ", ".join(words[:_MOST_LISTED] + more)
+    text = ", ".join(words[:_MOST_LISTED] + _more(words, _MOST_LISTED))
     return f"[{text}]" if nested else text
 
 

@@ -10,7 +10,7 @@ from wirebook.disk import settings
 from wirebook.disk.settings import Table
 from wirebook.errors import suggestion
 from wirebook.schema.rules import INTEGER_KINDS, read_rule
-from wirebook_explorer.schema.formats import CONTAINERS, Format
+from wirebook_explorer.schema.formats import CONTAINERS, Format, Rule
 from wirebook_explorer.schema.model import Schema
 
 _ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
@@ -50,7 +50,11 @@ def _read_format(table: Table, schema: Schema) -> Format:
     elif identifier and not _ID.fullmatch(identifier):
         table.complain(f'the id "{identifier}" may have only letters, digits, "-" and "_"', "id")
     lens = table.text("lens", None)
-    rules = (read_rule(rule, schema, has_lens=bool(lens)) for rule in table.tables("rules"))
+
+    def read_rules(key: str) -> list[Rule]:
+        rules = (read_rule(rule, schema, has_lens=bool(lens)) for rule in table.tables(key))
+        return [rule for rule in rules if rule is not None]
+
     declared = Format(
         id=identifier,
         title=table.text("title", "") or identifier,
@@ -63,7 +67,8 @@ def _read_format(table: Table, schema: Schema) -> Format:
         header=table.text("header", None),
         any_payload=table.flag("any_payload"),
         grows=table.flag("grows"),
-        rules=[rule for rule in rules if rule is not None],
+        rules=read_rules("rules"),
+        signs=read_rules("signs"),
     )
     if declared.header is not None:
         _exists(table, declared.header, "message", schema.messages, "header")

@@ -34,7 +34,7 @@ def _mistakes(declared: Format, name: str, schema: Schema) -> Iterator[str]:
         if schema.find(needed) is None:
             hint = suggestion(needed, [*schema.messages, *schema.fields, *schema.enums], 0.8)
             yield f'{lens.__module__} needs "{needed}", which the schemas do not define{hint}'
-    for rule in declared.rules:
+    for rule in (*declared.rules, *declared.signs):
         if rule.kind == "check" and rule.check not in lens.checks:
             hint = suggestion(rule.check, lens.checks)
             yield f'format "{declared.id}": {lens.__module__} has no check "{rule.check}"{hint}'

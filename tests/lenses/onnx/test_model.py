@@ -19,7 +19,7 @@ from support.models import (
 )
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import CachedSource
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 
 
 def weight(name, *values):
@@ -164,7 +164,7 @@ def test_weights_are_not_read_for_the_overview_the_graph_or_the_analysis(schema)
     weights = [numpy_helper.from_array(np.zeros((1000, 1000), "f"), f"w{i}") for i in range(10)]
     nodes = [make_node("MatMul", [f"t{i}", f"w{i}"], [f"t{i + 1}"]) for i in range(10)]
     source = Counting(onnx_model(nodes, weights, ["t0"]).SerializeToString())
-    document = Document(schema, [source])
+    document = open_sources(schema, [source])
     scene = first_scene(finish(document.lens.overview()).views[1])
     finish(document.analyse())
     assert scene["cards"][0]["rows"] == [["w0", "[1000×1000]"]]

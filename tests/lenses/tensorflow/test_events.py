@@ -272,7 +272,9 @@ def test_the_first_screen_needs_no_numpy(tmp_path):
     (tmp_path / NAME).write_bytes(log(*curve("a", [1])))
     script = (
         "import sys, wirebook.schema, wirebook.api.opening as o, wirebook_explorer.core.jobs as j\n"
-        "lens = o.open_document(sys.argv[1], wirebook.schema.load(), None).lens\n"
+        "from wirebook_explorer.identify.request import Request\n"
+        "contents = o.open_contents(sys.argv[1], wirebook.schema.load())\n"
+        "lens = j.finish(contents.open(Request())).lens\n"
         "j.finish(lens.overview()).contents(), lens.tabs()\n"
         "sys.exit('numpy' in sys.modules)"
     )

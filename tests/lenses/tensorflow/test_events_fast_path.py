@@ -3,16 +3,15 @@
 import struct
 from unittest import mock
 
-import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.events import event, log, read, simple, tensor, views
+from support.rows import one_by_one
 from support.wire import sized, tag, varint
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.events import collector, entries
 from wirebook_explorer.lenses.tensorflow.events.log import Kind
-from wirebook_explorer.wire.columns import read_columns
 
 
 def message(*fields):
@@ -73,11 +72,6 @@ ODD_EVENT = st.one_of(
 )
 
 
-def take_nothing(data, type, starts, ends, pause):
-    columns, _ = yield from read_columns(data, type, starts[:0], ends[:0], pause)
-    return columns, np.arange(len(starts))
-
-
 def everything_in(document):
     (run,) = document.lens.log.runs.values()
     tracks = {
@@ -95,7 +89,7 @@ def everything_in(document):
 def test_both_paths_agree_and_every_view_copes(events):
     data = log(*events)
     fast = read(data, "tf-events")
-    with mock.patch.object(collector, "read_columns", take_nothing):
+    with one_by_one():
         assert everything_in(fast) == everything_in(read(data, "tf-events"))
     for view in views(fast).values():
         if view.kind == "series":

@@ -2,7 +2,6 @@
 
 import math
 import struct
-from unittest import mock
 
 import numpy as np
 from hypothesis import given
@@ -10,16 +9,17 @@ from hypothesis import strategies as st
 
 from support.documents import official, opened
 from support.examples import untidy_examples
+from support.rows import one_by_one
 from support.wire import sized
-from wirebook_explorer.core.jobs import Progress, finish, instant
+from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.framing.tfrecord import frame
 from wirebook_explorer.lenses.tensorflow.examples import observations as observations
-from wirebook_explorer.lenses.tensorflow.examples.bulk import read_sections
 from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
 from wirebook_explorer.lenses.tensorflow.examples.values import read_block, record_values
+from wirebook_explorer.rows.batches import rows_of
 
 
 def joined(pieces, most=3):
@@ -72,6 +72,10 @@ def file_of(message, payloads):
     return opened(b"".join(map(frame, payloads)), message).file
 
 
+def surveyed(file):
+    return finish(survey_file(file, file.start_checking(), []))
+
+
 def comparable(value):
     if isinstance(value, dict):
         return {tuple(key): comparable(held) for key, held in value.items()}
@@ -99,19 +103,18 @@ def officially(message, payload):
 def test_values_and_surveys_agree_on_every_path(data_set):
     message, payloads = data_set
     file = file_of(message, payloads)
-    survey = finish(survey_file(file, []))
+    survey = surveyed(file)
 
     expected = comparable([officially(message, payload) for payload in payloads])
     assert comparable(read_block(file, 0)) == expected
     assert comparable([record_values(file.record(n)) for n in range(len(payloads))]) == expected
 
-    take_nothing = instant(([], range(len(payloads))))
-    with mock.patch.object(observations, "read_sections", return_value=take_nothing):
-        assert finish(survey_file(file, [])) == survey
+    with one_by_one():
+        assert surveyed(file) == survey
 
     merged = Survey()
     for payload in payloads:
-        merged.absorb(finish(survey_file(file_of(message, [payload]), [])))
+        merged.absorb(surveyed(file_of(message, [payload])))
     assert merged == survey
 
 
@@ -121,4 +124,4 @@ def test_ordinary_records_take_the_fast_path_and_one_with_an_unknown_field_does_
     file = file_of("tensorflow.Example", payloads)
     finish(file.stream.index())
     (batch,) = (item for item in file.stream.batches() if isinstance(item, Batch))
-    assert finish(read_sections(batch, file.message, Progress("")))[1] == [5]
+    assert finish(rows_of(batch, file.message, Progress(""))).left_out == [5]

@@ -7,9 +7,7 @@ finds the data blocks by reading from the start.
 """
 
 from wirebook_explorer.framing.bundle.blocks import Entry
-from wirebook_explorer.framing.bundle.footer import is_bundle
-from wirebook_explorer.framing.bundle.salvage import looks_like_cut_bundle
-from wirebook_explorer.framing.bundle.table import BundleIndex
+from wirebook_explorer.framing.bundle.table import Bundle, BundleIndex
 from wirebook_explorer.framing.bundle.writer import write_bundle_index
 
-__all__ = ["BundleIndex", "Entry", "is_bundle", "looks_like_cut_bundle", "write_bundle_index"]
+__all__ = ["Bundle", "BundleIndex", "Entry", "write_bundle_index"]

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from wirebook_explorer.core import snappy
 from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.limits import MAX_BLOCK_BYTES, MAX_KEY_GROWTH
 from wirebook_explorer.core.source import BytesSource, Place, Slice, Source
 from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 from wirebook_explorer.framing.bundle.footer import Handle
-from wirebook_explorer.layers import snappy
 
 PLAIN, SNAPPY = 0, 1
 RESTART_BYTES = 4

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import islice
 
+from wirebook_explorer.core import snappy
 from wirebook_explorer.core.limits import MAX_BLOCK_BYTES
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.core.varint import VarintTooLongError, read_varint
@@ -16,7 +17,6 @@ from wirebook_explorer.framing.bundle.blocks import (
     read_block,
 )
 from wirebook_explorer.framing.bundle.footer import Handle
-from wirebook_explorer.layers import snappy
 
 _HEAD_BYTES = 512
 _LONGEST_HEADER = 64

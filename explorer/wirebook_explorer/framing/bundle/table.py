@@ -7,6 +7,7 @@ from wirebook_explorer.core.limits import MAX_INDEX_ENTRIES
 from wirebook_explorer.core.problems import Problem, Problems
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import counted
+from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.framing.bundle.blocks import Block, Entry, read_block
 from wirebook_explorer.framing.bundle.footer import (
     FOOTER_BYTES,
@@ -18,10 +19,24 @@ from wirebook_explorer.framing.bundle.footer import (
     read_handle,
 )
 from wirebook_explorer.framing.bundle.parts import table_parts
-from wirebook_explorer.framing.bundle.salvage import block_from, first_value
+from wirebook_explorer.framing.bundle.salvage import block_from, first_value, looks_like_cut_bundle
 from wirebook_explorer.framing.parts import Part
+from wirebook_explorer.layers.base import Likelihood
 
 _HEAD_BYTES = 2**16
+
+
+class Bundle(Framing["BundleIndex"]):
+    name = "bundle"
+    reason = "It is laid out as a sorted table whose values are messages."
+
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
+        if is_bundle(source):
+            return Likelihood.CERTAIN
+        return Likelihood.POSSIBLE if looks_like_cut_bundle(source) else None
+
+    def open(self, source: Source, content: Content | None = None) -> BundleIndex:
+        return BundleIndex(source)
 
 
 class BundleIndex:
@@ -41,6 +56,10 @@ class BundleIndex:
         """Read every block and verify its checksum."""
         return self._reading.wait()
 
+    @property
+    def has_footer(self) -> bool:
+        return is_bundle(self.source)
+
     def entries(self) -> list[Entry]:
         """Those that survive, in file order."""
         finish(self.index())
@@ -55,6 +74,7 @@ class BundleIndex:
         return table_parts(self.source, self._data_blocks, self._last_blocks, self._footer)
 
     def _read(self) -> Job[None]:
+        self._data_blocks, self._last_blocks, self._entries = [], [], []
         self._footer = read_footer(self.source, self.source.size - FOOTER_BYTES)
         handles = self._footer and self._handles(self._footer)
         if handles is None:

@@ -4,6 +4,6 @@
 and `damage` explains the bytes between two good ones.
 """
 
-from wirebook_explorer.framing.tfrecord.stream import TFRecordStream, frame
+from wirebook_explorer.framing.tfrecord.stream import TFRecord, TFRecordStream, frame
 
-__all__ = ["TFRecordStream", "frame"]
+__all__ = ["TFRecord", "TFRecordStream", "frame"]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 
 from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.framing.parts import Part
 from wirebook_explorer.framing.records import BATCH_BYTES, Batch, RecordStream, padded
 from wirebook_explorer.framing.tfrecord.damage import diagnose
@@ -19,7 +20,8 @@ from wirebook_explorer.framing.tfrecord.header import (
     length_checksum,
 )
 from wirebook_explorer.framing.tfrecord.search import find_header
-from wirebook_explorer.layers.compression import sniff_compression
+from wirebook_explorer.layers.base import Likelihood
+from wirebook_explorer.layers.compression import compression_of
 
 _ONE_GO_BYTES = 2**23
 _STEP_BYTES = 2**20
@@ -34,26 +36,42 @@ def frame(payload: bytes) -> bytes:
     return HEADER.pack(len(payload), length_checksum(len(payload))) + payload + checksum_of(payload)
 
 
-class TFRecordStream(RecordStream):
-    layer = "tfrecord"
-    _TRAILER_BYTES = CHECKSUM.size
+class TFRecord(Framing[RecordStream]):
+    name = "tfrecord"
+    reason = "It is framed as records whose lengths match their CRC-32C checksums."
 
-    @classmethod
-    def detect(cls, source: Source) -> bool:
-        head = source.read(0, _DETECTION_BYTES)
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
         if declared_length(head) is not None:
-            return True
+            return Likelihood.CERTAIN
         # Deflate stores what it cannot shrink as it is, valid headers included.
-        if sniff_compression(head[:4096]):
-            return False
+        if compression_of(source, head):
+            return None
         if len(head) < HEADER.size:
-            return len(head) >= LENGTH.size and any(head[:2]) and not any(head[2 : LENGTH.size])
+            is_length = (
+                len(head) >= LENGTH.size and any(head[:2]) and not any(head[2 : LENGTH.size])
+            )
+            return Likelihood.LIKELY if is_length else None
+        # The first header may be damaged, and a later checksum is as good as the first.
         if head[3 : LENGTH.size].count(0) >= 4:
-            head = source.read(0, _PATIENT_DETECTION_BYTES)
-            payload, stored = head[HEADER.size : -CHECKSUM.size], head[-CHECKSUM.size :]
-            if 0 < len(payload) < _STEP_BYTES and checksum_of(payload) == stored:
-                return True
-        return find_header(head, thorough=False) is not None
+            data = source.read(0, _PATIENT_DETECTION_BYTES)
+            payload, stored = data[HEADER.size : -CHECKSUM.size], data[-CHECKSUM.size :]
+            is_one_record = 0 < len(payload) < _STEP_BYTES and checksum_of(payload) == stored
+            if is_one_record or find_header(data, thorough=False) is not None:
+                return Likelihood.CERTAIN
+        # A sound message may hold a whole TFRecord file in one of its fields.
+        found = find_header(source.read(0, _DETECTION_BYTES), thorough=False)
+        return None if found is None else Likelihood.LIKELY
+
+    def open(self, source: Source, content: Content | None = None) -> RecordStream:
+        return TFRecordStream(source, content)
+
+    def write(self, records: Iterable[bytes]) -> bytes:
+        return b"".join(map(frame, records))
+
+
+class TFRecordStream(RecordStream):
+    _TRAILER_BYTES = CHECKSUM.size
+    has_checksums = True
 
     def _read(self) -> Iterator[Batch | None]:
         """In bulk where all is well; record by record at the start, and just after damage."""
@@ -135,7 +153,7 @@ class TFRecordStream(RecordStream):
     def _header_size(self, start: int) -> int:
         return HEADER.size
 
-    def _framing(self, start: int, payload: Part) -> Sequence[Part]:
+    def _frame_parts(self, start: int, payload: Part) -> Sequence[Part]:
         length = Part(
             "length",
             start,

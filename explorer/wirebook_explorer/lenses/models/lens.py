@@ -6,12 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from wirebook_explorer.core.jobs import Job, Shared, finish
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.items.item import Conventions, HoldsTensors
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.models import views as model_views
 from wirebook_explorer.lenses.models.model import Model
+from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Later
@@ -25,6 +28,8 @@ _QUICK_TENSORS = 200
 
 class BaseModelLens(Lens, ABC, Generic[M]):
     """The first of a file's models gives its summary and tensors."""
+
+    conventions: ClassVar[Conventions] = HoldsTensors()
 
     @abstractmethod
     def find_models(self) -> list[M]:
@@ -54,9 +59,11 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             tensors_tab(self.tensors),
         ]
 
-    def analyse(self) -> Job[None]:
+    def analyse(self) -> Job[Findings]:
+        problems: list[Problem] = []
         for model in (yield from self.models.wait()):
-            self.file.found.extend((yield from model.weights.wait()).problems)
+            problems += (yield from model.weights.wait()).problems
+        return (yield from super().analyse()).with_problems(problems)
 
     def summary(self) -> dict[str, Any]:
         weights = finish(self.model.weights.wait())

@@ -2,5 +2,6 @@
 
 LENSES = {
     "model": "model_lens:ModelLens",
+    "graph": "model_lens:GraphLens",
     "values": "values_lens:ValuesLens",
 }

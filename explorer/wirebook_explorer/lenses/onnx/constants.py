@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.onnx.notation import any_tensor
 from wirebook_explorer.lenses.onnx.tensor import TENSOR, element_type
 from wirebook_explorer.schema.model import LEN, VARINT

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 from wirebook_explorer.core.jobs import Job, Progress, instant
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
 from wirebook_explorer.lenses.models.model import Model, Stored
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.onnx import nodes, notation
+from wirebook_explorer.lenses.onnx.conventions import WithExternalData
 from wirebook_explorer.lenses.onnx.nodes import FunctionKey, Nodes
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
 from wirebook_explorer.views.base import View
@@ -24,16 +25,18 @@ from wirebook_explorer.wire.node import Node
 _MOST_OPSETS = 32
 
 
-class OnnxModel(Model):
+class OnnxGraph(Model):
+    """A graph and its subgraphs, with no model around them."""
+
     main: Nodes
     others_title = "Subgraphs and functions"
     constant_op = "Constant"
 
-    def __init__(self, root: Node, folder: Folder) -> None:
+    def __init__(self, graph: Node, folder: Folder) -> None:
         super().__init__()
-        self._root, self._folder = root, folder
+        self._folder = folder
         self._functions: dict[FunctionKey, Nodes] = {}
-        self.main = Nodes(root["graph"], "Main graph", folder, self._functions)
+        self.main = Nodes(graph, "Main graph", folder, self._functions)
         self._bodies: list[Nodes] = []
 
     def read(self) -> Job[None]:
@@ -53,9 +56,31 @@ class OnnxModel(Model):
         return [ports_view("Inputs", self.inputs), ports_view("Outputs", self.outputs)]
 
     def origin(self) -> list[View]:
+        return []
+
+    def notes(self) -> list[View]:
+        return sections(About=field_facts(self.main.owner, name="Graph name", doc_string="Notes"))
+
+    def stored(self) -> Iterator[Stored]:
+        for body in self._bodies:
+            yield from body.stored("" if body is self.main else body.title)
+
+    def _roots(self) -> Iterator[Nodes]:
+        """The graphs that are neither the main one nor inside another."""
+        return iter(())
+
+
+class OnnxModel(OnnxGraph):
+    def __init__(self, root: Node, folder: Folder) -> None:
+        super().__init__(root["graph"], folder)
+        self._root = root
+
+    def origin(self) -> list[View]:
         root = self._root
-        facts = [Fact("Producer", self._producer, root.place_of("producer_name"))] * bool(
-            self._producer
+        facts = (
+            [Fact("Producer", self._producer, root.place_of("producer_name"))]
+            if self._producer
+            else []
         )
         facts += field_facts(root, ir_version="IR version")
         opsets = list(root.each("opset_import"))
@@ -75,10 +100,6 @@ class OnnxModel(Model):
             for entry in root.each("metadata_props")
         ]
         return sections(About=about)
-
-    def stored(self) -> Iterator[Stored]:
-        for body in self._bodies:
-            yield from body.stored("" if body is self.main else body.title)
 
     def summary(self) -> dict[str, Any]:
         opsets = self._root.each("opset_import")
@@ -105,21 +126,16 @@ class OnnxModel(Model):
                 yield Nodes(training[part], title, self._folder, self._functions, self.main)
 
 
-class ModelLens(BaseModelLens[OnnxModel]):
-    needs = (
+class GraphLens(BaseModelLens[OnnxGraph]):
+    needs: ClassVar[tuple[str, ...]] = (
         *notation.NEEDS,
         *nodes.NEEDS,
-        *fields_of(
-            "onnx.ModelProto",
-            "ir_version opset_import producer_name producer_version domain model_version "
-            "doc_string graph metadata_props training_info functions",
-        ),
-        *fields_of("onnx.FunctionProto", "name domain overload"),
-        *fields_of("onnx.TrainingInfoProto", "initialization algorithm"),
+        *fields_of("onnx.GraphProto", "name doc_string"),
     )
+    conventions = WithExternalData()
 
-    def find_models(self) -> list[OnnxModel]:
-        return [OnnxModel(self.file.root, self.folder)]
+    def find_models(self) -> list[OnnxGraph]:
+        return [OnnxGraph(self.file.root, self.folder)]
 
     def one_line(self, node: Node) -> str | None:
         return notation.one_line(node, self.folder)
@@ -129,3 +145,19 @@ class ModelLens(BaseModelLens[OnnxModel]):
             return None
         named = node if node.type.full_name == TENSOR else node["values"]
         return TensorView(notation.any_tensor(node, named["name"], self.folder))
+
+
+class ModelLens(GraphLens):
+    needs = (
+        *GraphLens.needs,
+        *fields_of(
+            "onnx.ModelProto",
+            "ir_version opset_import producer_name producer_version domain model_version "
+            "doc_string graph metadata_props training_info functions",
+        ),
+        *fields_of("onnx.FunctionProto", "name domain overload"),
+        *fields_of("onnx.TrainingInfoProto", "initialization algorithm"),
+    )
+
+    def find_models(self) -> list[OnnxGraph]:
+        return [OnnxModel(self.file.root, self.folder)]

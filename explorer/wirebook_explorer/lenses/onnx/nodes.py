@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.model import CONSTANTS, Stored
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link

@@ -8,7 +8,7 @@ from typing import Any
 
 from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.model import (
     Port,

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 from wirebook_explorer.core.jobs import Job
-from wirebook_explorer.identify.files import Folder
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.models.model import Body, Port
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import constant_of

@@ -8,7 +8,7 @@ from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.source import Slice, Source
 from wirebook_explorer.core.varint import MAX_VARINT_BYTES
 from wirebook_explorer.core.wording import counted, listed, shortened
-from wirebook_explorer.identify.files import Folder, is_inside
+from wirebook_explorer.items.folder import Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.schema.model import VARINT, Schema
 from wirebook_explorer.tensors.fields import cut_payload, listed_elements, payload_bytes
@@ -189,6 +189,11 @@ def _external_entries(node: Node) -> dict[str, str]:
     return {entry["key"]: entry["value"] for entry in node.each("external_data")}
 
 
+def data_file_of(node: Node) -> str | None:
+    """The path of a TensorProto's external data, if it has any."""
+    return _external_entries(node).get("location") if node.has("external_data") else None
+
+
 def _with_external_data(tensor: Tensor, node: Node, folder: Folder) -> Tensor:
     entries = _external_entries(node)
     location = entries.get("location", "")
@@ -201,7 +206,7 @@ def _with_external_data(tensor: Tensor, node: Node, folder: Folder) -> Tensor:
     if not is_inside(location):
         remedy = "Such a path is never followed. Save the model with its data beside it."
         return tensor.fail(f"its data file {quoted} is outside its folder", "unsafe-path", remedy)
-    source = folder.beside(node.source.name, location)
+    source = folder.named_in(node.source.name, location)
     notice = pointer_notice(source) if source else None
     if source is None or notice:
         tensor.stored_bytes = min(length, tensor.nbytes)

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
-from wirebook_explorer.identify.files import File, Folder
+from wirebook_explorer.identify.files import StreamFile
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.onnx import tensor as onnx_tensor
+from wirebook_explorer.lenses.onnx.conventions import WithExternalData
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
+from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Group, Text
@@ -55,10 +58,11 @@ class ValuesLens(Lens):
         *fields_of(_MAP, "name key_type keys string_keys values"),
     )
     checks = {"tensor-data": onnx_tensor.data_agrees, "map-counts": _map_counts_agree}  # noqa: RUF012
+    conventions = WithExternalData()
 
-    def __init__(self, file: File, folder: Folder) -> None:
-        super().__init__(file, folder)
-        self._listing = Shared(self._list)
+    @cached_property
+    def _listing(self) -> Shared[list[Tensor]]:
+        return Shared(self._list)
 
     def overview(self) -> Job[View | None]:
         tensors, root = (yield from self._listing.wait()), self.file.root
@@ -74,11 +78,11 @@ class ValuesLens(Lens):
         values = TensorView(tensors[0]) if len(tensors) == 1 else tensor_list(tensors)
         return Group([Facts(items=facts, tiles=True), values], "fill")
 
-    def analyse(self) -> Job[None]:
-        for tensor in (yield from self._listing.wait()):
+    def analyse(self) -> Job[Findings]:
+        tensors = yield from self._listing.wait()
+        for tensor in tensors:
             yield from tensor.prepare()
-            if tensor.problem:
-                self.file.found.add(tensor.problem)
+        return (yield from super().analyse()).with_problems(t.problem for t in tensors if t.problem)
 
     def summary(self) -> dict[str, Any]:
         return {key: value for key, (value, _) in self._facts().items()}
@@ -138,7 +142,7 @@ class ValuesLens(Lens):
     def _roots(self) -> Job[Iterator[_Value]]:
         file = self.file
         name = file.root["name"] or file.root.type.name.removesuffix("Proto").lower()
-        if file.stream is None:
+        if not isinstance(file, StreamFile):
             return iter([_Value(name, file.root)])
         yield from file.stream.index()
         return (_Value(f"{name}[{n}]", file.record(n)) for n in range(file.stream.count))

@@ -4,6 +4,7 @@ LENSES = {
     "graph": "graph_lens:GraphLens",
     "metagraph": "graph_lens:MetaGraphLens",
     "saved-model": "graph_lens:SavedModelLens",
+    "tensor": "tensor_lens:TensorLens",
     "fingerprint": "companion_lenses:FingerprintLens",
     "debug-info": "companion_lenses:DebugInfoLens",
     "keras-metadata": "companion_lenses:KerasMetadataLens",

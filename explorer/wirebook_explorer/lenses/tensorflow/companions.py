@@ -9,7 +9,8 @@ from functools import cached_property
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.identify.files import File, Folder, is_inside
+from wirebook_explorer.identify.files import File, TableFile
+from wirebook_explorer.items.folder import Folder, is_inside
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import NEEDS as CHECKPOINT_NEEDS
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
@@ -37,7 +38,7 @@ class Companions:
     def checkpoint(self) -> Checkpoint | None:
         source = self._beside(self.index_name)
         file = source and self._folder.file(source.name)
-        return Checkpoint(file, self._folder) if file and file.bundle is not None else None
+        return Checkpoint(file, self._folder) if isinstance(file, TableFile) else None
 
     @cached_property
     def fingerprint(self) -> Node | None:
@@ -49,7 +50,7 @@ class Companions:
 
     def asset(self, definition: Node) -> Source | None:
         name = definition["filename"]
-        return self._beside(f"assets/{name}") if is_inside(name) else None
+        return self._folder.named_in(self._file.name, f"assets/{name}") if is_inside(name) else None
 
     def problems(self, meta_graph: Node) -> Iterator[Problem]:
         """Something is missing only if the rest of the folder is there."""

@@ -9,13 +9,17 @@ from typing import ClassVar, TypeVar
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.limits import MAX_META_GRAPHS
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.items.item import Conventions
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
 from wirebook_explorer.lenses.tensorflow import graph, meta_graph, nodes, notation
 from wirebook_explorer.lenses.tensorflow.companions import Companions
+from wirebook_explorer.lenses.tensorflow.conventions import Checkpoints, SavedModels
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
 from wirebook_explorer.lenses.tensorflow.meta_graph import MetaGraphModel
 from wirebook_explorer.lenses.tensorflow.tensor import TENSOR, tensor_from
+from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
@@ -55,6 +59,7 @@ class MetaGraphLens(_TensorFlowLens[MetaGraphModel]):
         *meta_graph.NEEDS,
         *fields_of("tensorflow", "CollectionDef.BytesList.value VariableDef.variable_name"),
     )
+    conventions: ClassVar[Conventions] = Checkpoints()
 
     @cached_property
     def beside(self) -> Companions:
@@ -73,12 +78,16 @@ class MetaGraphLens(_TensorFlowLens[MetaGraphModel]):
             tabs.insert(1, Later("Objects", show))
         return tabs
 
-    def analyse(self) -> Job[None]:
-        if self.beside.checkpoint:
-            yield from self.beside.checkpoint.verify()
-        yield from super().analyse()
-        for node in self.meta_graphs():
-            self.file.found.extend(self.beside.problems(node))
+    def analyse(self) -> Job[Findings]:
+        checkpoint = self.beside.checkpoint
+        of_checkpoint = (yield from checkpoint.verify()) if checkpoint else []
+        missing = [problem for node in self.meta_graphs() for problem in self.beside.problems(node)]
+        findings = yield from super().analyse()
+        return Findings.merged([findings.with_problems(missing), Findings(None, of_checkpoint)])
+
+    def problems_so_far(self) -> list[Problem]:
+        checkpoint = self.beside.checkpoint
+        return super().problems_so_far() + (checkpoint.problems if checkpoint else [])
 
     def held(self, ancestors: Sequence[Node], field: Field) -> Message | None:
         """What a collection's bytes hold depends on the collection's name."""
@@ -91,6 +100,7 @@ class MetaGraphLens(_TensorFlowLens[MetaGraphModel]):
 
 class SavedModelLens(MetaGraphLens):
     needs = (*MetaGraphLens.needs, "tensorflow.SavedModel.meta_graphs")
+    conventions = SavedModels()
 
     @cached_property
     def beside(self) -> Companions:

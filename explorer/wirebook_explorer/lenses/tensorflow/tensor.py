@@ -120,6 +120,12 @@ def tensor_from(node: Node, name: str) -> Tensor:
     return tensor.store(Filled(listed, tensor.count), field, size, allows_surplus=True)
 
 
+def data_agrees(node: Node) -> bool:
+    """Whether a TensorProto's values fit its type and shape, and lie where that type puts them."""
+    elsewhere = (field for field in _TYPES_OF_FIELD if field != _typed_field(node))
+    return not any(map(node.has, elsewhere)) and tensor_from(node, "").problem is None
+
+
 def _typed_field(node: Node) -> str | None:
     return _FIELDS.get(node.enum_name("dtype").removesuffix("_REF"))
 

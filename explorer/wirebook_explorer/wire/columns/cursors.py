@@ -15,6 +15,7 @@ import numpy as np
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.columns.numbers import Array, varints_at
+from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.values import FIXED_SIZES
 
 _FREE_STEPS = 1024
@@ -131,7 +132,7 @@ def _fields_by_tag(type: Message) -> dict[int, Field]:
     return {
         field.number << 3 | wire_type: field
         for field in type.by_number.values()
-        if field.kind != "group" and not field.held_message
+        if field.kind != "group" and not field.held_message and field.type_name != ANY
         for wire_type in range(8)
         if field.accepted >> wire_type & 1
     }

@@ -9,7 +9,6 @@ import shlex
 import subprocess
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -17,7 +16,7 @@ from tempfile import TemporaryDirectory
 import wirebook
 import wirebook_explorer
 from wirebook.api.schemas import DEFAULT_VARIABLE
-from wirebook.disk.atomic import replacing
+from wirebook.disk.cache import read_entry, write_entry
 from wirebook.disk.locations import cache_folder
 from wirebook.errors import unknown
 from wirebook.site.examples.samples import Sample
@@ -66,15 +65,14 @@ class Guides:
         files = self._files(block, sample)
         inputs = (language, block, sorted(files.items()), self._project.schema.digest, _code())
         kept = cache_folder() / "guides" / hashlib.sha256(repr(inputs).encode()).hexdigest()
-        with suppress(OSError):
-            return kept.read_bytes().decode()
+        if (earlier := read_entry(kept)) is not None:
+            return earlier.decode()
         with TemporaryDirectory(prefix="wirebook-") as folder:
             for name, data in files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(data)
             output = self._printed(language, block, folder)
-        with suppress(OSError), replacing(kept) as file:
-            file.write(output.encode())
+        write_entry(kept, output.encode())
         return output
 
     def _printed(self, language: str, block: str, folder: str) -> str:

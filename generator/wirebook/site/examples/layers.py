@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from importlib import import_module, util
 from types import ModuleType
 
@@ -11,25 +10,16 @@ from wirebook.errors import unknown
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
 from wirebook_explorer.core.problems import InputError
-from wirebook_explorer.framing import delimited, grpc, tfrecord
+from wirebook_explorer.core.wording import listed
+from wirebook_explorer.framing.base import Framing
+from wirebook_explorer.identify.registry import LAYERS
+from wirebook_explorer.layers.base import Wrapper
 from wirebook_explorer.lenses import load_lens
 from wirebook_explorer.schema.formats import Format
 from wirebook_explorer.schema.model import Schema
 
-_GZIP_WINDOW = 16 + zlib.MAX_WBITS
-_GZIP_SYSTEM_BYTE = 9
-_ANY_SYSTEM = b"\xff"
-
-
-def _gzip(data: bytes) -> bytes:
-    """Without a time or an operating system, so that every build writes the same file."""
-    packed = zlib.compress(data, wbits=_GZIP_WINDOW)
-    return packed[:_GZIP_SYSTEM_BYTE] + _ANY_SYSTEM + packed[_GZIP_SYSTEM_BYTE + 1 :]
-
-
-COMPRESSIONS: dict[str, Callable[[bytes], bytes]] = {"gzip": _gzip, "zlib": zlib.compress}
-STREAMS = {"tfrecord": tfrecord.frame, "delimited": delimited.frame, "grpc": grpc.frame}
-LAYERS = (*COMPRESSIONS, *STREAMS, "bundle", "text")
+WRITTEN = {name: layer for name, layer in LAYERS.items() if layer.is_written}
+"""The layers that samples and worked bytes can have."""
 
 
 def write(text: Text, schema: Schema, message: str, layers: Sequence[str]) -> dict[str, bytes]:
@@ -38,13 +28,14 @@ def write(text: Text, schema: Schema, message: str, layers: Sequence[str]) -> di
     `layers` are outermost first, as `wirebook inspect` lists them.
     """
     for layer in layers:
-        if layer not in LAYERS:
-            raise ContentError(unknown("layer", layer, LAYERS))
-    if any(layer not in COMPRESSIONS for layer in layers[:-1]):
+        if layer not in WRITTEN:
+            raise ContentError(unknown("layer", layer, WRITTEN))
+    wrappers = [each for each in map(WRITTEN.get, layers) if isinstance(each, Wrapper)]
+    if any(not isinstance(WRITTEN[layer], Wrapper) for layer in layers[:-1]):
         raise ContentError(f"layers go outermost first, and only the last may be `{layers[0]}`")
     files = _innermost(text, schema, message, layers[-1] if layers else "")
-    for compress in (COMPRESSIONS[layer] for layer in reversed(layers) if layer in COMPRESSIONS):
-        files = {suffix: compress(data) for suffix, data in files.items()}
+    for wrapper in reversed(wrappers):
+        files = {suffix: wrapper.wrap(data) for suffix, data in files.items()}
     return files
 
 
@@ -59,10 +50,11 @@ def _innermost(text: Text, schema: Schema, message: str, layer: str) -> dict[str
     records = text.records()
     if layer == "bundle":
         return _bundle(text, schema, message)
-    if layer in STREAMS:
-        return {"": b"".join(STREAMS[layer](text.encode(one, schema, message)) for one in records)}
+    if isinstance(framing := WRITTEN.get(layer), Framing):
+        return {"": framing.write(text.encode(one, schema, message) for one in records)}
     if len(records) > 1:
-        reason = f"several records need a layer to hold them: {', '.join(STREAMS)} or bundle"
+        framings = (name for name, each in WRITTEN.items() if isinstance(each, Framing))
+        reason = f"several records need a layer to hold them: {listed(framings, 'or')}"
         raise ContentError(reason, records[1].line)
     data = text.encode(records[0] if records else Record("", "", 1), schema, message)
     return {"": text.expanded.encode() if layer == "text" else data}

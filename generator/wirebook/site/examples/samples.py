@@ -9,13 +9,14 @@ from urllib.parse import quote
 
 from wirebook.assets import archives
 from wirebook.disk import settings
+from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError, unknown
 from wirebook.site.examples import layers
 from wirebook.site.examples.sources import Sources
 from wirebook.site.project import ContentError, Project
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
 
 _ID = re.compile(r"[a-z0-9][a-z0-9_-]*")
 _RELATIVE_PATH = re.compile(r"(?:[^./\\:][^/\\:]*/)*[^./\\:][^/\\:]*")
@@ -31,13 +32,13 @@ class Sample:
     """By name, which may start with folders."""
 
     def address(self, name: str) -> str:
-        return f"samples/{self.id}/{name}"
+        return portable_path(f"samples/{self.id}/{name}")
 
     def published(self) -> dict[str, bytes]:
         """Its files by address. The last is the download: an archive, if there are several."""
         files = {self.address(name): data for name, data in self.files.items()}
         if len(files) != 1:
-            files[f"samples/{self.id}.zip"] = archives.pack(self.files)
+            files[portable_path(f"samples/{self.id}.zip")] = archives.pack(self.files)
         return files
 
     def described(self) -> dict[str, object]:
@@ -119,7 +120,7 @@ def _files(
 def _check_opens(project: Project, sample: Sample, table: settings.Table) -> None:
     """A sample that the explorer would misname, or call damaged, is a mistake."""
     files = [BytesSource(data, name) for name, data in sample.files.items()]
-    document = Document(project.schema, files)
+    document = open_sources(project.schema, files)
     finish(document.analyse())
     errors = [problem for problem in document.problems if problem.severity == "error"]
     file = document.file

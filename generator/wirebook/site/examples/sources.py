@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
+from google.protobuf import text_format
 from jinja2.sandbox import SandboxedEnvironment
 
 from wirebook.disk.files import read_bytes, read_text, shown
@@ -18,8 +19,10 @@ from wirebook.errors import BuildError, unknown
 from wirebook.site.project import ContentError, files_under
 from wirebook.site.templates import template_line
 from wirebook_explorer.core.images import png
-from wirebook_explorer.layers import text_format
+from wirebook_explorer.core.text import TextMistake
 from wirebook_explorer.schema.model import EnumValue, Schema
+from wirebook_explorer.schema.official import descriptor_pool, message_class
+from wirebook_explorer.wire.text.parser import parse_text
 
 _SEPARATOR = re.compile(r"^[ \t]*---(?:[ \t]+(.*?))?[ \t]*$", re.MULTILINE)
 _INLINE = "<template>"
@@ -72,10 +75,14 @@ class Text:
         """The official library's deterministic encoding."""
         if message not in schema.messages:
             raise ContentError(unknown("message", message, schema.messages))
-        data, mistakes = text_format.encode(record.text, schema.messages[message])
-        if not mistakes:
-            return data
-        mistake = mistakes[0]
+        encoded = message_class(schema, message)()
+        try:
+            text_format.Parse(record.text, encoded, descriptor_pool=descriptor_pool(schema))
+            return encoded.SerializePartialToString(deterministic=True)
+        except (text_format.ParseError, RecursionError, TypeError, ValueError) as error:
+            # Our own parser says more plainly what is wrong, wherever it finds the same.
+            refusal = TextMistake(f"The text format cannot be read: {error}.")
+            mistake = [*parse_text(record.text, schema.messages[message]).mistakes, refusal][0]
         number = record.line + (mistake.line or 1) - 1
         faulty, lines = self.expanded.split("\n")[number - 1], self.written.split("\n")
         if lines[number - 1 : number] == [faulty]:

@@ -12,7 +12,10 @@ from wirebook.site.project import ContentError
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.document.document import Document
+from wirebook_explorer.document.contents import open_sources
+from wirebook_explorer.identify.registry import NO_LAYERS
+from wirebook_explorer.layers.base import Wrapper
+from wirebook_explorer.rows.shards import check_messages, read_shard
 from wirebook_explorer.schema.model import LEN, WIRE_NAMES, Schema
 from wirebook_explorer.tree import TreeItem, root_item, walk
 from wirebook_explorer.tree.fields import FieldItem
@@ -49,23 +52,25 @@ def work_through(text: Text, schema: Schema, message: str, wrappers: Sequence[st
     files = layers.write(text, schema, message, wrappers)
     data = files.get("", files.get(".index", b""))
     as_ = layers.bundle_format(schema).id if "bundle" in wrappers else message
-    document = Document(schema, [BytesSource(data)], as_)
-    finish(document.validate(document.file))
+    document = open_sources(schema, [BytesSource(data)], as_, wrappers)
+    finish(read_shard(check_messages, document.file))
     size = document.file.source.size
     if not 0 < size <= LARGEST_EXAMPLE:
         limits = f"worked bytes need between 1 and {LARGEST_EXAMPLE:,}"
         raise ContentError(f"this example encodes as {counted(size, 'byte')}, and {limits}")
-    if document.file.layers != list(wrappers):
-        found = ", ".join(document.file.layers) or "no layer"
-        raise ContentError(f"the explorer finds {found} in these bytes; try a longer example")
     if error := next((one for one in document.file.problems if one.severity == "error"), None):
         raise ContentError(f"the explorer reports an error in these bytes: {error.message}")
     items = list(walk(root_item(document.file, document.lens)))[1:]
+    is_wrapped = any(isinstance(each.layer, Wrapper) for each in document.file.unwrapped)
+    address = {"hex": data.hex(), "as": as_}
+    # A short example may not be enough to recognise its layers by.
+    if open_sources(schema, [BytesSource(data)], as_).file.layers != list(wrappers):
+        address["layers"] = ",".join(wrappers) or NO_LAYERS
     return Worked(
         steps=[_step(depth - 1, item) for depth, item in items],
         size=size,
-        compressed=_hexadecimal(data) if document.file.compressed else "",
-        explorer="explorer/#" + urlencode({"hex": data.hex(), "as": as_}),
+        compressed=_hexadecimal(data) if is_wrapped else "",
+        explorer="explorer/#" + urlencode(address),
     )
 
 
@@ -86,7 +91,7 @@ def _detail(item: TreeItem) -> str:
     if not isinstance(item, FieldItem):
         return item.type if item.field or item.message else item.meaning
     start, end = item.content
-    length = f", {counted(end - start, 'byte')}" * (item.wire_type == LEN)
+    length = f", {counted(end - start, 'byte')}" if item.wire_type == LEN else ""
     return f"{item.type} · field {item.number} · {WIRE_NAMES[item.wire_type]}{length}"
 
 

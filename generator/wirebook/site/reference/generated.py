@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from wirebook.disk.files import read_text
 from wirebook.schema.privacy import public_source
 from wirebook.site.highlight import numbered_lines
-from wirebook.site.page import Heading, Link, Page, folder_name, unique
+from wirebook.site.page import Heading, Link, Page, folder_name, plain_name, unique
 from wirebook.site.project import Project
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
@@ -150,7 +150,7 @@ def _package_page(project: Project, places: Places, package: Package) -> Page:
     files, taken = [], set[str]()
     for file in package.files:
         path = PurePosixPath(file.name)
-        heading = Heading(2, path.name, unique(f"file-{folder_name(path.stem)}", taken), "file")
+        heading = Heading(2, path.name, unique(f"file-{plain_name(path.stem)}", taken), "file")
         defined = [one for one in places.in_file(file.name) if not is_map_entry(one)]
         entries = [(kind_of(one), _entry(one, places)) for one in defined]
         page.headings.append(heading)

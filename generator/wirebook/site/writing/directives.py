@@ -19,7 +19,7 @@ from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
 from wirebook.site.writing.documents import Document
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.identify import describe_rules
+from wirebook_explorer.identify.description import describe_rules
 from wirebook_explorer.schema.formats import Format
 
 

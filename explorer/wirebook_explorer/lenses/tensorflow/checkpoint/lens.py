@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.identify.files import File, Folder
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
@@ -15,7 +16,9 @@ from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
     Checkpoint,
     Shard,
 )
+from wirebook_explorer.lenses.tensorflow.conventions import Checkpoints
 from wirebook_explorer.lenses.tensorflow.tensor import shape_label
+from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Group, Later, Text
@@ -29,10 +32,11 @@ _LARGEST_SHOWN = 8
 
 class CheckpointLens(Lens):
     needs = (*reader.NEEDS, *objects.NEEDS)
+    conventions = Checkpoints()
 
-    def __init__(self, file: File, folder: Folder) -> None:
-        super().__init__(file, folder)
-        self._checkpoint = Checkpoint(file, folder)
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return Checkpoint(self.file, self.folder)
 
     def overview(self) -> Job[View | None]:
         tensors = yield from self._checkpoint.read()
@@ -56,8 +60,12 @@ class CheckpointLens(Lens):
             tabs.append(Later("Objects", lambda: objects.objects_view(self._checkpoint)))
         return tabs
 
-    def analyse(self) -> Job[None]:
-        return self._checkpoint.verify()
+    def analyse(self) -> Job[Findings]:
+        problems = yield from self._checkpoint.verify()
+        return Findings.merged([(yield from super().analyse()), Findings(None, problems)])
+
+    def problems_so_far(self) -> list[Problem]:
+        return self._checkpoint.problems
 
     def summary(self) -> dict[str, Any]:
         tensors, header = self._checkpoint.tensors(), self._checkpoint.header

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, finish
 from wirebook_explorer.core.limits import MAX_RANK
-from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.problems import Problem, Problems
 from wirebook_explorer.core.source import BytesSource, Slice, Source
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.framing.bundle import Entry
-from wirebook_explorer.identify.files import File, Folder
+from wirebook_explorer.identify.files import File, TableFile
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import Stored, verify_checksums
@@ -65,10 +66,17 @@ class Shard(NamedTuple):
 
 
 class Checkpoint:
-    """Making one reads nothing. Problems go to the index file's `found`."""
+    """Making one reads nothing."""
 
     def __init__(self, file: File, folder: Folder) -> None:
         self._file, self._folder = file, folder
+        self._table = file.table if isinstance(file, TableFile) else None
+        self._reading, self._verifying = Shared(self._read), Shared(self._verify)
+        self._forget()
+
+    def _forget(self) -> None:
+        """Put everything that `read` fills in back as it is before reading."""
+        self._found, self._verified = Problems(), Problems()
         self.header: Node | None = None
         self.shards: dict[int, Shard] = {}
         """Those that hold something. Like `header`, it is filled by `read`."""
@@ -76,12 +84,16 @@ class Checkpoint:
         self._origins: list[tuple[Source, int]] = []
         self._slice_entries: dict[bytes, Entry] = {}
         self._wholes: list[tuple[Tensor, list[Box]]] = []
-        self._reading, self._verifying = Shared(self._read), Shared(self._verify)
+
+    @property
+    def problems(self) -> list[Problem]:
+        """Those found so far, in the index and in the data shards."""
+        return [*self._file.problems, *self._found, *self._verified]
 
     @property
     def is_v1(self) -> bool:
         """Its first value is a single message, where a bundle's header starts with a number."""
-        first = (self._file.bundle and self._file.bundle.first_value()) or b""
+        first = (self._table and self._table.first_value()) or b""
         spans, _ = scan(BytesSource(first), 0, len(first))
         return [(span[WIRE_TYPE], span[END]) for span in spans] == [(LEN, len(first))]
 
@@ -111,7 +123,7 @@ class Checkpoint:
         found = tensor.elements.locate(0) if tensor.elements and tensor.is_complete else None
         return Node.over(found, self._folder.schema.messages[OBJECT_GRAPH]) if found else None
 
-    def verify(self) -> Job[None]:
+    def verify(self) -> Job[list[Problem]]:
         """Check every entry, and every tensor against its checksum."""
         return self._verifying.wait()
 
@@ -120,7 +132,8 @@ class Checkpoint:
         return Node.over(entry.source, message, entry.start, entry.end)
 
     def _read(self) -> Job[list[Tensor]]:
-        index = self._file.bundle
+        self._forget()
+        index = self._table
         if index is None or self.is_v1:
             self._report("unsupported", _V1 if index else _NO_HEADER)
             return []
@@ -227,21 +240,23 @@ class Checkpoint:
             if not all(box.values.is_complete for box in boxes):
                 whole.elements = None
 
-    def _verify(self) -> Job[None]:
+    def _verify(self) -> Job[list[Problem]]:
         tensors = yield from self.read()
-        if self.header and self._file.bundle:
-            yield from self._validate(self._file.bundle.entries())
-        yield from verify_checksums(self._stored, self.byte_order, self._file.found)
+        self._verified = Problems()
+        if self.header and self._table:
+            yield from self._validate(self._table.entries())
+        yield from verify_checksums(self._stored, self.byte_order, self._verified)
         self._pass_problems_up()
         for whole, _ in self._wholes:
             yield from whole.prepare()
-        self._file.found.extend(tensor.problem for tensor in tensors if tensor.problem)
+        self._verified.extend(tensor.problem for tensor in tensors if tensor.problem)
+        return self.problems
 
     def _validate(self, entries: list[Entry]) -> Job[None]:
         validators: dict[Source, Validator] = {}
         for number, entry in enumerate(entries, 1):
             if entry.source not in validators:
-                validators[entry.source] = Validator(entry.source, self._file.found)
+                validators[entry.source] = Validator(entry.source, self._verified)
             type = self._node(entry).type
             yield from validators[entry.source].check(type, entry.start, entry.end)
             if number % _ENTRIES_PER_STEP == 0:
@@ -249,7 +264,7 @@ class Checkpoint:
 
     def _report(self, code: str, message: str, offset: int = 0) -> Problem:
         problem = Problem.at(self._file.source, offset, code, message)
-        self._file.found.add(problem)
+        self._found.add(problem)
         return problem
 
 

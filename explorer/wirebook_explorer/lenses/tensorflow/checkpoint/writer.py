@@ -11,12 +11,12 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.framing.bundle import write_bundle_index
-from wirebook_explorer.layers.text_format import message_class
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
 from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import length_word
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import ENTRY, HEADER
 from wirebook_explorer.lenses.tensorflow.tensor import TENSOR, tensor_from
 from wirebook_explorer.schema.model import Schema
+from wirebook_explorer.schema.official import message_class
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node
 

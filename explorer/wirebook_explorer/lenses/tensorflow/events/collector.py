@@ -10,15 +10,16 @@ import numpy as np
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_TRACKS
 from wirebook_explorer.core.problems import Problem
-from wirebook_explorer.framing.records import Batch
+from wirebook_explorer.identify.files import StreamFile
 from wirebook_explorer.lenses.tensorflow.events import entries as extract
 from wirebook_explorer.lenses.tensorflow.events.contents import scalar_of
 from wirebook_explorer.lenses.tensorflow.events.entries import UNDECLARED, Entries, Tags
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run, value_in
+from wirebook_explorer.rows.batches import Rows, read_rows
 from wirebook_explorer.views.tracks import Points, Track
-from wirebook_explorer.wire.columns import read_columns
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.validate import Validator
 
 _NOTICED = ("session_log", "graph_def", "meta_graph_def")
 _RECORDS_PER_STEP = 64
@@ -27,58 +28,45 @@ Number = TypeVar("Number", int, float)
 
 
 class Collector:
-    """Reads the file with the given number in a run. A run's files must be read in order."""
+    """Reads one file of a run. A run's files must be read in order."""
 
     def __init__(
-        self, log: Log, run: Run, number: int, on_track: Callable[[Run, Kind, Track], None]
+        self, log: Log, run: Run, file: StreamFile, on_track: Callable[[Run, Kind, Track], None]
     ) -> None:
         self._log, self._run, self._on_track = log, run, on_track
-        self._number, self._file = number, run.files[number]
+        self._number, self._file = run.files.index(file), file
         self._tags = Tags()
         self._progress = Progress("Reading records")
 
-    def read(self) -> Job[None]:
-        file = self._file
-        assert file.stream is not None
-        for batch in file.stream.batches():
-            if isinstance(batch, Progress):
-                self._progress = batch
-                yield batch
+    def read(self, validator: Validator) -> Job[None]:
+        for rows in read_rows(self._file, validator):
+            if isinstance(rows, Progress):
+                yield rows
                 continue
-            yield self._progress
-            entries = yield from self._entries(batch)
+            self._progress = rows.progress
+            entries = yield from self._entries(rows)
             yield self._progress
             if len(entries.tag):
                 kinds = self._kinds(entries)
                 yield from self._read_unusual_scalars(entries, kinds)
                 yield from self._distribute(entries, kinds)
 
-    def _entries(self, batch: Batch) -> Job[Entries]:
-        file = self._file
-        assert file.message and file.stream is not None
-        events, left_out = yield from read_columns(
-            batch.data, file.message, batch.starts, batch.ends, self._progress
-        )
+    def _entries(self, rows: Rows) -> Job[Entries]:
+        batch, events, left_out = rows.batch, rows.columns, set(rows.left_out)
         with np.errstate(invalid="ignore"):
             entries = extract.from_columns(events, batch.data, batch.base, self._tags)
-        plain = {0} if batch.oversized else set(left_out.tolist())
         noticed = {row for name in _NOTICED for row in events.record[events[name].owner].tolist()}
-        rows: list[tuple[float, ...]] = []
-        for count, index in enumerate(sorted(plain | noticed), 1):
-            event = file.record(batch.first + index)
+        more: list[tuple[float, ...]] = []
+        for count, index in enumerate(sorted(left_out | noticed), 1):
+            event = self._file.record(batch.first + index)
             self._notice(batch.first + index, event)
-            if index in plain:
-                path = f"[{batch.first + index}]"
-                payload = file.stream.payload(batch.first + index)
-                for _ in file.validator.check(file.message, *payload, path):
+            for row in extract.rows_of_event(event, self._tags) if index in left_out else ():
+                more.append(row)
+                if len(more) % _RECORDS_PER_STEP == 0:
                     yield self._progress
-                for row in extract.rows_of_event(event, self._tags):
-                    rows.append(row)
-                    if len(rows) % _RECORDS_PER_STEP == 0:
-                        yield self._progress
             if count % _RECORDS_PER_STEP == 0:
                 yield self._progress
-        return entries.merged(extract.from_rows(rows)) if rows else entries
+        return entries.merged(extract.from_rows(more)) if more else entries
 
     def _notice(self, index: int, event: Node) -> None:
         """What an event says besides its summary."""
@@ -153,7 +141,7 @@ class Collector:
             self._on_track(run, kind, track)
         else:
             text = f"The run has more than {MAX_TRACKS:,} tags, so the later ones are not charted."
-            self._file.found.add(Problem.at(self._file.source, None, "limit", text))
+            self._log.problems.add(Problem.at(self._file.source, None, "limit", text))
             return
         if falls and kind <= Kind.AUDIO:
             run.falls[kind, tag] += falls

@@ -7,18 +7,21 @@ from functools import partial
 from typing import Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
-from wirebook_explorer.core.source import CachedSource
-from wirebook_explorer.identify.files import File, Folder
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.tensorflow import notation, tensor
+from wirebook_explorer.lenses.tensorflow.conventions import Runs
 from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters
 from wirebook_explorer.lenses.tensorflow.events.boards import SECTIONS, Cards
 from wirebook_explorer.lenses.tensorflow.events.listing import event_text, events_table, value_text
 from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, Log
+from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages, run_here
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Later
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.validate import Validator
 
 _PLUGIN_DATA = "tensorflow.SummaryMetadata.PluginData"
 _CONTENT_OF_PLUGIN = {
@@ -49,14 +52,21 @@ class EventsLens(Lens):
         "tensorflow.SummaryMetadata.plugin_data",
         *fields_of(_PLUGIN_DATA, "plugin_name content"),
     )
-    joins_files = True
-    validates_records = True
+    conventions = Runs()
 
-    def __init__(self, file: File, folder: Folder) -> None:
-        super().__init__(file, folder)
-        self.log = Log([f for f in self.files if f.stream is not None and _holds_events(f)])
-        self._cards = Cards(self.log, Download("Save CSV", "scalars.csv", self._write_scalars))
+    def __init__(
+        self, files: Sequence[File], folder: Folder, run_shards: ShardRunner = run_here
+    ) -> None:
+        super().__init__(files, folder, run_shards)
         self._reading = Shared(self._read)
+        self._forget()
+
+    def _forget(self) -> None:
+        """Start with an empty log, and a board with no charts."""
+        streams = [file for file in self.files if isinstance(file, StreamFile)]
+        self.log = Log(list(filter(_holds_events, streams)))
+        self._cards = Cards(self.log, Download("Save CSV", "scalars.csv", self._write_scalars))
+        self._has_begun = False
 
     def overview(self) -> Job[View | None]:
         yield from ()
@@ -73,7 +83,7 @@ class EventsLens(Lens):
             tabs.append(Later("Hyperparameters", view))
         return tabs
 
-    def analyse(self) -> Job[None]:
+    def analyse(self) -> Job[Findings]:
         return self._reading.wait()
 
     def summary(self) -> dict[str, Any]:
@@ -135,20 +145,34 @@ class EventsLens(Lens):
         yield from self.analyse()
         yield from write_csv(self.log.of_kind(Kind.SCALARS))
 
-    def _read(self) -> Job[None]:
+    def _read(self) -> Job[Findings]:
+        """A run's points are kept in order, so its files are read here, one after another."""
         from wirebook_explorer.lenses.tensorflow.events.collector import Collector
 
-        parts = [(run, n) for run in self.log.runs.values() for n in range(len(run.files))]
-        sizes = [self.folder.source(run.files[number].name).size for run, number in parts]
-        done, total = 0, sum(sizes)
-        for (run, number), size in zip(parts, sizes, strict=True):
-            for progress in Collector(self.log, run, number, self._cards.add).read():
+        if self._has_begun:
+            self._forget()
+        self._has_begun = True
+        run_of = {file: run for run in self.log.runs.values() for file in run.files}
+        done, total = 0, sum(file.stored.size for file in self.files)
+
+        def collect(file: File, validator: Validator) -> Job[None]:
+            nonlocal done
+            if isinstance(file, StreamFile) and file in run_of:
+                steps = Collector(self.log, run_of[file], file, self._cards.add).read(validator)
+            else:
+                steps = check_messages(file, validator)
+            for progress in steps:
                 share = progress.done / progress.total if progress.total else 0
-                yield Progress("Reading events", done + int(size * share), total)
-            done += size
-            if isinstance(source := self.folder.source(run.files[number].name), CachedSource):
-                source.release()
+                yield Progress("Reading events", done + int(file.stored.size * share), total)
+            done += file.stored.size
+
+        results = yield from run_here(
+            collect, [*run_of, *(f for f in self.files if f not in run_of)]
+        )
         self._cards.board.complete = True
+        return Findings.merged(result.findings for result in results).with_problems(
+            self.log.problems
+        )
 
 
 def _holds_events(file: File) -> bool:

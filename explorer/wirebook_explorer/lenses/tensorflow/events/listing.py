@@ -22,20 +22,19 @@ def events_table(log: Log) -> Table:
     firsts = [0]
 
     def count() -> int:
-        firsts[1:] = accumulate(file.record_count or 0 for file in files)
+        firsts[1:] = accumulate(file.record_count for file in files)
         return firsts[-1]
 
     def row(index: int) -> Row:
         number = bisect_right(firsts, index) - 1
         file, record = files[number], index - firsts[number]
-        assert file.stream is not None
         event = file.record(record)
         cells = [event["step"], clock_time(event["wall_time"]), event.which("what") or ""]
-        cells = [*[runs[number].name] * has_runs, *cells, event_text(event)]
-        return Row(cells, file.stream.place(record))
+        run_cell = [runs[number].name] if has_runs else []
+        return Row([*run_cell, *cells, event_text(event)], file.stream.place(record))
 
     columns = [
-        *[Column("Run", width=16)] * has_runs,
+        *([Column("Run", width=16)] if has_runs else []),
         STEP_COLUMN,
         TIME_COLUMN,
         Column("Kind", code=True, width=16),
@@ -51,7 +50,7 @@ def event_text(event: Node) -> str:
             summary = event["summary"]
             shown = [value_text(value) for value in islice(summary.each("value"), _VALUES_SHOWN)]
             more = len(summary.spans("value")) - len(shown)
-            return ", ".join(shown + [f"{more:,} more"] * bool(more))
+            return ", ".join([*shown, f"{more:,} more"] if more else shown)
         case "file_version":
             return shortened(event[what])
         case "graph_def" | "meta_graph_def":

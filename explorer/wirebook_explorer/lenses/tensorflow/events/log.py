@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import TYPE_CHECKING
 
+from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import StreamFile
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import scan
 
@@ -62,11 +63,11 @@ class Run:
     """The logs in one folder, which are read as one."""
 
     name: str
-    files: list[File] = field(default_factory=list)
+    files: list[StreamFile] = field(default_factory=list)
     tracks: dict[tuple[Kind, str], Track] = field(default_factory=dict)
     plugins: dict[str, Kind] = field(default_factory=dict)
     """By tag, what its first metadata declared. TensorFlow 1 writes none after that."""
-    graphs: list[tuple[File, int]] = field(default_factory=list)
+    graphs: list[tuple[StreamFile, int]] = field(default_factory=list)
     """The records that hold a graph."""
     steps: tuple[int, int] | None = None
     times: tuple[float, float] | None = None
@@ -94,7 +95,7 @@ class Run:
 
 
 class Log:
-    def __init__(self, files: list[File]) -> None:
+    def __init__(self, files: list[StreamFile]) -> None:
         self.runs: dict[str, Run] = {}
         # The profiler leaves an empty log in its folder, only so that the folder is noticed.
         files = [file for file in files if not file.name.endswith(".profile-empty")] or files
@@ -102,6 +103,7 @@ class Log:
             self.runs.setdefault(run_name(file), Run(run_name(file))).files.append(file)
         self.points = self.not_finite = 0
         """Scalars, and those of them that are NaN or infinite."""
+        self.problems = Problems()
 
     @property
     def restarts(self) -> int:
@@ -116,11 +118,11 @@ class Log:
         ]
 
 
-def run_name(file: File) -> str:
+def run_name(file: StreamFile) -> str:
     return posixpath.dirname(file.name) or "."
 
 
-def value_in(file: File, offset: int) -> Node:
+def value_in(file: StreamFile, offset: int) -> Node:
     """The summary value that starts at `offset`."""
     assert file.message
     value = file.message.schema.messages[VALUE]

@@ -5,11 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.framing.records import Batch
 from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE, Key
-from wirebook_explorer.schema.model import Message
-from wirebook_explorer.wire.columns import Column, Columns, read_columns
+from wirebook_explorer.wire.columns import Column, Columns
 from wirebook_explorer.wire.columns.numbers import Array
 
 
@@ -37,19 +34,8 @@ class Section(NamedTuple):
     lists: list[Lists]
 
 
-def read_sections(
-    batch: Batch, message: Message, pause: Progress
-) -> Job[tuple[list[Section], list[int]]]:
-    """The batch's sections, and the records within it that only the general decoder can read."""
-    if batch.oversized:
-        return [], [0]
-    records, left_out = yield from read_columns(
-        batch.data, message, batch.starts, batch.ends, pause
-    )
-    return list(_sections(records)), left_out.tolist()
-
-
-def _sections(records: Columns) -> Iterator[Section]:
+def sections_of(records: Columns) -> Iterator[Section]:
+    """The maps of features that a batch of Examples or SequenceExamples holds."""
     is_sequence = records.type.full_name == SEQUENCE_EXAMPLE
     entries = records["context" if is_sequence else "features"].messages["feature"].messages
     if entries.count:

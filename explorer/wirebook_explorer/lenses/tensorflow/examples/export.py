@@ -14,7 +14,6 @@ from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.preview import as_text
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
-from wirebook_explorer.lenses.tensorflow.examples.survey import release
 from wirebook_explorer.lenses.tensorflow.examples.values import Record, Values, read_block
 
 _BASE64 = "base64"
@@ -47,7 +46,7 @@ def _blocks(shards: Shards) -> Iterator[list[Record]]:
         while first < record_count(file):
             yield (block := read_block(file, first))
             first += len(block)
-        release(file)
+        file.source.release()
 
 
 def _line(record: Record, labels: dict[Key, str], bare: set[Key]) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Literal
 
@@ -11,9 +11,11 @@ from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS, MAX_FEATURES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.identify.files import File, Folder
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import Lens
-from wirebook_explorer.lenses.generic import records_table
+from wirebook_explorer.lenses.generic import records_view
+from wirebook_explorer.lenses.tensorflow import conventions
 from wirebook_explorer.lenses.tensorflow.examples import detail, spec_view
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     EXAMPLE,
@@ -27,10 +29,11 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
 )
 from wirebook_explorer.lenses.tensorflow.examples.preview import feature_text, kind_of, record_text
 from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
-from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, missing_shards
+from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
+from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
@@ -40,14 +43,15 @@ _EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
 
 class ExamplesLens(Lens):
     needs = NEEDS
-    joins_files = True
-    validates_records = True
+    conventions = conventions.Shards()
 
-    def __init__(self, file: File, folder: Folder) -> None:
-        super().__init__(file, folder)
-        message = file.message.full_name if file.message else None
+    def __init__(
+        self, files: Sequence[File], folder: Folder, run_shards: ShardRunner = run_here
+    ) -> None:
+        super().__init__(files, folder, run_shards)
+        message = self.file.message.full_name if self.file.message else None
         self._has_features = message in (EXAMPLE, SEQUENCE_EXAMPLE)
-        self._is_lone = file.stream is None and len(self.files) == 1
+        self._is_lone = not isinstance(self.file, StreamFile) and len(files) == 1
         self._shards = Shards(self.files)
         self._records = RecordsTable(self._shards)
         self._underway: list[Survey] = []
@@ -57,7 +61,7 @@ class ExamplesLens(Lens):
     def overview(self) -> Job[View | None]:
         yield from ()
         if not self._has_features:
-            return self._other_payloads()
+            return records_view(self.files)
         if self._is_lone:
             return detail.features_table(self.file.root)
         self._records.sample()
@@ -78,10 +82,8 @@ class ExamplesLens(Lens):
             tabs.append(Later("Shards", self._shard_list))
         return tabs
 
-    def analyse(self) -> Job[None]:
-        self.file.found.extend(missing_shards(self.files, self.folder.sources))
-        if self._has_features:
-            yield from self._surveyed.wait()
+    def analyse(self) -> Job[Findings]:
+        return self._surveyed.wait() if self._has_features else super().analyse()
 
     def summary(self) -> dict[str, Any]:
         return {"shards": len(self.files), **(summarise(self._specs) if self._has_features else {})}
@@ -111,24 +113,29 @@ class ExamplesLens(Lens):
         name = posixpath.basename(self.file.name).partition(".")[0]
         return name if name and len(self.files) == 1 else "records"
 
-    def _survey(self) -> Job[None]:
+    def _survey(self) -> Job[Findings]:
         from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
 
-        work = partial(survey_file, underway=self._underway)
+        self._underway.clear()
+        results = yield from self.run_shards(
+            partial(survey_file, underway=self._underway), self.files
+        )
         whole = Survey()
-        for survey in (yield from self.folder.spread(work, self.files)):
-            whole.absorb(survey)
+        for result in results:
+            whole.absorb(result.value or Survey())
         self._underway.clear()
         self._specs = infer(whole)
         self._records.learn(self._specs)
-        if whole.has_too_many:
-            text = (
-                f"The records use more than {MAX_FEATURES:,} feature names. The rest are left out "
-                "of the spec and of CSV; JSON Lines and each record's own view have them all."
-            )
-            self.file.found.add(
-                Problem.at(self.file.source, None, "limit", text, severity="warning")
-            )
+        findings = Findings.merged(result.findings for result in results)
+        if not whole.has_too_many:
+            return findings
+        text = (
+            f"The records use more than {MAX_FEATURES:,} feature names. The rest are left out "
+            "of the spec and of CSV; JSON Lines and each record's own view have them all."
+        )
+        return findings.with_problems(
+            [Problem.at(self.file.source, None, "limit", text, severity="warning")]
+        )
 
     def _write(self, suffix: str) -> Iterator[bytes | Progress]:
         from wirebook_explorer.lenses.tensorflow.examples.export import write_records
@@ -136,21 +143,14 @@ class ExamplesLens(Lens):
         yield from self._surveyed.wait()
         yield from write_records(self._shards, self._specs, suffix)
 
-    def _other_payloads(self) -> View | None:
-        tables = []
-        for file in self.files:
-            if file.stream is not None:
-                tables.append(Later(file.name, partial(records_table, file)))
-        if len(tables) > 1:
-            return Group(tables, "choice", "Shard")
-        return records_table(self.file) if tables else None
-
     def _headline(self) -> View:
         features = self._records.feature_count
         text = counted(self._shards.count, "record")
-        text += f" in {counted(len(self.files), 'shard')}" * (len(self.files) > 1)
+        if len(self.files) > 1:
+            text += f" in {counted(len(self.files), 'shard')}"
         text += f", with {counted(features, 'feature')}"
-        text += f" (the first {MAX_FEATURE_COLUMNS} are shown)" * (features > MAX_FEATURE_COLUMNS)
+        if features > MAX_FEATURE_COLUMNS:
+            text += f" (the first {MAX_FEATURE_COLUMNS} are shown)"
         if not self._surveyed.done:
             return Text(f"{text}, so far.")
         if deviating := sum(bool(spec.deviations()) for spec in self._specs):
@@ -177,7 +177,9 @@ class ExamplesLens(Lens):
         return spec_view.deviating_table(numbers, self._shards, self._records)
 
     def _shard_list(self) -> Job[View]:
-        yield from self._surveyed.wait() if self._has_features else self._shards.index()
+        if self._has_features:
+            yield from self._surveyed.wait()
+        yield from self._shards.index()
         return spec_view.shards_table(self.files)
 
 

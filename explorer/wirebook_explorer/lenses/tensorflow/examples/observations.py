@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.framing.records import Batch
-from wirebook_explorer.identify.files import File
-from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, sections_of
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     FLOAT,
@@ -28,45 +27,39 @@ from wirebook_explorer.lenses.tensorflow.examples.tally import (
     Observations,
     Span,
 )
+from wirebook_explorer.rows.batches import Rows, read_rows
+from wirebook_explorer.rows.shards import check_messages
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.validate import Validator
 
 _LISTS_PER_STEP = 128
 
 
-def observe_file(file: File, *, validate: bool) -> Iterator[Observations | Progress]:
+def observe_file(file: File, validator: Validator | None) -> Iterator[Observations | Progress]:
     """Every intact record, in order. A lone message is one record."""
-    assert file.message, file.name
-    progress = Progress("Reading features")
-    if file.stream is None:
-        plain = _RecordObserver()
-        yield from (progress for _ in plain.add(0, file.root))
-        yield Observations(1, plain.observations())
+    if isinstance(file, StreamFile):
+        for rows in read_rows(file, validator):
+            yield (yield from _observe_rows(file, rows)) if isinstance(rows, Rows) else rows
         return
-    for batch in file.stream.batches():
-        if isinstance(batch, Batch):
-            yield (yield from _observe_batch(file, batch, progress, validate))
-        else:
-            yield (progress := batch)
+    if validator:
+        yield from check_messages(file, validator)
+    observer = _RecordObserver()
+    yield from (Progress("Reading features") for _ in observer.add(0, file.root))
+    yield Observations(1, observer.observations())
 
 
-def _observe_batch(
-    file: File, batch: Batch, progress: Progress, validate: bool
-) -> Job[Observations]:
-    assert file.message, file.name
-    yield progress
-    sections, left_out = yield from read_sections(batch, file.message, progress)
-    yield progress
-    plain = _RecordObserver()
-    for record in left_out:
-        if validate:
-            file.validate_record(batch.first + record)
-        yield from (progress for _ in plain.add(record, file.record(batch.first + record)))
+def _observe_rows(file: StreamFile, rows: Rows) -> Job[Observations]:
+    observer = _RecordObserver()
+    for record in rows.left_out:
+        yield from (
+            rows.progress for _ in observer.add(record, file.record(rows.batch.first + record))
+        )
     found = []
-    for observation in chain.from_iterable(map(_observe_section, sections)):
+    for observation in chain.from_iterable(map(_observe_section, sections_of(rows.columns))):
         found.append(observation)
-        yield progress
-    return Observations(len(batch.starts), found + plain.observations())
+        yield rows.progress
+    return Observations(len(rows.batch.starts), found + observer.observations())
 
 
 def _observe_section(section: Section) -> Iterator[Observation]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import File, StreamFile
 from wirebook_explorer.lenses.tensorflow.examples.features import BYTES, UNSET, features_of
 from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
@@ -21,7 +21,7 @@ def spec_table(specs: Sequence[FeatureSpec], shards: Shards) -> View:
 
     def row(index: int) -> Row:
         spec = specs[index]
-        steps = [_between(*spec.steps) if spec.key.is_sequence else ""] * has_steps
+        steps = [_between(*spec.steps) if spec.key.is_sequence else ""] if has_steps else []
         kind = Cell(" or ".join(spec.kinds) or UNSET, warning=len(spec.kinds) > 1)
         length = Cell(_between(*spec.lengths), order=spec.lengths[1])
         cells: list[CellValue] = [spec.label, kind, *steps, length, _presence(spec), _range(spec)]
@@ -30,7 +30,7 @@ def spec_table(specs: Sequence[FeatureSpec], shards: Shards) -> View:
     columns = [
         Column("Feature", code=True, width=24),
         Column("Kind", code=True, width=10),
-        *[Column("Steps", numeric=True, width=9)] * has_steps,
+        *([Column("Steps", numeric=True, width=9)] if has_steps else []),
         Column("Length", numeric=True, width=9),
         Column("Present in", numeric=True, width=18),
         Column("Range", code=True, width=44),
@@ -94,7 +94,11 @@ def shards_table(files: Sequence[File]) -> View:
             " in ".join(reversed(file.layers)),
             Cell(counted(problems, "problem") if problems else "", warning=bool(problems)),
         ]
-        place = file.stream.place(0) if file.stream and count else file.source.place(0, size)
+        place = (
+            file.stream.place(0)
+            if isinstance(file, StreamFile) and count
+            else file.source.place(0, size)
+        )
         rows.append(Row(cells, place))
         first += count
     columns = [

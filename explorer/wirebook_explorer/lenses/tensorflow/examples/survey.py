@@ -8,35 +8,25 @@ from collections.abc import Sequence
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.core.source import CachedSource
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.observations import observe_file
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 from wirebook_explorer.lenses.tensorflow.examples.tally import Observations, Shape, Survey, lacking
 from wirebook_explorer.wire.columns.numbers import Array
+from wirebook_explorer.wire.validate import Validator
 
 
-def survey_file(file: File, underway: list[Survey]) -> Job[Survey]:
+def survey_file(file: File, validator: Validator, underway: list[Survey]) -> Job[Survey]:
     """Read and validate one shard. The survey joins `underway` at once, for partial results."""
     survey = Survey()
     underway.append(survey)
-    for item in observe_file(file, validate=True):
+    for item in observe_file(file, validator):
         if isinstance(item, Progress):
             yield item
         else:
             survey.add(item)
-    release(file)
     return survey
-
-
-def release(file: File) -> None:
-    """Drop a shard's caches, so that memory does not grow with the number of shards."""
-    for layer in file.compressed:
-        layer.release()
-    stored = file.compressed[0].parent if file.compressed else file.source
-    if isinstance(stored, CachedSource):
-        stored.release()
 
 
 def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Job[Sequence[int]]:
@@ -44,13 +34,13 @@ def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Jo
     suspects = {spec.key: spec for spec in specs if spec.deviations()}
     found, first = array("q"), 0
     for file in files if suspects else ():
-        for item in observe_file(file, validate=False):
+        for item in observe_file(file, None):
             if isinstance(item, Progress):
                 yield item._replace(label="Finding the records that deviate")
             else:
                 found.frombytes((_deviating(item, suspects).astype(np.int64) + first).tobytes())
                 first += item.record_count
-        release(file)
+        file.source.release()
     return found
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.framing.records import MAX_BATCHED_RECORD_BYTES, Batch, padded
-from wirebook_explorer.identify.files import File
-from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, read_sections
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.lenses.tensorflow.examples.bulk import Lists, Section, sections_of
 from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     FLOAT,
@@ -21,6 +21,7 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     Key,
     features_of,
 )
+from wirebook_explorer.rows.batches import rows_of
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
 
@@ -36,7 +37,7 @@ _BLOCK_BYTES = 2**17
 def read_block(file: File, first: int) -> list[Record]:
     """Indexed records from `first` on: at least one, and few enough to be quick."""
     assert file.message, file.name
-    if file.stream is None:
+    if not isinstance(file, StreamFile):
         return [record_values(file.root)]
     base, end = file.stream.payload(first)
     if end - base > MAX_BATCHED_RECORD_BYTES:
@@ -49,12 +50,12 @@ def read_block(file: File, first: int) -> list[Record]:
     data = file.source.read(base, ranges[-1][1] - base)
     starts, ends = (np.array(ranges, np.int64) - base).T.astype(np.intp, order="C")
     batch = Batch(padded(data), base, first, starts, ends)
-    sections, left_out = finish(read_sections(batch, file.message, Progress("Reading records")))
+    rows = finish(rows_of(batch, file.message, Progress("Reading records")))
     records: list[Record] = [{} for _ in ranges]
-    for section in sections:
+    for section in sections_of(rows.columns):
         for record, key, value in _entries(section, data):
             records[record][key] = value
-    for index in left_out:
+    for index in rows.left_out:
         records[index] = record_values(file.record(first + index))
     return records
 

@@ -3,7 +3,7 @@ import { absolute, element, root, site } from "./page.js";
 
 /**
  * @typedef {object} Explorer
- * @property {(entries: (FileSystemEntry | File)[]) => unknown} openEntries
+ * @property {(entries: (FileSystemEntry | File)[], page: string[]) => unknown} openEntries
  * @property {(id: string) => unknown} openSample
  * @property {() => unknown} show
  */
@@ -51,8 +51,24 @@ export function fillExplorerPage() {
     .finally(() => host.querySelector(".site-notice")?.remove());
 }
 
-/** @param {(FileSystemEntry | File)[]} entries */
-async function openOverPage(entries) {
+/**
+ * The ids on this page, among which are the full names of its definitions. The one that the file
+ * was dropped on is first.
+ * @param {DragEvent} drop
+ */
+function idsOnPage({ clientY }) {
+  const marked = [...document.querySelectorAll("main [id]")];
+  const above = marked.filter(
+    (each) => each.checkVisibility() && each.getBoundingClientRect().top <= clientY,
+  );
+  return [above.at(-1)?.id ?? "", ...marked.map(({ id }) => id)];
+}
+
+/**
+ * @param {(FileSystemEntry | File)[]} entries
+ * @param {string[]} page
+ */
+async function openOverPage(entries, page) {
   const host = document.querySelector(".site-overlay") ?? element("div", "site-overlay");
   document.body.append(host);
   overlay ??= start(/** @type {HTMLElement} */ (host), true);
@@ -63,7 +79,7 @@ async function openOverPage(entries) {
   if (!explorer) return;
   document.querySelector(".site-toast")?.remove();
   explorer.show();
-  explorer.openEntries(entries);
+  explorer.openEntries(entries, page);
 }
 
 /** Lets a file be dropped anywhere on a page of text. */
@@ -96,6 +112,7 @@ export function acceptDrops() {
     event.preventDefault();
     // The items can be read only during the event.
     const items = [...(event.dataTransfer?.items ?? [])];
-    openOverPage(items.flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []));
+    const entries = items.flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []);
+    openOverPage(entries, idsOnPage(event));
   });
 }
