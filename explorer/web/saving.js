@@ -1,5 +1,6 @@
 /** Getting things out of the explorer: into a file, or onto the clipboard. */
 
+import { html, render } from "./vendor/lit-html.js";
 import { sizeText } from "./wording.js";
 
 /** @import { CallOptions, Context } from "./context.js" */
@@ -10,6 +11,7 @@ const ADDRESS_LIFE_MS = 30_000;
 
 /**
  * All of a download view's bytes. Each piece becomes a blob, which the browser may keep on disk.
+ * If the file lacks something the user is asked first, and declining rejects with an AbortError.
  * @param {DownloadView} view
  * @param {Context} context
  * @param {CallOptions & { limit?: number }} [options]
@@ -22,17 +24,49 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
     /** @type {Blob[]} */
     const pieces = [];
     let size = 0;
+    const filters = view.filters?.();
     for (;;) {
-      const bytes = await context.call(view, "read", { first: !pieces.length }, options);
-      if (!bytes.length) return new Blob(pieces);
+      const bytes = await context.call(view, "read", { first: !pieces.length, filters }, options);
+      if (!bytes.length) break;
       size += bytes.length;
       if (size > limit)
         throw new Error(`That is over ${sizeText(limit)}, too much to copy. Save it instead.`);
       pieces.push(new Blob([bytes]));
     }
+    const { isWhole, messages } = await context.call(view, "caveats", {}, options);
+    if (!isWhole) await consent(view.fileName, messages);
+    else if (messages.length) context.announce(messages.join(" "));
+    return new Blob(pieces);
   } finally {
     saving.abort();
   }
+}
+
+/**
+ * Say what a file lacks, and wait until the user takes it anyway or declines.
+ * @param {string} fileName
+ * @param {string[]} messages
+ */
+async function consent(fileName, messages) {
+  const dialog = document.createElement("dialog");
+  dialog.className = "saving-consent";
+  dialog.ariaLabel = `${fileName} will not be whole`;
+  render(
+    html`<h2 class="x-title">${dialog.ariaLabel}</h2>
+      ${messages.map((message) => html`<p>${message}</p>`)}
+      <div>
+        <button class="x-button" @click=${() => dialog.close()}>Cancel</button>
+        <button class="x-button x-primary" @click=${() => dialog.close("yes")}>Continue anyway</button>
+      </div>`,
+    dialog,
+  );
+  // Escape must close only the dialog, and not an explorer that lies over a page.
+  dialog.addEventListener("keydown", (event) => event.stopPropagation());
+  document.getElementById("explorer")?.append(dialog);
+  dialog.showModal();
+  await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  dialog.remove();
+  if (!dialog.returnValue) throw new DOMException("The user declined.", "AbortError");
 }
 
 /**

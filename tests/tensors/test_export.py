@@ -66,8 +66,9 @@ def test_strings():
     [
         (["a/b:0", "v/.ATTRIBUTES/VALUE", "w:0"], ["a/b:0", "v/.ATTRIBUTES/VALUE", "w:0"]),
         (["../../x", "a/../b", "..\\x", "C:/x"], ["__/__/x", "a/__/b", ".._x", "C_/x"]),
-        (["/conv/out", "", "a\0\x1bb", "//"], ["conv/out", "tensor", "a__b", "tensor~2"]),
-        (["/a", "a", "a", "a~2"], ["a~3", "a", "a~4", "a~2"]),
+        (["/conv/out", "", "a\0\x1bb", "//"], ["/conv/out", "tensor", "a__b", "//"]),
+        (["a\0", "a_", "a_", "a_~2"], ["a_~3", "a_", "a_~4", "a_~2"]),
+        (["/../x", "a.npy", "a.npy.npy"], ["/__/x", "a.npy~2", "a.npy.npy"]),
     ],
 )
 def test_member_names_are_distinct_and_stay_inside(names, expected):

@@ -66,9 +66,15 @@ export interface LiveView extends Remote<"live"> {
   revision: number;
 }
 
-export interface DownloadView
-  extends Remote<"download", { read(args: { first: boolean }): Bytes }> {
+interface DownloadActions {
+  read(args: { first: boolean; filters?: object }): Bytes;
+  caveats(): { isWhole: boolean; messages: string[] };
+}
+
+export interface DownloadView extends Remote<"download", DownloadActions> {
   fileName: string;
+  /** Set by the page, when whatever draws the button can filter what it saves. */
+  filters?: () => object;
 }
 
 export interface Picture {

@@ -7,6 +7,7 @@ import { failure } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 
 const SHOWN_MS = 3000;
+const READING_MS_PER_CHARACTER = 60;
 
 export class Notices {
   element = box("shell-notices");
@@ -29,7 +30,8 @@ export class Notices {
   announce(message) {
     this.#message = message;
     clearTimeout(this.#timer);
-    if (message) this.#timer = setTimeout(() => this.announce(""), SHOWN_MS);
+    const shown = Math.max(SHOWN_MS, message.length * READING_MS_PER_CHARACTER);
+    if (message) this.#timer = setTimeout(() => this.announce(""), shown);
     this.#draw();
   }
 

@@ -72,8 +72,9 @@ class Table {
     context.on("selection", (place) => this.#selected(place));
     if (view.grows) {
       context.on("progress", () => this.#grow(false));
-      context.on("settled", () => this.#grow(true));
     }
+    // The analysis may have found fault with what a row shows, as with a tensor's checksum.
+    context.on("settled", () => this.#grow(true));
     this.#arrived();
   }
 

@@ -5,20 +5,41 @@ from __future__ import annotations
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+
+from wirebook_explorer.core.problems import Problem
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE | re.ASCII)
+_NEEDS_GUARD = re.compile(r"['\t\r]|\s*[-+=@]")
 
 
-def defused(text: str) -> str:
-    """Text that would start a formula gains a leading apostrophe. Numbers stay as they are."""
-    risky = text.startswith(("\t", "\r")) or text.lstrip().startswith(("=", "+", "-", "@"))
-    return "'" + text if risky and not _NUMBER.fullmatch(text) else text
+class CsvWriter:
+    """Puts an apostrophe before text that would start a formula. Numbers stay as they are.
 
+    Text that starts with an apostrophe gains one too, so removing one always gives the text back.
+    """
 
-def csv_lines(rows: Iterable[Iterable[object]]) -> bytes:
-    lines = io.StringIO()
-    csv.writer(lines).writerows(
-        [defused(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
-    )
-    return lines.getvalue().encode()
+    def __init__(self) -> None:
+        self._has_guarded = False
+
+    def lines(self, rows: Iterable[Iterable[object]]) -> bytes:
+        lines = io.StringIO()
+        csv.writer(lines).writerows(
+            [self._guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        )
+        return lines.getvalue().encode()
+
+    def warnings(self) -> Iterator[Problem]:
+        """What to tell the user once every line is written."""
+        if self._has_guarded:
+            message = (
+                "Some cells gained a leading ' so that a spreadsheet does not run them as "
+                "formulas. To undo that, remove one ' from every cell that starts with one."
+            )
+            yield Problem("warning", "formula-guard", message)
+
+    def _guarded(self, text: str) -> str:
+        if not _NEEDS_GUARD.match(text) or _NUMBER.fullmatch(text):
+            return text
+        self._has_guarded = True
+        return "'" + text

@@ -7,13 +7,17 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 from wirebook_explorer.core.jobs import Progress
-from wirebook_explorer.core.problems import Problem, ReadError
-from wirebook_explorer.core.spreadsheet import csv_lines
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem, ReadError, Severity
+from wirebook_explorer.core.source import BytesSource
+from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.identify.files import File, Located, MessageFile
+from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire import protojson, prototext
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import START
@@ -21,14 +25,13 @@ from wirebook_explorer.wire.scan import START
 _UNSAFE_IN_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-Piece: TypeAlias = bytes | Progress | Problem
-"""Output, progress, or a warning that the output cannot hold something."""
+def printed(files: Sequence[File], to: str, *, losses: Severity = "warning") -> Iterator[Piece]:
+    """As `json`, `text` or `bytes`. Several messages as bytes are varint-delimited.
 
-
-def printed(files: Sequence[File], to: str) -> Iterator[Piece]:
-    """As `json`, `text` or `bytes`. Several messages as bytes are varint-delimited."""
+    `losses` is the severity of the problem that is yielded when JSON leaves something out.
+    """
     is_one = len(files) == 1 and isinstance(files[0], MessageFile)
-    writer = _JsonWriter()
+    writer = _JsonWriter(losses)
     for file in files:
         with suppress(ReadError):  # A file that changes ends there, and its source says so.
             for message in file.messages():
@@ -46,14 +49,19 @@ def printed(files: Sequence[File], to: str) -> Iterator[Piece]:
                 else:
                     yield b"" if is_one else encode_varint(message.end - message.start)
                     yield from message.source.chunks(message.start, message.end)
-                yield from writer.take_warnings()
+                yield from writer.take_problems()
 
 
 def records_csv(files: Sequence[File]) -> Iterator[Piece]:
-    """A column for each top-level field. Values that have parts are JSON."""
-    writer, type = _JsonWriter(), files[0].message
-    columns = [field.json_name for field in type.fields] if type else []
-    yield csv_lines([columns or ["value"]])
+    """A column for each top-level field and extension. Values that have parts are JSON.
+
+    A message that has no such fields in JSON, as a Struct has not, gets the one column `value`.
+    """
+    writer, sheet, type = _JsonWriter("error"), CsvWriter(), files[0].message
+    has_fields = type is not None and type.full_name not in protojson.SPECIAL_TYPES
+    columns = _columns(type) if type and has_fields else {}
+    yield sheet.lines([list(columns) or ["value"]])
+    others = 0
     for file in files:
         with suppress(ReadError):
             for message in file.messages():
@@ -61,17 +69,35 @@ def records_csv(files: Sequence[File]) -> Iterator[Piece]:
                     yield message
                 elif message.type is type:
                     value = writer.value(message)
-                    is_fields = columns and isinstance(value, dict)
-                    cells = [value.get(column, "") for column in columns] if is_fields else [value]
-                    yield csv_lines([[c if isinstance(c, str) else _json_text(c) for c in cells]])
-                    yield from writer.take_warnings()
+                    cells = (columns | value).values() if columns else [value]
+                    yield sheet.lines([[c if isinstance(c, str) else _json_text(c) for c in cells]])
+                    yield from writer.take_problems()
+                else:
+                    others += 1
+    if others:
+        why = f"CSV leaves out {counted(others, 'message')} of another type. JSON Lines has all."
+        yield Problem("error", "left-out", why)
+    yield from sheet.warnings()
+
+
+def _columns(type: Message) -> dict[str, Any]:
+    """Each column's title, and its cell in a row that lacks the field.
+
+    That is empty if the field can be unset. Otherwise its absence is how a zero is written.
+    """
+    empty = Node.over(BytesSource(b""), type)
+    return {
+        protojson.json_key(field): "" if field.has_presence else protojson.field_json(empty, field)
+        for field in type.by_number.values()
+    }
 
 
 class _JsonWriter:
-    """Warns the first time that JSON cannot hold something."""
+    """Notes a problem the first time that JSON cannot hold something."""
 
-    def __init__(self) -> None:
-        self._warnings: list[Problem] = []
+    def __init__(self, losses: Severity) -> None:
+        self._losses = losses
+        self._problems: list[Problem] = []
         self._said: set[str] = set()
 
     def value(self, message: Located) -> Any:
@@ -82,16 +108,17 @@ class _JsonWriter:
             return protojson.guessed_json(source, start, end)
         return protojson.json_scalar(source.read(start, end - start))
 
-    def take_warnings(self) -> list[Problem]:
+    def take_problems(self) -> list[Problem]:
         """Those that have come up since this was last called."""
-        taken, self._warnings = self._warnings, []
+        taken, self._problems = self._problems, []
         return taken
 
     def _warn(self, node: Node, code: str, text: str) -> None:
         if text not in self._said:
             self._said.add(text)
             start = node.pieces[0][START] if node.pieces else None
-            self._warnings.append(Problem.at(node.source, start, code, text, severity="warning"))
+            severity = self._losses if code == "left-out" else "warning"
+            self._problems.append(Problem.at(node.source, start, code, text, severity=severity))
 
 
 def _text(message: Located) -> Iterator[str]:

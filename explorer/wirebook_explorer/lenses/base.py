@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.items.folder import Folder
@@ -82,8 +83,6 @@ class Lens:
         """The arrays `run`, `tag`, `step`, `wall_time` and `value`. Called after `analyse`."""
         return None
 
-    def export(
-        self, what: Literal["scalars", "records"], suffix: str
-    ) -> Iterator[bytes | Progress] | None:
+    def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         """The file to save as `.csv` or `.jsonl`, or None to leave it to the generic export."""
         return None

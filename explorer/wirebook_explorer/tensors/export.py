@@ -1,7 +1,4 @@
-"""NumPy's .npy and .npz files, streamed. The same tensors always give the same bytes.
-
-Both load without pickle, so strings take NumPy's fixed-width types, which drop trailing NULs.
-"""
+"""Saving tensors as .npy and .npz files, streamed. The same tensors always give the same bytes."""
 
 from __future__ import annotations
 
@@ -9,73 +6,85 @@ import io
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from typing import Any
 
-import numpy as np
-
-from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.wording import counted, escaped, listed_briefly
 from wirebook_explorer.tensors import arrays
-from wirebook_explorer.tensors.elements import CHUNK_STRINGS, Elements
+from wirebook_explorer.tensors.npy import NpyFile, Strings, numbers
 from wirebook_explorer.tensors.tensor import Tensor
 
 _LONGEST_NAME = 1000
-_PIECE_BYTES = 2**20
+_MOST_NAMED = 20
+_SUFFIX = ".npy"
 _UNIX = 3
 
 
-class _Member(NamedTuple):
-    tensor: Tensor
-    elements: Elements
-    dtype: np.dtype[Any]
+def write_npy(tensor: Tensor) -> Iterator[Piece]:
+    """InputError, before any byte, if values are missing or would expand past the limit.
 
-    @property
-    def size(self) -> int:
-        return self.tensor.count * self.dtype.itemsize
-
-
-def write_npy(tensor: Tensor) -> Iterator[bytes | Progress]:
-    """InputError, before any byte, if values are missing or would expand past the limit."""
-    member = yield from _planned(tensor)
+    Values that fail their checksum are written after an error that says so.
+    """
+    elements = yield from tensor.complete_elements()
+    arrays.check_shape(tensor.subject, tensor.shape)
+    if tensor.problem and not tensor.is_sound:
+        yield tensor.problem
+    if tensor.type.is_numeric:
+        file = numbers(tensor, elements)
+    else:
+        strings = yield from Strings.measure(tensor, elements)
+        file = strings.padded()
+        if strings.has_trailing_nul:
+            message = "NumPy drops the NUL bytes that end some of these strings. A .npz keeps them."
+            yield Problem("error", "left-out", message)
+    arrays.check_expansion(tensor.subject, file.size, tensor.stored_bytes)
     done = 0
-    for piece in _pieces(member):
+    for piece in file.pieces():
         yield piece
         done += len(piece)
-        yield Progress("Saving values", min(done, member.size), member.size)
+        yield Progress("Saving values", min(done, file.size), file.size)
 
 
-def write_npz(tensors: Iterable[Tensor]) -> Iterator[bytes | Progress]:
-    """Tensors with missing values are left out, and their `problem` says why.
+def write_npz(tensors: Iterable[Tensor]) -> Iterator[Piece]:
+    """Tensors that are not sound are left out, with their problems and an error that names them.
 
     InputError, before any byte, if the rest would expand past the limit.
     """
-    members = []
+    files: list[NpyFile] = []
+    left_out, stored_bytes = [], 0
     for tensor in tensors:
-        yield from tensor.prepare()
-        if tensor.is_complete:
-            members.append((yield from _planned(tensor)))
-        yield Progress("Listing tensors", len(members))
-    total = sum(member.size for member in members)
-    arrays.check_expansion("The tensors", total, sum(m.tensor.stored_bytes for m in members))
-    sink, done = _Sink(), 0
-    with zipfile.ZipFile(sink, "w") as archive:
-        names = member_names([member.tensor.name for member in members])
-        for name, member in zip(names, members, strict=True):
-            info = zipfile.ZipInfo(f"{name}.npy")
-            info.create_system, info.external_attr = _UNIX, 0o644 << 16
-            with archive.open(info, "w", force_zip64=True) as stream:
-                for piece in _pieces(member):
-                    done += stream.write(piece)
-                    yield sink.drain()
-                    yield Progress("Saving tensors", min(done, total), total)
-    yield sink.drain()
+        yield from tensor.verify()
+        if tensor.is_sound:
+            files += yield from _files_of(tensor)
+            stored_bytes += tensor.stored_bytes
+        else:
+            left_out.append(tensor)
+        yield Progress("Listing tensors", len(files))
+    total = sum(file.size for file in files)
+    arrays.check_expansion("The tensors", total, stored_bytes)
+    if left_out:
+        named = listed_briefly((_quoted(tensor.name) for tensor in left_out), _MOST_NAMED)
+        message = f"The .npz leaves out {counted(len(left_out), 'tensor')}: {named}."
+        yield Problem("error", "left-out", message)
+        yield from (tensor.problem for tensor in left_out if tensor.problem)
+    names = member_names([file.name for file in files])
+    pairs = zip(files, names, strict=True)
+    if renamed := [f"{_quoted(f.name)} as {_quoted(name)}" for f, name in pairs if f.name != name]:
+        changes = listed_briefly(renamed, _MOST_NAMED)
+        message = f"Names in a .npz must be distinct and safe to unpack, so it holds {changes}."
+        yield Problem("warning", "renamed", message)
+    yield from _archive(dict(zip(names, files, strict=True)), total)
 
 
 def member_names(names: Sequence[str]) -> list[str]:
-    """Distinct names that unpack inside their folder. One that is already safe is kept."""
+    """Distinct names that cannot climb out of a folder. One that is already safe is kept."""
     safe = [_safe_name(name) for name in names]
     reserved = {name for name, made in zip(names, safe, strict=True) if name == made}
-    taken: set[str] = set()
+    # NumPy has no way to give both `a.npy` and `a.npy.npy` under their own names.
+    taken = {name for name in safe if name.endswith(_SUFFIX) and name + _SUFFIX in reserved}
     copies: Counter[str] = Counter()
     chosen = []
     for name, stem in zip(names, safe, strict=True):
@@ -89,45 +98,47 @@ def member_names(names: Sequence[str]) -> list[str]:
 
 
 def _safe_name(name: str) -> str:
+    """A leading `/` stays, as it does with `numpy.savez`: programs that unpack a zip drop it."""
     printable = "".join(c if c.isprintable() and c != "\\" else "_" for c in name[:_LONGEST_NAME])
-    printable = re.sub(r"^/*([A-Za-z]):(?=[/.])", r"\1_", printable)
-    steps = [step if step.strip(". ") else "_" * len(step) for step in printable.split("/") if step]
+    printable = re.sub(r"^(/*[A-Za-z]):(?=[/.])", r"\1_", printable)
+    steps = [step if step.strip(". ") else "_" * len(step) for step in printable.split("/")]
     return "/".join(steps) or "tensor"
 
 
-def _planned(tensor: Tensor) -> Job[_Member]:
+def _quoted(name: str) -> str:
+    return escaped(name, 200)
+
+
+def _files_of(tensor: Tensor) -> Generator[Piece, None, list[NpyFile]]:
+    """The one array that holds a tensor, or the two that hold strings of awkward lengths."""
     elements = yield from tensor.complete_elements()
     arrays.check_shape(tensor.subject, tensor.shape)
     if tensor.type.is_numeric:
-        code, itemsize = tensor.type.array_code, np.dtype(tensor.type.array_code).itemsize
-    else:
-        longest = 1
-        for chunk in elements.chunks(tensor.count):
-            lengths = arrays.string_lengths(chunk.elements, chunk.start, chunk.stop)
-            longest = max(longest, int(lengths.max()))
-            yield Progress("Measuring strings", chunk.stop, tensor.count)
-        if tensor.type.kind == "text":
-            code, itemsize = f"<U{longest}", 4 * longest
-        else:
-            code, itemsize = f"S{longest}", longest
-    arrays.check_expansion(tensor.subject, tensor.count * itemsize, tensor.stored_bytes)
-    return _Member(tensor, elements, np.dtype(code))
+        return [numbers(tensor, elements)]
+    strings = yield from Strings.measure(tensor, elements)
+    if not strings.has_trailing_nul and not strings.is_padding_wasteful:
+        return [strings.padded()]
+    message = (
+        f"{tensor.subject} has strings that NumPy would cut or greatly pad, so it is saved as two "
+        "arrays: NAME.bytes holds the strings end to end, and NAME.ends where each one ends."
+    )
+    yield Problem("warning", "joined-strings", message)
+    return strings.joined()
 
 
-def _pieces(member: _Member) -> Iterator[bytes]:
-    tensor, elements, dtype = member
-    header = io.BytesIO()
-    layout = {"descr": dtype.str, "fortran_order": False, "shape": tensor.shape}
-    np.lib.format.write_array_header_1_0(header, layout)
-    yield header.getvalue()
-    if tensor.type.is_numeric:
-        for start, stop in elements.steps(tensor.count):
-            yield arrays.decode(tensor.type, elements.read(start, stop)).tobytes()
-        return
-    step = max(1, min(CHUNK_STRINGS, _PIECE_BYTES // dtype.itemsize))
-    for start in range(0, tensor.count, step):
-        strings = arrays.strings(tensor.type, elements, start, min(start + step, tensor.count))
-        yield np.array(strings, dtype).tobytes()
+def _archive(files: dict[str, NpyFile], total: int) -> Iterator[Piece]:
+    sink, done = _Sink(), 0
+    with zipfile.ZipFile(sink, "w") as archive:
+        for name, file in files.items():
+            # Asked for `a.npy`, NumPy prefers a member of that name, so `a` must go without it.
+            info = zipfile.ZipInfo(name if name + _SUFFIX in files else name + _SUFFIX)
+            info.create_system, info.external_attr = _UNIX, 0o644 << 16
+            with archive.open(info, "w", force_zip64=True) as stream:
+                for piece in file.pieces():
+                    done += stream.write(piece)
+                    yield sink.drain()
+                    yield Progress("Saving tensors", min(done, total), total)
+    yield sink.drain()
 
 
 class _Sink(io.RawIOBase):

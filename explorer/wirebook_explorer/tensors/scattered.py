@@ -80,7 +80,7 @@ class Box(Piece):
 
 
 class Indexed(Piece):
-    """Values placed by int64 `indices`: a position each, or a row of coordinates each."""
+    """Values placed by integer `indices`: a position each, or a row of coordinates each."""
 
     def __init__(self, values: Tensor, shape: Sequence[int], indices: Tensor) -> None:
         super().__init__(values, shape)
@@ -119,7 +119,7 @@ class Indexed(Piece):
         assert self._indices.elements is not None
         rank = len(self._bounds)
         words = self._indices.elements.read(start * rank, stop * rank)
-        rows = np.frombuffer(words, "<i8").reshape(stop - start, rank)
+        rows = np.frombuffer(words, self._indices.type.array_code).reshape(stop - start, rank)
         if (rows < 0).any() or (rows >= np.array(self._bounds, np.int64)).any():
             raise UnreadableError(f"an index lies outside its shape {shape_text(self.shape)}")
         found: Array = rows @ np.array([1] if self._is_flat else self.strides, np.int64)

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wirebook_explorer.core.jobs import Job, finish
+from wirebook_explorer.core.jobs import Job, Shared, finish
 from wirebook_explorer.core.limits import MAX_ELEMENTS, MAX_RANK
 from wirebook_explorer.core.problems import InputError, Problem, Severity
 from wirebook_explorer.core.source import Place, Source
@@ -44,6 +44,8 @@ class Tensor:
         self.problem: Problem | None = None
         """What is known to be wrong. Some problems show only once `prepare` reads the values."""
         self.elements: Elements | None = None
+        self.checksum_test: Shared[Problem | None] | None = None
+        """Reads every value, and gives a problem if they do not match a stored checksum."""
         self.storage = ""
         """Where the values lie, in a few words."""
         self.stored_bytes = 0
@@ -89,6 +91,11 @@ class Tensor:
     @property
     def is_complete(self) -> bool:
         return self.elements is not None and self.available == self.count
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether every value is there and can be trusted. Exact once verified."""
+        return self.is_complete and not (self.problem and self.problem.severity == "error")
 
     def store(
         self, elements: Elements, storage: str, stored_bytes: int, *, allows_surplus: bool = False
@@ -141,6 +148,12 @@ class Tensor:
                 self.fail(str(error))
             self._check_count()
 
+    def verify(self) -> Job[None]:
+        """Prepare, and test the values against their checksum if they have one."""
+        yield from self.prepare()
+        if self.checksum_test:
+            self.problem = (yield from self.checksum_test.wait()) or self.problem
+
     def preview(self) -> str:
         """The first few values or, when they are costly or lost, the type and shape."""
         wanted = min(self.count, _PREVIEW_VALUES)
@@ -169,11 +182,13 @@ class Tensor:
         from wirebook_explorer.tensors.arrays import whole_array
 
         elements = finish(self.complete_elements())
+        if self.problem and not self.is_sound:
+            raise InputError(self.problem.message)
         return whole_array(self.subject, self.type, self.shape, elements, self.stored_bytes)
 
     def complete_elements(self) -> Job[Elements]:
-        """The prepared elements. InputError unless every one is there."""
-        yield from self.prepare()
+        """The elements, once verified. InputError unless every one is there."""
+        yield from self.verify()
         if self.elements is None or not self.is_complete:
             raise InputError(self.problem.message if self.problem else "There are no values.")
         return self.elements

@@ -7,6 +7,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem, group_repeats
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import Maker, View, action, made
 
@@ -113,30 +115,42 @@ class Live(View):
 
 
 class Download(View):
-    """A button that saves a file. `write` yields its bytes, with `Progress` in between."""
+    """A button that saves a file. `write` yields its pieces.
+
+    Where the page can filter what is saved, `write` takes those filters as keyword arguments.
+    """
 
     kind = "download"
 
-    def __init__(
-        self, title: str, file_name: str, write: Callable[[], Iterator[bytes | Progress]]
-    ) -> None:
+    def __init__(self, title: str, file_name: str, write: Callable[..., Iterator[Piece]]) -> None:
         self.title, self.file_name, self._write = title, file_name, write
-        self._pieces: Iterator[bytes | Progress] = iter(())
+        self._pieces: Iterator[Piece] = iter(())
+        self._problems: list[Problem] = []
 
     def describe(self) -> dict[str, Any]:
         return {"fileName": self.file_name}
 
     @action
-    def read(self, first: bool) -> Job[bytes]:
+    def read(self, first: bool, filters: dict[str, Any] | None = None) -> Job[bytes]:
         """The next few megabytes, or none at the end: the worker never holds the whole file."""
         if first:
-            self._pieces = self._write()
+            self._pieces, self._problems = self._write(**filters or {}), []
         gathered = bytearray()
         for piece in self._pieces:
             if isinstance(piece, Progress):
                 yield piece
-                continue
-            gathered += piece
+            elif isinstance(piece, Problem):
+                self._problems.append(piece)
+            else:
+                gathered += piece
             if len(gathered) >= 2**22:
                 break
         return bytes(gathered)
+
+    @action
+    def caveats(self) -> dict[str, Any]:
+        """Whether the file that has just been read is whole, and what to tell the user of it."""
+        return {
+            "isWhole": all(problem.severity != "error" for problem in self._problems),
+            "messages": [each.listed[0].message for each in group_repeats(self._problems)],
+        }

@@ -10,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.core.spreadsheet import csv_lines
+from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Download, Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table
@@ -105,12 +106,13 @@ class SeriesView(View):
         return list(x[np.isfinite(x)].tolist())
 
 
-def write_csv(tracks: Iterable[Track]) -> Iterator[bytes | Progress]:
+def write_csv(tracks: Iterable[Track]) -> Iterator[Piece]:
     tracks = list(tracks)
     done, total = 0, sum(map(len, tracks))
-    yield csv_lines([COLUMNS])
+    writer = CsvWriter()
+    yield writer.lines([COLUMNS])
     for track in tracks:
-        names = csv_lines([(track.run, track.tag, "")]).decode().removesuffix("\r\n")
+        names = writer.lines([(track.run, track.tag, "")]).decode().removesuffix("\r\n")
         for points in track.windows():
             for first in range(0, len(points.step), _ROWS_PER_STEP):
                 rows = slice(first, first + _ROWS_PER_STEP)
@@ -119,6 +121,7 @@ def write_csv(tracks: Iterable[Track]) -> Iterator[bytes | Progress]:
                 done += len(lines)
                 yield "".join(lines).encode()
                 yield Progress("Writing points", done, total)
+    yield from writer.warnings()
 
 
 def as_arrays(tracks: Sequence[Track]) -> dict[str, Array]:

@@ -46,16 +46,19 @@ def to_json(node: Node, warn: Warn = lambda *_: None) -> Any:
     if name in _ONE_FIELD:
         return field_json(node, node.type.by_key[_ONE_FIELD[name]], warn)
     if name == f"{_PACKAGE}Value":
-        kind = node.which("kind")
-        return kind and field_json(node, node.type.by_key[kind], warn)
+        if math.isfinite(node["number_value"]):
+            kind = node.which("kind")
+            return kind and field_json(node, node.type.by_key[kind], warn)
+    elif (text := well_known.as_string(node)) is not None:
+        return text
     if name in SPECIAL_TYPES:
-        if (text := well_known.as_string(node)) is not None:
-            return text
-        warn(node, "out-of-range", f"A {node.type.name} is out of range, so its fields are shown.")
-    return {
-        field.key if field.extendee else field.json_name: field_json(node, field, warn)
-        for field in set_fields(node)
-    }
+        why = f"A {node.type.name} is out of range for ProtoJSON, so its fields are shown."
+        warn(node, "out-of-range", why)
+    return {json_key(field): field_json(node, field, warn) for field in set_fields(node)}
+
+
+def json_key(field: Field) -> str:
+    return field.key if field.extendee else field.json_name
 
 
 def set_fields(node: Node) -> list[Field]:

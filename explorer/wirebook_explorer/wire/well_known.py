@@ -11,16 +11,22 @@ _LONGEST_DURATION = 315_576_000_000
 
 
 def as_string(node: Node) -> str | None:
-    """Its ProtoJSON spelling; None for any other message, or a value out of range."""
+    """Its ProtoJSON spelling; None for any other message, or a value that has no spelling."""
     match node.type.full_name:
         case "google.protobuf.Timestamp":
             return _timestamp(node["seconds"], node["nanos"])
         case "google.protobuf.Duration":
             return _duration(node["seconds"], node["nanos"])
         case "google.protobuf.FieldMask":
-            paths = ",".join(node["paths"])
-            return re.sub(r"_([a-z])", lambda match: match[1].upper(), paths)
+            return _field_mask(node["paths"])
     return None
+
+
+def _field_mask(paths: list[str]) -> str | None:
+    """The paths in camel case, unless that could not be turned back into the same paths."""
+    joined = ",".join(paths)
+    camel = re.sub(r"_(.)", lambda m: m[1].upper() if m[1].islower() else m[0], joined)
+    return None if "_" in camel or any(map(str.isupper, joined)) else camel
 
 
 def _timestamp(seconds: int, nanos: int) -> str | None:
@@ -34,7 +40,8 @@ def _timestamp(seconds: int, nanos: int) -> str | None:
 def _duration(seconds: int, nanos: int) -> str | None:
     if abs(seconds) > _LONGEST_DURATION or abs(nanos) >= 10**9 or seconds * nanos < 0:
         return None
-    return f"{'-' * (seconds < 0 or nanos < 0)}{abs(seconds)}{_fraction(abs(nanos))}s"
+    sign = "-" if seconds < 0 or nanos < 0 else ""
+    return f"{sign}{abs(seconds)}{_fraction(abs(nanos))}s"
 
 
 def _fraction(nanos: int) -> str:

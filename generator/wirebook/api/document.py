@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -101,20 +102,25 @@ class Document:
         """Each intact record, or the file's one message, in the form that `get` gives.
 
         Without a schema a message is a dict of guesses by field number, and anything else is bytes.
+        Damage gives a warning.
         """
         document = self._holder_of("records")
+        # A stream is checked in full only at its end, so that its first records come at once.
+        is_stream = isinstance(document.file, StreamFile)
+        has_warned = not is_stream and _warn_of_damage(_analysed(document).problems)
         for file in document.files:
             for message in file.messages():
                 if not isinstance(message, Progress):
+                    has_warned = has_warned or _warn_of_damage(file.problems)
                     yield _record_value(message)
+        if not has_warned:
+            _warn_of_damage(_analysed(document).problems)
 
     def tensors(self) -> dict[str, NDArray[Any]]:
         """Every readable tensor by node, initializer or checkpoint name.
 
         One that is damaged, opaque or too large to hold is left out, with a warning.
         """
-        import warnings
-
         arrays = {}
         for tensor in _analysed(self._holder_of("tensors")).tensors():
             try:
@@ -125,9 +131,11 @@ class Document:
 
     def scalars(self) -> dict[str, NDArray[Any]]:
         """The columns `run`, `tag`, `step`, `wall_time` and `value`, for `pandas.DataFrame`."""
-        columns = _analysed(self._holder_of("scalars")).lens.scalars()
+        document = _analysed(self._holder_of("scalars"))
+        columns = document.lens.scalars()
         if columns is None:
             raise InputError(f"A file of format {self.format} has no scalar series.")
+        _warn_of_damage(document.problems)
         return columns
 
     def _holder_of(self, export: Export | None) -> engine.Document:
@@ -156,6 +164,15 @@ class Document:
 def _analysed(document: engine.Document) -> engine.Document:
     finish(document.analyse())
     return document
+
+
+def _warn_of_damage(problems: Sequence[Problem]) -> bool:
+    """Warn the caller's caller of the first error. Returns whether there is one."""
+    error = next((problem for problem in problems if problem.severity == "error"), None)
+    if error:
+        text = f"Only what survives is given; `problems` lists the damage. {error.message}"
+        warnings.warn(text, stacklevel=3)
+    return error is not None
 
 
 def _record(document: engine.Document, index: int) -> Node:

@@ -13,10 +13,11 @@ from wirebook.cli.console import err, progress_bar, safe
 from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import InputError, Problem, distinct
 from wirebook_explorer.core.wording import byte_size, listed
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.export.printing import Piece, printed, records_csv
+from wirebook_explorer.export.printing import printed, records_csv
 from wirebook_explorer.identify.files import UnknownFile
 from wirebook_explorer.items.item import Export
 
@@ -43,14 +44,15 @@ Examples:
 def command(input: Input, what: Export, output: Path) -> None:
     """Save a file's scalars, tensors or records.
 
-    PATH is a file, a folder, an archive, or - for standard input. From a damaged file, all that
-    survives is saved, and the exit status is 1. If the export fails, an earlier file stays whole.
+    PATH is a file, a folder, an archive, or - for standard input. If the input is damaged, or the
+    output cannot hold some of it, the rest is saved and the exit status is 1. If the export fails,
+    an earlier file stays whole.
     """
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES[what]:
         message = f"{what} are saved as {listed(_SUFFIXES[what], 'or')}."
         raise click.BadParameter(message, param_hint="--output")
-    document, warnings = input.open(what), []
+    document, caveats = input.open(what), []
     if _is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
     settle_what_is_read(document)
@@ -64,13 +66,14 @@ def command(input: Input, what: Export, output: Path) -> None:
                     if isinstance(piece, Progress):
                         watch(piece)
                     elif isinstance(piece, Problem):
-                        warnings.append(piece)
+                        caveats.append(piece)
                     else:
                         size += file.write(piece)
     finally:
-        report([*document.problems, *warnings])
+        problems = distinct([*document.problems, *caveats])
+        report(problems)
     err.print(f"Saved {safe(str(output))} ({byte_size(size)}).", markup=False, soft_wrap=True)
-    sys.exit(exit_status(document.problems))
+    sys.exit(exit_status(problems))
 
 
 def _is_input(output: Path, input: Input, document: Document) -> bool:
@@ -89,7 +92,7 @@ def _pieces(document: Document, what: Export, suffix: str) -> Iterator[Piece]:
     elif pieces := document.lens.export(what, suffix):
         return pieces
     elif what == "records" and not isinstance(file, UnknownFile):
-        return (
-            printed(document.files, "json") if suffix == ".jsonl" else records_csv(document.files)
-        )
+        if suffix == ".csv":
+            return records_csv(document.files)
+        return printed(document.files, "json", losses="error")
     raise InputError(f"There are no {what} to export: the input's format is {file.format_id}.")

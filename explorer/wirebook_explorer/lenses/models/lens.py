@@ -63,6 +63,9 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         problems: list[Problem] = []
         for model in (yield from self.models.wait()):
             problems += (yield from model.weights.wait()).problems
+            for tensor in model.unchecked:
+                yield from tensor.prepare()
+            problems += [tensor.problem for tensor in model.unchecked if tensor.problem]
         return (yield from super().analyse()).with_problems(problems)
 
     def summary(self) -> dict[str, Any]:

@@ -106,6 +106,8 @@ class Model(ABC):
         self.inputs: list[Port] = []
         self.outputs: list[Port] = []
         self.weights = Shared(self.weigh)
+        self.unchecked: list[Tensor] = []
+        """The weighed tensors whose faults show only once they are prepared, as sparse ones."""
 
     @abstractmethod
     def read(self) -> Job[None]: ...
@@ -141,6 +143,8 @@ class Model(ABC):
             if count % 64 == 63:
                 yield Progress("Adding up weights", count)
             tensor = sound.get(stored.likeness) or stored.make(stored.name)
+            if tensor.elements and not tensor.elements.is_ready:
+                self.unchecked.append(tensor)
             if tensor.problem:
                 weights.problems.append(tensor.problem)
             elif stored.likeness:

@@ -52,6 +52,8 @@ _TYPES = {
     name: _STRING if name == "STRING" else NUMERIC_TYPES[_LABELS.get(name, name.lower())]
     for name in _FIELDS
 }
+_INDEX_TYPES = ("int8", "int16", "int32", "int64")
+"""ONNX asks for int64, but ONNX Runtime saves a sparse tensor with the narrowest that fits."""
 _VALUE_FIELDS = ("raw_data", *_TYPES_OF_FIELD)
 
 NEEDS = (
@@ -91,7 +93,7 @@ def sparse_tensor_from(node: Node, name: str, folder: Folder) -> Tensor:
     is_empty = not values.count and not node.has("indices")
     tensor.problem = tensor.problem or values.problem or (None if is_empty else indices.problem)
     fitting = [(values.count,), (values.count, len(tensor.shape))]
-    if not is_empty and (indices.dtype != "int64" or indices.shape not in fitting):
+    if not is_empty and (indices.dtype not in _INDEX_TYPES or indices.shape not in fitting):
         tensor.fail(f"its indices are {indices.label} for values that are {values.label}")
     pieces = [Indexed(values, tensor.shape, indices)] if values.count and tensor.count else []
     storage = f"sparse, {counted(values.count, 'value')}"

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
@@ -26,14 +27,14 @@ def tensor_list(tensors: Sequence[Tensor]) -> View:
     if not tensors:
         return Text("There are no tensors in this file.", "note")
 
-    def write() -> Iterator[bytes | Progress]:
+    def write() -> Iterator[Piece]:
         from wirebook_explorer.tensors.export import write_npz
 
         return write_npz(tensors)
 
     check = Later("Check for NaN and infinity", lambda: check_all(tensors), "opened")
     views: list[View] = [Group([Download("Save all as .npz", "tensors.npz", write), check], "row")]
-    if lacking := sum(not tensor.is_complete for tensor in tensors):
+    if lacking := sum(not tensor.is_sound for tensor in tensors):
         note = f"The .npz leaves out {counted(lacking, 'tensor')} whose values cannot all be read."
         views.append(Text(note, "warning"))
     return Group([*views, tensor_table(tensors)], "fill")

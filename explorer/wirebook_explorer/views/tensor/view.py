@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.jobs import Job, Shared
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.tensors.types import ElementType
@@ -47,7 +48,7 @@ class TensorView(View):
     def prepare(self) -> Job[dict[str, Any]]:
         """What is known once the values have been found. It comes before the other actions."""
         tensor = self.tensor
-        yield from tensor.prepare()
+        yield from tensor.verify()
         return {
             "hasValues": tensor.available > 0,
             "isComplete": tensor.is_complete,
@@ -97,7 +98,7 @@ class TensorView(View):
 
         return (yield from bars(self.tensor, (yield from self._statistics.wait())))
 
-    def _write(self) -> Iterator[bytes | Progress]:
+    def _write(self) -> Iterator[Piece]:
         from wirebook_explorer.tensors.export import write_npy
 
         return write_npy(self.tensor)

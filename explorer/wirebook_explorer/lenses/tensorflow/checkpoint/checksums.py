@@ -16,14 +16,15 @@ from wirebook_explorer.tensors.elements import Elements
 from wirebook_explorer.tensors.strings import Interleaved, LengthsFirst
 from wirebook_explorer.tensors.tensor import Tensor
 
+_VERIFYING = "Verifying checksums"
+
 
 class Stored(NamedTuple):
     tensor: Tensor
     data: Slice
-    checksum: int
 
 
-def verify_checksums(tensors: Sequence[Stored], order: ByteOrder, problems: Problems) -> Job[None]:
+def verify_checksums(tensors: Sequence[Stored], problems: Problems) -> Job[None]:
     """A mismatch becomes its tensor's problem. Each shard is read from its start to its end."""
     total, done = sum(stored.data.size for stored in tensors), 0
     in_order = sorted(tensors, key=lambda stored: (stored.data.name, stored.data.start))
@@ -34,23 +35,26 @@ def verify_checksums(tensors: Sequence[Stored], order: ByteOrder, problems: Prob
                 why = "The index lays many tensors over the same bytes; the rest are not verified."
                 problems.add(Problem.at(stored.data, 0, "limit", why))
                 break
-            yield from _verify(stored, order, done, total)
+            for progress in stored.tensor.verify():
+                yield Progress(_VERIFYING, done + min(progress.done, stored.data.size), total)
             done += stored.data.size
 
 
-def _verify(stored: Stored, order: ByteOrder, done: int, total: int) -> Job[None]:
-    tensor, checksum = stored.tensor, 0
-    yield from tensor.prepare()
-    for piece in _covered(stored.data, tensor.elements, order):
+def checksum_problem(stored: Stored, expected: int, order: ByteOrder) -> Job[Problem | None]:
+    """None if a prepared tensor's bytes match the masked checksum in its entry."""
+    tensor, data = stored
+    checksum = done = 0
+    for piece in _covered(data, tensor.elements, order):
         checksum, done = crc32c(piece, checksum), done + len(piece)
-        yield Progress("Verifying checksums", min(done, total), total)
-    if masked(checksum) != stored.checksum:
-        why = (
-            f"{tensor.subject} fails its checksum, so its values cannot be trusted. The shard is "
-            "corrupt, as after a line-ending conversion, or belongs to another checkpoint. Fetch "
-            "or save both files again."
-        )
-        tensor.problem = Problem.at(stored.data, 0, "checksum", why)
+        yield Progress(_VERIFYING, min(done, data.size), data.size)
+    if masked(checksum) == expected:
+        return None
+    why = (
+        f"{tensor.subject} fails its checksum, so its values cannot be trusted. The shard is "
+        "corrupt, as after a line-ending conversion, or belongs to another checkpoint. Fetch "
+        "or save both files again."
+    )
+    return Problem.at(data, 0, "checksum", why)
 
 
 def length_word(length: int, order: ByteOrder = "little") -> bytes:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -18,7 +19,11 @@ from wirebook_explorer.identify.files import File, TableFile
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.checkpoint import data
-from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import Stored, verify_checksums
+from wirebook_explorer.lenses.tensorflow.checkpoint.checksums import (
+    Stored,
+    checksum_problem,
+    verify_checksums,
+)
 from wirebook_explorer.lenses.tensorflow.tensor import SHAPE_NEEDS, declared_tensor
 from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.elements import UnreadableError
@@ -209,7 +214,9 @@ class Checkpoint:
         if stored.size < size and tensor.elements is not None:
             tensor.report_cut(source, start + size)
         elif tensor.problem is None:
-            self._stored.append(Stored(tensor, stored, node["crc32c"]))
+            self._stored.append(Stored(tensor, stored))
+            test = partial(checksum_problem, self._stored[-1], node["crc32c"], self.byte_order)
+            tensor.checksum_test = Shared(test)
         return tensor
 
     def _shard(self, number: int) -> Shard:
@@ -245,7 +252,7 @@ class Checkpoint:
         self._verified = Problems()
         if self.header and self._table:
             yield from self._validate(self._table.entries())
-        yield from verify_checksums(self._stored, self.byte_order, self._verified)
+        yield from verify_checksums(self._stored, self._verified)
         self._pass_problems_up()
         for whole, _ in self._wholes:
             yield from whole.prepare()
@@ -274,7 +281,14 @@ def _joined(whole: Tensor, boxes: list[Box]) -> Tensor:
         whole.fail(f"its slices hold {covered:,} of its {whole.count:,} values")
     elements = Scattered([box for box in boxes if box.values.count], whole.type.width, whole.count)
     size = sum(box.values.stored_bytes for box in boxes)
+    whole.checksum_test = Shared(partial(_verify_slices, boxes))
     return whole.store(elements, counted(len(boxes), "slice"), size)
+
+
+def _verify_slices(boxes: list[Box]) -> Job[Problem | None]:
+    for box in boxes:
+        yield from box.values.verify()
+    return next(_problems(boxes), None)
 
 
 def _problems(boxes: list[Box]) -> Iterator[Problem]:

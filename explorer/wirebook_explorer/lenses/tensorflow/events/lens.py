@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.identify.files import File, StreamFile
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import Lens, fields_of
@@ -134,12 +135,10 @@ class EventsLens(Lens):
 
         return as_arrays(self.log.of_kind(Kind.SCALARS))
 
-    def export(
-        self, what: Literal["scalars", "records"], suffix: str
-    ) -> Iterator[bytes | Progress] | None:
+    def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         return self._write_scalars() if (what, suffix) == ("scalars", ".csv") else None
 
-    def _write_scalars(self) -> Iterator[bytes | Progress]:
+    def _write_scalars(self) -> Iterator[Piece]:
         from wirebook_explorer.views.series import write_csv
 
         yield from self.analyse()

@@ -8,36 +8,53 @@ from base64 import b64encode
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from wirebook_explorer.core.jobs import Progress
-from wirebook_explorer.core.spreadsheet import csv_lines
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.limits import MAX_FEATURES
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.preview import as_text
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
+from wirebook_explorer.lenses.tensorflow.examples.spec import labels as labels_of
 from wirebook_explorer.lenses.tensorflow.examples.values import Record, Values, read_block
 
 _BASE64 = "base64"
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def write_records(
-    shards: Shards, specs: Sequence[FeatureSpec], suffix: str
-) -> Iterator[bytes | Progress]:
+def write_records(shards: Shards, specs: Sequence[FeatureSpec], suffix: str) -> Iterator[Piece]:
     """A feature that always has exactly one value is written bare, and any other as a list."""
     yield from shards.index()
-    labels = {spec.key: spec.label for spec in specs}
+    keys = {spec.key for spec in specs}
+    if len(keys) >= MAX_FEATURES:  # The spec stops there, so the records may have more.
+        keys = yield from _every_key(shards)
+    labels, writer = labels_of(keys), CsvWriter()
     bare = {spec.key for spec in specs if spec.lengths == (1, 1)}
     is_csv = suffix == ".csv"
     if is_csv and labels:
-        yield csv_lines([labels.values()])
+        yield writer.lines([labels.values()])
     done = 0
     for block in _blocks(shards):
         if is_csv:
-            yield csv_lines([_cell(key, record, key in bare) for key in labels] for record in block)
+            yield writer.lines(
+                [_cell(key, record, key in bare) for key in labels] for record in block
+            )
         else:
             yield "".join(_line(record, labels, bare) for record in block).encode()
         done += len(block)
         yield Progress("Writing records", done, shards.count)
+    yield from writer.warnings()
+
+
+def _every_key(shards: Shards) -> Job[set[Key]]:
+    keys: set[Key] = set()
+    done = 0
+    for block in _blocks(shards):
+        keys.update(*block)
+        done += len(block)
+        yield Progress("Listing features", done, shards.count)
+    return keys
 
 
 def _blocks(shards: Shards) -> Iterator[list[Record]]:

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS, MAX_FEATURES
+from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.identify.files import File, StreamFile
@@ -102,9 +103,7 @@ class ExamplesLens(Lens):
         value = _as_feature(node)
         return None if value is None else detail.values_view("Values", value)
 
-    def export(
-        self, what: Literal["scalars", "records"], suffix: str
-    ) -> Iterator[bytes | Progress] | None:
+    def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         is_ours = what == "records" and suffix in _EXPORTS and self._has_features
         return self._write(suffix) if is_ours else None
 
@@ -131,13 +130,13 @@ class ExamplesLens(Lens):
             return findings
         text = (
             f"The records use more than {MAX_FEATURES:,} feature names. The rest are left out "
-            "of the spec and of CSV; JSON Lines and each record's own view have them all."
+            "of the spec; exports and each record's own view have them all."
         )
         return findings.with_problems(
             [Problem.at(self.file.source, None, "limit", text, severity="warning")]
         )
 
-    def _write(self, suffix: str) -> Iterator[bytes | Progress]:
+    def _write(self, suffix: str) -> Iterator[Piece]:
         from wirebook_explorer.lenses.tensorflow.examples.export import write_records
 
         yield from self._surveyed.wait()
