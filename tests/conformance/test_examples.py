@@ -91,3 +91,21 @@ def test_real_files_have_the_values_that_tensorflow_parses(tf, corpus, monkeypat
             ours = np.concatenate([np.ravel(json.loads(line)[name]) for line in lines])
             assert ours.astype(dtype).tolist() == values.tolist()
         assert np.array(facts["range"], dtype).tolist() == [min(values), max(values)]
+
+
+def test_the_code_runs_when_every_feature_is_of_mixed_kinds(tf, tmp_path, monkeypatch):
+    (tmp_path / "a.tfrecord").write_bytes(tfrecord([example(x=1), example(x=0.5)]))
+    _, names = run_spec(tmp_path / "a.tfrecord", monkeypatch)
+    first, second = (record.features.feature["x"] for record in names["dataset"])
+    assert (first.int64_list.value, second.float_list.value) == ([1], [0.5])
+
+
+@pytest.mark.parametrize(
+    ("damage", "expected"),
+    [(tfrecord([example(x=9)])[:-3], range(40)), (tfrecord([b"\xff", example(x=40)]), range(41))],
+    ids=["cut short", "no Example"],
+)
+def test_the_code_runs_on_a_damaged_file(tf, tmp_path, monkeypatch, damage, expected):
+    (tmp_path / "a.tfrecord").write_bytes(tfrecord(example(x=n) for n in range(40)) + damage)
+    _, names = run_spec(tmp_path / "a.tfrecord", monkeypatch)
+    assert [int(record["x"]) for record in names["dataset"]] == list(expected)

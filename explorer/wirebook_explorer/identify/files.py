@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -21,11 +21,13 @@ from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire import guess
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.prototext import quoted
+from wirebook_explorer.wire.scan import scan
 from wirebook_explorer.wire.validate import Validator
 
 UNKNOWN = "unknown"
 
 _RECORDS_PER_STEP = 128
+_RECORDS_LOOKED_AHEAD = 1024
 
 
 class Located(NamedTuple):
@@ -163,6 +165,9 @@ class StreamFile(File):
     stream: RecordStream
     holds_protobuf: bool
     """Whether its records are messages. It is decided once, so that all are shown in one way."""
+    wider: Message | None = None
+    """Another message of its format, with every field of `message` and more, as SequenceExample
+    has of Example. Only the first records chose `message`, so a later one may call for this."""
 
     @property
     def layers(self) -> list[str]:
@@ -189,11 +194,34 @@ class StreamFile(File):
             self, format=format, message=message, holds_protobuf=holds_protobuf, rivals=[]
         )
 
+    def widen(self) -> None:
+        """Read all the records as the `wider` message from now on, if there is one."""
+        self.message, self.wider = self.wider or self.message, None
+        self.__dict__.pop("root", None)
+
+    def widen_for(self, records: Iterable[int]) -> bool:
+        """Widen if any of these records has a field that only `wider` has, and say if it did."""
+        if not self.wider or not self.message:
+            return False
+        added = {
+            (field.number, field.wire_type)
+            for field in self.wider.fields
+            if field.number not in self.message.by_number
+        }
+        for index in records:
+            spans, damage = scan(self.source, *self.stream.payload(index))
+            if not damage and any(span[:2] in added for span in spans):
+                self.widen()
+                return True
+        return False
+
     def record(self, index: int) -> Node:
+        self.widen_for([index])
         assert self.message, self.name
         return Node.over(self.source, self.message, *self.stream.payload(index))
 
     def locate(self, index: int) -> Located:
+        self.widen_for([index])
         start, end = self.stream.payload(index)
         is_protobuf = self.is_message(start, end)
         return Located(f"record {index}", self.source, self.message, start, end, is_protobuf)
@@ -205,6 +233,8 @@ class StreamFile(File):
         return start == end or guess.is_message(self.source, start, end)
 
     def messages(self) -> Iterator[Located | Progress]:
+        if self.wider:
+            self.widen_for(range(len(self.stream.head(_RECORDS_LOOKED_AHEAD))))
         done, indexing = 0, self.stream.index()
         while True:
             progress, count = next(indexing, None), self.stream.count

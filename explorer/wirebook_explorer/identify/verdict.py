@@ -59,7 +59,21 @@ def make_file(stored: Source, tied: list[Reading], rejected: list[Reading], read
     )
     stream = _reopened(candidate, candidate.records, content)
     common["source"] = stream.source
-    return StreamFile(**common, stream=stream, holds_protobuf=content.is_protobuf)
+    wider = _wider_message(best)
+    return StreamFile(**common, stream=stream, holds_protobuf=content.is_protobuf, wider=wider)
+
+
+def _wider_message(reading: Reading) -> Message | None:
+    """Another message that the records may be, with all the fields of theirs and more."""
+    if not reading.type or not reading.format:
+        return None
+
+    def layout(message: Message) -> set[tuple[object, ...]]:
+        return {(f.number, f.kind, f.type_name, f.repeated) for f in message.fields}
+
+    choice, messages = reading.request.choice, reading.type.schema.messages
+    allowed = choice.types if choice else [messages[name] for name in reading.format.messages]
+    return next((other for other in allowed if layout(other) > layout(reading.type)), None)
 
 
 def _one_for_each_name(readings: list[Reading]) -> list[Reading]:

@@ -44,6 +44,8 @@ def read_rows(file: StreamFile, validator: Validator | None) -> Iterator[Rows | 
                 continue
             yield progress
             rows = yield from rows_of(batch, file.message, progress)
+            if file.widen_for(batch.first + record for record in rows.left_out):
+                rows = yield from rows_of(batch, file.message, progress)
             if validator:
                 yield from _check_left_out(file, rows, validator)
             yield progress

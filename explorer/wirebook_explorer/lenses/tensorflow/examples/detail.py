@@ -166,15 +166,20 @@ def _bytes_table(title: str, feature: Feature, size: Size | None) -> View:
 
 
 def _bytes_view(title: str, value: Slice, size: Size | None) -> View:
+    label = f"Save its {byte_size(value.size)}"
+    save = Download(label, "value.bin", lambda: value.chunks(0, value.size))
     picture = picture_in(value, size)
     if picture and (image := picture.load(title)):
-        save = Download("Save the picture", f"picture.{picture.format}", lambda: iter([image.data]))
-        return Group([PictureView(image, _place(value)), save], title=title)
+        name = f"picture.{picture.format}"
+        views = [
+            PictureView(image, _place(value)),
+            Download("Save the picture", name, lambda: iter([image.data])),
+        ]
+        # Bare pixels may have been scaled to be seen, so the picture does not hold their values.
+        return Group([*views, save] if picture.size else views, title=title)
     text = as_text(value.read(0, _LONGEST_TEXT), whole=value.size <= _LONGEST_TEXT)
     if text and value.size > _LONGEST_TEXT:
         text += "…"
-    label = f"Save its {byte_size(value.size)}"
-    save = Download(label, "value.bin", lambda: value.chunks(0, value.size))
     return Group([Text(text or bytes_text(value), "code", place=_place(value)), save], title=title)
 
 

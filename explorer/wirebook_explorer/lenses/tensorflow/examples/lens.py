@@ -40,6 +40,7 @@ from wirebook_explorer.views.basic import Download, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
 
 _EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
+_DAMAGED = "The data is damaged. This spec describes only what could be read."
 
 
 class ExamplesLens(Lens):
@@ -124,6 +125,8 @@ class ExamplesLens(Lens):
             whole.absorb(result.value or Survey())
         self._underway.clear()
         self._specs = infer(whole)
+        if any(spec.key.is_sequence for spec in self._specs):
+            self._shards.widen()
         self._records.learn(self._specs)
         findings = Findings.merged(result.findings for result in results)
         if not whole.has_too_many:
@@ -162,10 +165,15 @@ class ExamplesLens(Lens):
             note = f"From the first {counted(survey.records, 'record')}; the rest are being read."
             return Group([Text(note, "note"), spec_view.spec_table(infer(survey), self._shards)])
         views = [spec_view.spec_table(self._specs, self._shards)]
+        problems = self._surveyed.result.problems if self._surveyed.result else ()
+        is_damaged = any(problem.severity == "error" for problem in problems)
         if not self._is_lone:
             views.append(spec_view.deviations_table(self._specs, self._shards, self._records))
+        if is_damaged:
+            views.append(Text(_DAMAGED, "warning"))
         if self._specs:
-            views.append(Text(spec_code(self._specs, self.files), "code", "Parse it in TensorFlow"))
+            code = spec_code(self._specs, self.files, is_damaged=is_damaged)
+            views.append(Text(code, "code", "Parse it in TensorFlow"))
         return Group(views)
 
     def _deviating_records(self) -> Job[View]:

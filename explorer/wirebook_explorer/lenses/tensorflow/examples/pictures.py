@@ -7,15 +7,19 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wirebook_explorer.core.images import PNG_COLOUR_TYPES, image_format, png
+from wirebook_explorer.core.images import image_format, png
 from wirebook_explorer.core.limits import MAX_PICTURE_BYTES
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.lenses.tensorflow.examples import pixels
 from wirebook_explorer.lenses.tensorflow.examples.features import INT64, Feature, FeatureList, Key
 from wirebook_explorer.views.base import Image
 
 _BASE64 = re.compile(rb"(?:data:image/[\w.+-]+;base64,)?(?P<start>[\w+/-]{32})")
 _FROM_URL_SAFE = bytes.maketrans(b"-_", b"+/")
-_SIDE = re.compile(r"(?:.*[/_.-])?(?:(?P<height>height|rows)|width|cols)", re.IGNORECASE)
+_SIDE = re.compile(
+    r"(?:.*[/_.-])?(?:(?P<height>height|rows)|(?P<width>width|cols)|(?P<channels>channels|depth))",
+    re.IGNORECASE,
+)
 _FEWEST_PIXELS = 64
 _HEAD_BYTES = 96
 
@@ -23,6 +27,17 @@ _HEAD_BYTES = 96
 class Size(NamedTuple):
     height: int
     width: int
+    channels: int | None = None
+
+    def layouts(self, byte_count: int) -> list[pixels.Layout]:
+        """The ways in which so many bytes could be pixels of this size.
+
+        The channels only break ties: a record that declares three may hold a grey mask too.
+        """
+        pixel_bytes, spare = divmod(byte_count, self.height * self.width)
+        if spare:
+            return []
+        return pixels.layouts(pixel_bytes, self.channels) or pixels.layouts(pixel_bytes, None)
 
 
 class Picture(NamedTuple):
@@ -44,7 +59,10 @@ class Picture(NamedTuple):
         if self.base64_start is not None:
             data = _from_base64(data)
         if self.size:
-            data = png(data, self.size.width, self.size.height, level=0)
+            if not (layouts := self.size.layouts(len(data))):
+                return None
+            shown = pixels.as_bytes(data, pixels.likeliest(layouts, data))
+            data = png(shown, self.size.width, self.size.height, level=0)
         return Image(data, f"image/{self.format}", alt) if data else None
 
 
@@ -54,8 +72,8 @@ def declared_size(features: Mapping[Key, Feature | FeatureList]) -> Size | None:
     for key, feature in features.items():
         match = _SIDE.fullmatch(key.name[-32:])
         if match and isinstance(feature, Feature) and feature.kind == INT64:
-            sides["height" if match["height"] else "width"] = max([0, *feature.numbers(1)])
-    size = Size(sides.get("height", 0), sides.get("width", 0))
+            sides[match.lastgroup] = max([0, *feature.numbers(1)])
+    size = Size(sides.get("height", 0), sides.get("width", 0), sides.get("channels"))
     return size if size.height * size.width >= _FEWEST_PIXELS else None
 
 
@@ -70,10 +88,10 @@ def picture_in(value: Source, size: Size | None = None) -> Picture | None:
         return Picture(value, format, encoded.start("start"))
     if size is None:
         return None
-    fitting = [size.height * size.width * channels for channels in PNG_COLOUR_TYPES]
-    if value.size in [(count + 2) // 3 * 4 for count in fitting] and _is_base64(value):
+    unpadded = value.size // 4 * 3 - value.read(max(value.size - 2, 0), 2).count(b"=")
+    if value.size % 4 == 0 and size.layouts(unpadded) and _is_base64(value):
         return Picture(value, "png", 0, size)
-    return Picture(value, "png", None, size) if value.size in fitting else None
+    return Picture(value, "png", None, size) if size.layouts(value.size) else None
 
 
 def _is_base64(value: Source) -> bool:

@@ -39,6 +39,12 @@ class Shards:
             if isinstance(file, StreamFile):
                 yield from file.stream.index()
 
+    def widen(self) -> None:
+        """Read every shard as SequenceExamples, now that one has been found to hold some."""
+        for file in self.files:
+            if isinstance(file, StreamFile):
+                file.widen()
+
     def locate(self, record: int) -> tuple[File, int]:
         """A record's shard, and its number there."""
         if not 0 <= record < self.count:

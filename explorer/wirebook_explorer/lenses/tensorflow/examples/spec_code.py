@@ -10,7 +10,6 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     BYTES,
     FLOAT,
     INT64,
-    SEQUENCE_EXAMPLE,
     UNSET,
 )
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
@@ -18,19 +17,36 @@ from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 _DTYPES = {BYTES: "tf.string", FLOAT: "tf.float32", INT64: "tf.int64"}
 _FILLERS = {BYTES: '""', FLOAT: "0.0", INT64: "0"}
 _COMPRESSION_TYPES = {("tfrecord",): "", ("gzip", "tfrecord"): "GZIP", ("zlib", "tfrecord"): "ZLIB"}
+_DAMAGE_NOTE = """\
+# The data is damaged, and TensorFlow raises an error there unless it is told to ignore errors.
+# It then skips a record that does not parse, and the rest of a file after a broken frame."""
 
 
-def spec_code(specs: Sequence[FeatureSpec], files: Sequence[File]) -> str:
+def spec_code(specs: Sequence[FeatureSpec], files: Sequence[File], *, is_damaged: bool) -> str:
+    """A feature that holds more than one kind is left out, since `tf.io` has no spec for it.
+
+    If that leaves none, which `tf.io` refuses, the code parses each record as a message instead.
+    """
+    has_spec = any(len(_kinds(spec)) <= 1 for spec in specs)
+    is_sequence = any(spec.key.is_sequence for spec in specs)
     plain = [spec for spec in specs if not spec.key.is_sequence]
-    if files[0].message and files[0].message.full_name == SEQUENCE_EXAMPLE:
+    if not has_spec:
+        parts = ["# Every feature holds more than one kind of value, so no tf.io spec fits."]
+        call = f"train.{'SequenceExample' if is_sequence else 'Example'}.FromString(record.numpy())"
+    elif is_sequence:
         sequences = [spec for spec in specs if spec.key.is_sequence]
-        tables = [_table("context_features", plain), _table("sequence_features", sequences)]
-        call = "parse_single_sequence_example(record, context_features, sequence_features)"
+        parts = [_table("context_features", plain), _table("sequence_features", sequences)]
+        call = "io.parse_single_sequence_example(record, context_features, sequence_features)"
     else:
-        tables = [_table("features", plain)]
-        call = "parse_single_example(record, features)"
-    function = f"\ndef parse(record):\n    return tf.io.{call}\n"
-    return "\n\n".join(["import tensorflow as tf", *tables, function, *_reading(files)]).rstrip()
+        parts = [_table("features", plain)]
+        call = "io.parse_single_example(record, features)"
+    parts.append(f"\ndef parse(record):\n    return tf.{call}\n")
+    parts += _reading(files, has_spec=has_spec, is_damaged=is_damaged)
+    return "\n\n".join(["import tensorflow as tf", *parts]).rstrip()
+
+
+def _kinds(spec: FeatureSpec) -> list[str]:
+    return [kind for kind in spec.kinds if kind != UNSET]
 
 
 def _table(variable: str, specs: Sequence[FeatureSpec]) -> str:
@@ -40,12 +56,14 @@ def _table(variable: str, specs: Sequence[FeatureSpec]) -> str:
 
 def _entry(spec: FeatureSpec) -> str:
     line = f"{_literal(spec.key.name)}: tf.io.{_parser(spec)},"
-    kinds = [kind for kind in spec.kinds if kind != UNSET]
-    if len(kinds) > 1:
+    if len(kinds := _kinds(spec)) > 1:
         return f"# {line}  # no spec fits all: it holds {listed(kinds)}"
     shortest, longest = spec.lengths
-    notes = [f"{shortest:,} to {longest:,} values"] * (shortest < longest)
-    notes += [f"missing from {counted(spec.missing, 'record')}"] * bool(spec.missing)
+    notes = []
+    if shortest < longest:
+        notes.append(f"{shortest:,} to {longest:,} values")
+    if spec.missing:
+        notes.append(f"missing from {counted(spec.missing, 'record')}")
     return f"{line}  # {'; '.join(notes)}" if notes else line
 
 
@@ -63,10 +81,11 @@ def _parser(spec: FeatureSpec) -> str:
     return f"FixedLenFeature({shape}, {dtype}{option})"
 
 
-def _reading(files: Sequence[File]) -> Iterator[str]:
+def _reading(files: Sequence[File], *, has_spec: bool, is_damaged: bool) -> Iterator[str]:
     """Code that reads the files, where TensorFlow has a reader for them."""
     if len(files) == 1 and not files[0].layers:
-        yield f"example = parse(tf.io.read_file({_literal(files[0].name or 'example.pb')}))"
+        line = f"example = parse(tf.io.read_file({_literal(files[0].name or 'example.pb')}))"
+        yield f"# The file is damaged, so TensorFlow refuses it.\n# {line}" if is_damaged else line
         return
     names: dict[tuple[str, ...], list[str]] = {}
     for file in files:
@@ -75,7 +94,11 @@ def _reading(files: Sequence[File]) -> Iterator[str]:
         return
     first, *others = (_dataset(some, _COMPRESSION_TYPES[key]) for key, some in names.items())
     lines = [f"records = {first}", *(f"records = records.concatenate({one})" for one in others)]
-    yield "\n".join([*lines, "dataset = records.map(parse)"])
+    ignoring = ".ignore_errors(log_warning=True)" if is_damaged else ""
+    dataset = f"records.map(parse){ignoring}" if has_spec else f"map(parse, records{ignoring})"
+    if is_damaged:
+        lines.append(_DAMAGE_NOTE)
+    yield "\n".join([*lines, f"dataset = {dataset}"])
 
 
 def _dataset(names: list[str], compression: str) -> str:

@@ -58,7 +58,7 @@ def deviations_table(specs: Sequence[FeatureSpec], shards: Shards, records: Reco
         len(found),
         row,
         detail=lambda index: records.detail(found[index][1].first_record),
-        when_empty="None: every record fits this spec.",
+        when_empty="None: every intact record fits this spec.",
     )
 
 
