@@ -16,6 +16,7 @@ from support import shared
 from support.documents import analysed, tab
 from support.models import facts, first_scene, look_everywhere, titles
 from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.lenses.tensorflow.result_types import RESULT_TYPE_ATTRIBUTES
 
 
 def parsed(message, path, document):
@@ -49,8 +50,9 @@ def test_onnx_models(corpus, name):
     assert summary["opsets"] == {o.domain or "ai.onnx": o.version for o in model.opset_import}
     weights = {tensor.name: tensor.dims for tensor in graph.initializer}
     weights |= {tensor.values.name: tensor.dims for tensor in graph.sparse_initializer}
-    if weights:
-        assert summary["parameters"] == sum(map(prod, weights.values()))
+    if weights and "Constant" not in summary["ops"]:
+        counted = summary["parameters"] + sum(summary.get("not_parameters", {}).values())
+        assert counted == sum(map(prod, weights.values()))
     declared = [*(value for value in graph.input if value.name not in weights), *graph.output]
     for port, value in zip(summary["inputs"] + summary["outputs"], declared, strict=True):
         assert port["name"] == value.name
@@ -139,3 +141,35 @@ def test_real_debug_info_leads_to_the_line_that_made_a_node(saved):
     detail = finish(view.inspect(view.describe()["trail"][-1]["graph"], card["vertex"]))["detail"]
     assert card["rows"] == [["kernel", "[3×2]"]]
     assert re.search(rf"test_models\.py:{line}$", facts(detail)["Source"])
+
+
+@pytest.mark.heavy
+def test_result_types_are_those_of_the_op_definitions(tf):
+    from tensorflow.python.framework import op_def_registry
+
+    theirs = {op: op_def_registry.get(op).output_arg[0].type_attr for op in RESULT_TYPE_ATTRIBUTES}
+    assert theirs == RESULT_TYPE_ATTRIBUTES
+
+
+@pytest.mark.heavy
+def test_a_trained_model_has_as_many_parameters_as_keras_counts(tf, tmp_path):
+    model = tf.keras.Sequential([tf.keras.Input([3]), tf.keras.layers.Dense(5)])
+    model.compile("adam", "mse")
+    model.optimizer.build(model.trainable_variables)
+    tf.train.Checkpoint(model=model, optimizer=model.optimizer).save(str(tmp_path / "c/ckpt"))
+    module = tf.Module()
+    module.model, module.optimizer = model, model.optimizer
+    tf.saved_model.save(module, str(tmp_path / "s"))
+    for folder in "cs":
+        summary = analysed(tmp_path / folder).summary()
+        assert summary["parameters"] == model.count_params()
+        assert summary["not_parameters"]["optimiser_state"] == 2 * model.count_params() + 2
+
+
+@pytest.mark.heavy
+def test_variables_of_open_shape_are_counted_as_saved(tf, tmp_path):
+    module = tf.Module()
+    module.rows = tf.Variable(np.ones((5, 4), "f"), shape=[None, 4])
+    module.any = tf.Variable(np.ones((2, 3), "f"), shape=tf.TensorShape(None))
+    tf.saved_model.save(module, str(tmp_path))
+    assert analysed(tmp_path).summary()["parameters"] == 26

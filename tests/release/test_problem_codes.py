@@ -152,3 +152,15 @@ def test_of_an_index(samples):
 def test_a_cut_event_log_is_only_a_warning(samples):
     [log] = (samples / "training-logs/logs/train").iterdir()
     assert found_in(log.read_bytes()[:-3]) == {("warning", "truncated")}
+
+
+@pytest.mark.parametrize(("size", "expected"), [(2**31 - 1, False), (2**31, True)])
+def test_of_a_model_that_the_official_libraries_refuse(size, expected, tmp_path):
+    """The file is sparse: all but its start is one unknown field of zeros."""
+    length = size - len(GRAPH) - 6
+    varint = bytes(length >> shift & 127 | (128 if shift < 28 else 0) for shift in range(0, 35, 7))
+    with (tmp_path / "large.pb").open("wb") as file:
+        file.write(GRAPH + b"\x7a" + varint)
+        file.truncate(size)
+    found = found_in(tmp_path / "large.pb", as_="tf-graphdef")
+    assert (("warning", "too-large") in found) == expected

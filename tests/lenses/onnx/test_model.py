@@ -72,7 +72,7 @@ def test_summary_counts_the_main_graph_and_leaves_initializers_out_of_the_inputs
     summary = analysed(nested).summary()
     assert summary["ops"] == {"Relu": 1, "If": 1, "Scale": 1, "Sum": 1}
     assert [port["name"] for port in summary["inputs"]] == ["x", "c"]
-    assert (summary["parameters"], summary["weight_bytes"]) == (8, 32)
+    assert (summary["parameters"], summary["weight_bytes"]) == (9, 36)
 
 
 def test_overview_counts_ops_in_subgraphs_and_functions_too(nested):

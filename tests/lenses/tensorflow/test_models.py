@@ -69,8 +69,9 @@ def test_summary_of_a_graph(graph):
         ),
         "inputs": [{"name": "x", "type": "float32", "shape": [None, 2]}],
         "outputs": [{"name": "same", "type": None, "shape": None}],
-        "parameters": 3,
-        "weight_bytes": 12,
+        "parameters": 2,
+        "not_parameters": {"other": 1},
+        "weight_bytes": 8,
     }
 
 

@@ -22,6 +22,7 @@ from wirebook_explorer.views.tensor import tensors_tab
 
 M = TypeVar("M", bound=Model)
 
+_LARGEST_MESSAGE = 2**31 - 1
 _QUICK_TENSORS = 200
 """Up to this many are added up for the first screen; more follow behind it."""
 
@@ -60,7 +61,7 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         ]
 
     def analyse(self) -> Job[Findings]:
-        problems: list[Problem] = []
+        problems = list(self._size_problems())
         for model in (yield from self.models.wait()):
             problems += (yield from model.weights.wait()).problems
             for tensor in model.unchecked:
@@ -68,10 +69,19 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             problems += [tensor.problem for tensor in model.unchecked if tensor.problem]
         return (yield from super().analyse()).with_problems(problems)
 
+    def _size_problems(self) -> Iterator[Problem]:
+        source = self.file.root.source
+        if source.size > _LARGEST_MESSAGE:
+            message = (
+                f"The model takes {source.size:,} bytes, and the official libraries refuse a "
+                "message of 2 GiB or more. Save its weights outside it: as external data for ONNX, "
+                "or as variables for TensorFlow."
+            )
+            yield Problem.at(source, None, "too-large", message, severity="warning")
+
     def summary(self) -> dict[str, Any]:
         weights = finish(self.model.weights.wait())
-        sizes = {"parameters": weights.parameters, "weight_bytes": weights.nbytes}
-        return self.model.summary() | sizes
+        return self.model.summary() | weights.summary() | {"weight_bytes": weights.nbytes}
 
     def tensors(self) -> Iterator[Tensor]:
         return self.model.tensors()

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
-from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.lenses.models.weights import Usage, Weights
 from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
@@ -21,7 +21,6 @@ from wirebook_explorer.wire.node import Node
 Shape: TypeAlias = list[int | str | None] | None
 """Each dimension is a size, a name, or None if unknown. A shape of unknown rank is None."""
 
-CONSTANTS = "Constants"
 _MOST_LISTED = 24
 _LONGEST_TEXT = 400
 
@@ -54,6 +53,8 @@ class Stored(NamedTuple):
     kind: str
     """A plural, such as `CONSTANTS`."""
     make: Callable[[str], Tensor]
+    usage: Callable[[Tensor], Usage]
+    """Says what the tensor is for, given it or one of the same type and shape."""
     likeness: Hashable = None
     """A key that is equal only for tensors of the same type, shape and soundness, or None.
 
@@ -149,7 +150,7 @@ class Model(ABC):
                 weights.problems.append(tensor.problem)
             elif stored.likeness:
                 sound[stored.likeness] = tensor
-            weights.add(stored.kind, tensor)
+            weights.add(stored.kind, tensor, stored.usage(tensor))
         return weights
 
     def summary(self) -> dict[str, Any]:
@@ -170,55 +171,6 @@ def _unused_name(stored: Stored, uses: Counter[str]) -> str:
         name = f"{wanted}_{uses[wanted]}"
     uses[name] = 1
     return name
-
-
-@dataclass(slots=True)
-class Total:
-    """The tensors of one kind and data type, added up."""
-
-    kind: str
-    dtype: str
-    place: Place
-    """Where the first of these tensors is."""
-    tensors: int = 0
-    values: int = 0
-    """How many numbers they hold. Strings are not parameters, and are not counted."""
-    nbytes: int = 0
-
-
-class Weights:
-    """Totals by kind and data type, and whatever is wrong with the tensors behind them."""
-
-    def __init__(self) -> None:
-        self.totals: dict[tuple[str, str], Total] = {}
-        self.problems: list[Problem] = []
-
-    def add(self, kind: str, tensor: Tensor) -> None:
-        key = (kind, tensor.dtype)
-        if key not in self.totals:
-            self.totals[key] = Total(kind, tensor.dtype, tensor.place)
-        total = self.totals[key]
-        total.tensors += 1
-        total.values += tensor.count if tensor.type.is_numeric else 0
-        total.nbytes += tensor.nbytes
-
-    @property
-    def learnt(self) -> list[Total]:
-        """The totals that count as parameters.
-
-        Constants are mostly shapes and axes, and are left out. A model that has nothing else is
-        frozen, and then its constants are its weights.
-        """
-        totals = list(self.totals.values())
-        return [total for total in totals if total.kind != CONSTANTS] or totals
-
-    @property
-    def parameters(self) -> int:
-        return sum(total.values for total in self.learnt)
-
-    @property
-    def nbytes(self) -> int:
-        return sum(total.nbytes for total in self.learnt)
 
 
 def dimensions(shape: Shape) -> str:

@@ -10,7 +10,8 @@ from itertools import accumulate, groupby, islice
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.lenses.models.model import CONSTANTS, Body, Model, Port, dimensions
+from wirebook_explorer.lenses.models.model import Body, Model, Port, dimensions
+from wirebook_explorer.lenses.models.weights import CONSTANTS, Weights
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Group, Later, Text
@@ -87,14 +88,23 @@ def graph_link(body: Body, title: str = "") -> View:
     return Later(title or body.title, partial(GraphView, body.title, [body.entry]), "opened")
 
 
+def count_facts(weights: Weights) -> list[Fact]:
+    """The number of parameters, and of the values that were counted apart from them."""
+    note = ""
+    if weights.uncounted:
+        note = f"and {counted(weights.uncounted, 'variable')} of unknown size"
+    apart = [Fact(purpose.value, count) for purpose, count in weights.apart.items()]
+    return [Fact("Parameters", weights.parameters, note=note), *apart]
+
+
 def weights_view(model: Model) -> Job[View]:
     weights = yield from model.weights.wait()
-    if not weights.totals:
+    if not weights.totals and not weights.uncounted:
         return Text("None.", "note", "Weights")
     totals = sorted(
         weights.totals.values(), key=lambda total: (total.kind == CONSTANTS, -total.nbytes)
     )
-    headline = [Fact("Parameters", weights.parameters)]
+    headline = count_facts(weights)
     for kind, group in groupby(totals, lambda total: total.kind):
         parts = list(group)
         noun = f"{model.constant_op} node" if kind == CONSTANTS else kind.lower().removesuffix("s")
@@ -112,7 +122,8 @@ def weights_view(model: Model) -> Job[View]:
         for t in totals
         if t in learnt
     ]
-    return Group([Facts("", headline), Table.of("", columns, rows)], title="Weights")
+    by_type = [Table.of("", columns, rows)] if rows else []
+    return Group([Facts("", headline), *by_type], title="Weights")
 
 
 def ops_table(model: Model) -> View:

@@ -7,20 +7,19 @@ from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.families import OpGraph
 from wirebook_explorer.lenses.models.model import Port, dimensions
 from wirebook_explorer.lenses.models.views import brief, port_detail
-from wirebook_explorer.lenses.onnx.scope import Scope
+from wirebook_explorer.lenses.onnx.scope import KEEP_SHAPE, RESTATE, Scope
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
 from wirebook_explorer.views.tensor import TensorView
 
 _INITIALIZER = "Initializer"
-_KEEP_SHAPE = frozenset({"Identity", "Cast", "DequantizeLinear", "QuantizeLinear"})
 
 
 class Drawing(OpGraph):
     """Its first vertices are the nodes. The rest are values: inputs, initializers and outputs."""
 
-    passes_constants = _KEEP_SHAPE | {"Reshape", "Squeeze", "Transpose", "Unsqueeze"}
+    passes_constants = RESTATE
     fills_constants = frozenset({"ConstantOfShape"})
 
     def __init__(self, body: Scope) -> None:
@@ -85,7 +84,7 @@ class Drawing(OpGraph):
                 # Its input's values are its shape, so the label `= [2, 3]` becomes `[2×3]`.
                 sizes = self.value_label(self.sources[vertex][0])
                 return sizes[2:].replace(", ", "×") if sizes.startswith("= [") else ""
-            if op not in _KEEP_SHAPE:
+            if op not in KEEP_SHAPE:
                 break
             changes_values |= op != "Identity"
             vertex = self.sources[vertex][0]

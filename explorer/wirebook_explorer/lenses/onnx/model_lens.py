@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, ClassVar
 
 from wirebook_explorer.core.jobs import Job, Progress, instant
@@ -10,12 +11,16 @@ from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
-from wirebook_explorer.lenses.models.model import Model, Stored
+from wirebook_explorer.lenses.models.model import Model, Port, Stored
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
+from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
 from wirebook_explorer.lenses.onnx import nodes, notation
 from wirebook_explorer.lenses.onnx.conventions import WithExternalData
 from wirebook_explorer.lenses.onnx.nodes import FunctionKey, Nodes
+from wirebook_explorer.lenses.onnx.scope import Scope
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
+from wirebook_explorer.lenses.onnx.usage import usages
+from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact
 from wirebook_explorer.views.graph.view import GraphView
@@ -23,6 +28,9 @@ from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
 
 _MOST_OPSETS = 32
+_OVERRIDABLE_SINCE = 4
+"""Before this IR version, every initializer had to be listed as an input, and was a constant."""
+_TRAINING_ALGORITHM = "training/algorithm"
 
 
 class OnnxGraph(Model):
@@ -53,7 +61,18 @@ class OnnxGraph(Model):
         return instant(GraphView("Graph", [body.entry for body in self._bodies]))
 
     def interface(self) -> list[View]:
-        return [ports_view("Inputs", self.inputs), ports_view("Outputs", self.outputs)]
+        views = [ports_view("Inputs", self.inputs), ports_view("Outputs", self.outputs)]
+        if overridable := self.overridable_inputs():
+            views.insert(1, ports_view("Overridable inputs", overridable))
+        return views
+
+    def overridable_inputs(self) -> list[Port]:
+        """The inputs that a caller may leave out, since an initializer gives each a default."""
+        return [port for name in self.main.defaulted if (port := self.main.port(name))]
+
+    def summary(self) -> dict[str, Any]:
+        overridable = [port.summary() for port in self.overridable_inputs()]
+        return super().summary() | {"overridable_inputs": overridable}
 
     def origin(self) -> list[View]:
         return []
@@ -63,7 +82,20 @@ class OnnxGraph(Model):
 
     def stored(self) -> Iterator[Stored]:
         for body in self._bodies:
-            yield from body.stored("" if body is self.main else body.title)
+            yield from body.stored("" if body is self.main else body.title, self._usage)
+
+    @cached_property
+    def _usages(self) -> dict[tuple[Scope, str], Usage]:
+        return usages(self._bodies)
+
+    def _usage(self, body: Scope, name: str, tensor: Tensor) -> Usage:
+        if (body, name) in self._usages:
+            return self._usages[body, name]
+        if name in body.initializers and body.title == _TRAINING_ALGORITHM:
+            return Usage(Purpose.OPTIMISER_STATE)
+        if name in body.initializers or tensor.shape:
+            return usage_by_type(tensor)
+        return Usage(Purpose.OTHER)  # A scalar in a Constant node is a number in a formula.
 
     def _roots(self) -> Iterator[Nodes]:
         """The graphs that are neither the main one nor inside another."""
@@ -74,6 +106,11 @@ class OnnxModel(OnnxGraph):
     def __init__(self, root: Node, folder: Folder) -> None:
         super().__init__(root["graph"], folder)
         self._root = root
+
+    def overridable_inputs(self) -> list[Port]:
+        return (
+            super().overridable_inputs() if self._root["ir_version"] >= _OVERRIDABLE_SINCE else []
+        )
 
     def origin(self) -> list[View]:
         root = self._root

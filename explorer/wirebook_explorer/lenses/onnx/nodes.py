@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import CONSTANTS, Stored
+from wirebook_explorer.lenses.models.model import Stored
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
+from wirebook_explorer.lenses.models.weights import CONSTANTS, Usage
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import likeness
 from wirebook_explorer.lenses.onnx.drawing import draw
@@ -104,14 +105,18 @@ class Nodes(Scope):
         key = (self.domains[index], self.ops[index], self.node(index)["overload"])
         return self.functions.get(key)
 
-    def stored(self, owner: str) -> Iterator[Stored]:
+    def stored(self, owner: str, usage: Callable[[Scope, str, Tensor], Usage]) -> Iterator[Stored]:
+        """Its initializers and constants. `usage` says what the value of a given name is for."""
         for name, where in self.initializers.items():
             node = self.owner.element(*where)
             make = partial(_tensor, node, self.folder)
-            yield Stored(name, owner, "Initializers", make, likeness(node))
+            yield Stored(
+                name, owner, "Initializers", make, partial(usage, self, name), likeness(node)
+            )
         for index, op in enumerate(self.ops):
             if op == "Constant" and (found := self.constant(index, self.label(index))):
-                yield Stored(found.name, owner, CONSTANTS, partial(_renamed, found))
+                use = partial(usage, self, next(iter(self.outputs[index]), ""))
+                yield Stored(found.name, owner, CONSTANTS, partial(_renamed, found), use)
 
     def cells(self, index: int) -> list[str]:
         domain = self.domains[index]

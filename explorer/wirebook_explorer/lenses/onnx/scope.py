@@ -13,8 +13,13 @@ from wirebook_explorer.lenses.models.model import Body, Port
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import constant_of
 from wirebook_explorer.tensors.tensor import Tensor
+from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.strings import last_values, string_rows
+
+KEEP_SHAPE = frozenset({"Identity", "Cast", "DequantizeLinear", "QuantizeLinear"})
+RESTATE = KEEP_SHAPE | {"Reshape", "Squeeze", "Transpose", "Unsqueeze"}
+"""Operators whose result is their first input, at most converted or rearranged."""
 
 
 class Scope(Body):
@@ -31,6 +36,8 @@ class Scope(Body):
         """For each node, the names of the values that it makes."""
         self.takes: list[str] = []
         """The names of the body's own inputs."""
+        self.defaulted: list[str] = []
+        """The names that are listed both as inputs and as initializers."""
         self.gives: list[str] = []
         """The names of the body's own outputs."""
         self.initializers: dict[str, tuple[str, int]] = {}
@@ -50,6 +57,48 @@ class Scope(Body):
         inner = [name for subgraph in subgraphs for name in subgraph.captured]
         used = dict.fromkeys(chain(*self.inputs, self.gives, inner))
         return [name for name in used if name and name not in own]
+
+    @cached_property
+    def makers(self) -> dict[str, int]:
+        """By a value's name, the index of the node that makes it."""
+        return {name: index for index, names in enumerate(self.outputs) for name in names if name}
+
+    @cached_property
+    def users(self) -> dict[str, list[int]]:
+        """By a value's name, the nodes that take it, or hold a subgraph that does."""
+        users: dict[str, list[int]] = {}
+        for index, names in enumerate(self.inputs):
+            captured = (subgraph.captured for subgraph in self.subgraphs.get(index, ()))
+            for name in set(chain(names, *captured)):
+                users.setdefault(name, []).append(index)
+        return users
+
+    def home_of(self, name: str) -> Scope:
+        """The body that defines a value: this one or one around it. The outermost, if none does."""
+        if self.outer is None or name in self.makers or name in self.initializers:
+            return self
+        return self if name in self.takes else self.outer.home_of(name)
+
+    def origin(self, name: str) -> tuple[Scope, str]:
+        """The body and name of the value that this one restates through Identity and the like."""
+        body = self.home_of(name)
+        for _ in range(LONGEST_RESTATEMENT):
+            index = body.makers.get(name)
+            if index is None or body.ops[index] not in RESTATE or not body.inputs[index]:
+                break
+            name = body.inputs[index][0]
+            body = body.home_of(name)
+        return body, name
+
+    def weights_behind(self, name: str) -> Tensor | None:
+        """The initializer or constant that a value is, or restates."""
+        body, name = self.origin(name)
+        if name in body.initializers:
+            return body.initializer(name)
+        index = body.makers.get(name)
+        if index is not None and body.ops[index] == "Constant":
+            return body.constant(index, name)
+        return None
 
     def port(self, name: str) -> Port | None:
         """A value's declared type, here or further out."""
@@ -77,7 +126,7 @@ class Scope(Body):
         sparse = [each["values"]["name"] for each in self.owner.each("sparse_initializer")]
         for field, names in (("initializer", dense), ("sparse_initializer", sparse)):
             self.initializers |= {name: (field, index) for index, name in enumerate(names)}
-        # Before IR version 4, every initializer had to be listed as an input too.
+        self.defaulted = [name for name in inputs if name in self.initializers]
         self.takes = [name for name in inputs if name not in self.initializers]
 
     def _read_declarations(self, field: str) -> Job[list[str]]:

@@ -32,6 +32,11 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(nodes.CONSTANT_OPS | nodes.VARIABLES, "constant"),
 }
 _KEEP_VALUE = frozenset({"Identity", "Enter", "RefEnter", "ReadVariableOp"})
+RESTATE = _KEEP_VALUE | {
+    *("Cast", "ExpandDims", "Reshape", "Squeeze", "Transpose", "Snapshot", "StopGradient"),
+    *("Dequantize", "FakeQuantWithMinMaxVars", "FakeQuantWithMinMaxVarsPerChannel"),
+}
+"""Ops whose result is their first input, at most converted or rearranged."""
 _FIRST_OUTPUTS = ("output", "y")
 
 
@@ -54,7 +59,7 @@ class DrawableBody(Body):
 class Drawing(OpGraph):
     """Its first vertices are the nodes `rows`; the rest are arguments, results or missing."""
 
-    passes_constants = _KEEP_VALUE | {"Cast", "ExpandDims", "Reshape", "Squeeze"}
+    passes_constants = RESTATE
     fills_constants = frozenset({"Fill"})
 
     def __init__(self, body: DrawableBody, rows: Sequence[int]) -> None:

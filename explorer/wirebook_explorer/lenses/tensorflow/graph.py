@@ -8,15 +8,25 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import CONSTANTS, Model, Port, Stored, Weights
+from wirebook_explorer.lenses.models.families import family_of
+from wirebook_explorer.lenses.models.model import Model, Port, Stored
 from wirebook_explorer.lenses.models.views import ports_view, sections
+from wirebook_explorer.lenses.models.weights import (
+    CONSTANTS,
+    Purpose,
+    Usage,
+    Weights,
+    usage_by_type,
+)
 from wirebook_explorer.lenses.tensorflow import debug_info, drawing, nodes, notation
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
-from wirebook_explorer.lenses.tensorflow.tensor import element_type, sizes_of, tensor_from
+from wirebook_explorer.lenses.tensorflow.tensor import element_type, tensor_from
+from wirebook_explorer.lenses.tensorflow.training import VARIABLES, variable_usage
+from wirebook_explorer.lenses.tensorflow.variables import Variable
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
-from wirebook_explorer.views.graph.model import Entry, batches
+from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, batches
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
@@ -45,6 +55,7 @@ _NEVER_RESULTS = (
     | {"Save", "SaveV2", "SaveSlices", "Switch", "Exit"}
 )
 _TRAINING = re.compile(r"(^|/)gradients(_\d+)?/|/control_dependency(_\d+)?$")
+_QUANTISING = re.compile(r"Quant|^Dequantize|^Requant")
 _FEW_OUTPUTS = 6
 _SHAPELESS_PLACEHOLDERS = 21
 """Up to this graph version, a placeholder's empty shape meant an unknown one."""
@@ -112,6 +123,33 @@ class Nodes(drawing.DrawableBody):
             return tensor_from(value["tensor"], name)
         nothing = Tensor(name, element_type(node.type.schema, 0), [0], node)
         return nothing.pass_over("its node has no value")
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each node's index, by its name."""
+        return {name: index for index, name in enumerate(self.names)}
+
+    def origin(self, tensor: str) -> str:
+        """The node or argument whose value a tensor restates through Identity and the like."""
+        name = drawing.node_name(tensor)
+        for _ in range(LONGEST_RESTATEMENT):
+            index = self.rows.get(name)
+            if index is None or self.ops[index] not in drawing.RESTATE or not self.inputs[index]:
+                break
+            name = drawing.node_name(self.inputs[index][0])
+        return name
+
+    @cached_property
+    def operands(self) -> dict[str, Purpose]:
+        """By name, the nodes that layers take as weights, or that quantised ops take as ranges."""
+        found: dict[str, Purpose] = {}
+        for op, inputs in zip(self.ops, self.inputs, strict=True):
+            if family_of(op) == "layer":
+                found |= dict.fromkeys(map(self.origin, inputs), Purpose.PARAMETERS)
+            if _QUANTISING.search(op):
+                ranges = inputs[2:] if family_of(op) == "layer" else inputs[1:]
+                found |= dict.fromkeys(map(self.origin, ranges), Purpose.QUANTISATION)
+        return found
 
     def _frames(self, node: Node) -> list[Frame]:
         """Its own stack, or that of the first node it was rewritten from."""
@@ -208,7 +246,22 @@ class GraphModel(Model):
             owner = body.title if body.is_function else ""
             for index, op in enumerate(body.ops):
                 if op in nodes.CONSTANT_OPS:
-                    yield Stored(body.names[index], owner, CONSTANTS, partial(body.constant, index))
+                    name, make = body.names[index], partial(body.constant, index)
+                    yield Stored(name, owner, CONSTANTS, make, partial(self._usage, body, name))
+
+    def _usage(self, body: Nodes, name: str, constant: Tensor) -> Usage:
+        """Where there are variables, most constants are their initial values, and not weights."""
+        purpose = body.operands.get(name)
+        # Ranges are single floats, or lists of them. A quantised bias may lie among them.
+        is_range = constant.dtype == "float32" and len(constant.shape) <= 1
+        if purpose is Purpose.QUANTISATION and is_range:
+            return Usage(purpose)
+        is_weight = self._is_frozen or (purpose is not None and bool(constant.shape))
+        return usage_by_type(constant) if is_weight else Usage(Purpose.OTHER)
+
+    @cached_property
+    def _is_frozen(self) -> bool:
+        return next(self.variables(), None) is None
 
     def weigh(self) -> Job[Weights]:
         """Variables are counted as the graph declares them, so that no checkpoint is needed."""
@@ -216,17 +269,29 @@ class GraphModel(Model):
         for count, variable in enumerate(self.variables()):
             if count % 64 == 63:
                 yield Progress("Listing variables", count)
-            weights.add("Variables", variable)
+            if tensor := variable.sized():
+                weights.add(VARIABLES, tensor, variable.usage)
+            else:
+                weights.uncounted += 1
         return weights
 
-    def variables(self) -> Iterator[Tensor]:
-        """Each one's type and shape, without values."""
+    def variables(self) -> Iterator[Variable]:
         for row, op in enumerate(self.main.ops):
             attributes = self.main.attributes(row) if op in nodes.VARIABLES else {}
             if "dtype" in attributes and "shape" in attributes:
-                type = element_type(self.graph_def.type.schema, attributes["dtype"]["type"])
-                sizes = sizes_of(attributes["shape"]["shape"])
-                yield Tensor(self.main.names[row], type, sizes, self.main.node(row))
+                name = self.main.names[row]
+                dtype, shape = attributes["dtype"]["type"], attributes["shape"]["shape"]
+                usage = variable_usage(name)
+                if self.main.operands.get(name) is Purpose.QUANTISATION:
+                    usage = Usage(Purpose.QUANTISATION)
+                yield Variable(
+                    self.main.node(row), dtype, shape, usage, self.saved_values.get(name)
+                )
+
+    @cached_property
+    def saved_values(self) -> dict[str, Tensor]:
+        """The values in the model's checkpoint, by the names of the graph's variable nodes."""
+        return {}
 
 
 def _may_be_result(op: str, name: str) -> bool:

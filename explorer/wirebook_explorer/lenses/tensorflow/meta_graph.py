@@ -18,6 +18,7 @@ from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo
 from wirebook_explorer.lenses.tensorflow.drawing import draw_signature
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
 from wirebook_explorer.lenses.tensorflow.signatures import Signature, signatures_of
+from wirebook_explorer.lenses.tensorflow.variables import Variable
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Facts, Text
@@ -107,10 +108,15 @@ class MetaGraphModel(GraphModel):
         saved = self.beside.checkpoint.tensors() if self.beside.checkpoint else []
         return chain(saved, super().tensors([*taken, *(tensor.name for tensor in saved)]))
 
-    def variables(self) -> Iterator[Tensor]:
+    def variables(self) -> Iterator[Variable]:
         if self.meta_graph.has("object_graph_def"):
-            return objects.declared_variables(self.meta_graph)
+            return self._objects.variables()
         return super().variables()
+
+    @cached_property
+    def saved_values(self) -> dict[str, Tensor]:
+        saved = self.beside.checkpoint.tensors() if self.beside.checkpoint else []
+        return {tensor.name: tensor for tensor in saved}
 
     def objects_view(self) -> View:
         if not self.meta_graph["object_graph_def"].has("nodes"):

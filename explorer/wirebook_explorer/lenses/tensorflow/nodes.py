@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.families import family_of
 from wirebook_explorer.lenses.models.model import Body, Shape
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.debug_info import Frame, own_frame
+from wirebook_explorer.lenses.tensorflow.result_types import RESULT_TYPE_ATTRIBUTES
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
@@ -22,23 +21,11 @@ PLACEHOLDERS = frozenset({"Placeholder", "PlaceholderV2", "PlaceholderWithDefaul
 CONSTANT_OPS = frozenset({"Const", "HostConst"})
 VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 
-_RESULT_TYPES = ("dtype", "DstT", "output_type", "out_type")
-_CHANGES_TYPE = re.compile(r"Equal|Less|Greater|^Arg|Rank|Size|^Shape|Where|[Qq]uant|Table")
-_UNTYPED_FAMILIES = ("control", "state", "other")
-
 
 def output_type(op: str, attributes: Mapping[str, Node]) -> str | None:
-    """The data type of a node's result, if its attributes show it.
-
-    `T` is usually the inputs' type. The file holds no op definitions, so it is taken for the
-    result's only with ops that are known to keep their type.
-    """
-    keeps_type = family_of(op) not in _UNTYPED_FAMILIES and not _CHANGES_TYPE.search(op)
-    candidates = (*_RESULT_TYPES, "T") if keeps_type else _RESULT_TYPES
-    names = [name for name in candidates if name in attributes]
-    if names and attributes[names[0]].has("type"):
-        return notation.dtype_of(attributes[names[0]], "type")
-    return None
+    """The data type of a node's first result, if its op is known to keep that in an attribute."""
+    value = attributes.get(RESULT_TYPE_ATTRIBUTES[op]) if op in RESULT_TYPE_ATTRIBUTES else None
+    return notation.dtype_of(value, "type") if value and value.has("type") else None
 
 
 def output_shape(op: str, attributes: Mapping[str, Node], port: int = 0) -> Shape:

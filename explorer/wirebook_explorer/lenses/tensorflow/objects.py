@@ -9,9 +9,11 @@ from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.model import Body, Port
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections
+from wirebook_explorer.lenses.models.weights import Purpose, Usage
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
-from wirebook_explorer.lenses.tensorflow.tensor import declared_tensor
+from wirebook_explorer.lenses.tensorflow.training import variable_usage
+from wirebook_explorer.lenses.tensorflow.variables import Variable
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
@@ -46,6 +48,8 @@ NEEDS = (
     ),
 )
 
+_SLOT = ".OPTIMIZER_SLOT"
+_LONGEST_PATH = 1000
 _BOOKKEEPING = frozenset(
     {"keras_api", "variables", "trainable_variables", "non_trainable_variables", "layers"}
     | {"regularization_losses", "layer_regularization_losses", "metrics", "layer_metrics"}
@@ -69,6 +73,34 @@ class Objects:
         numbers = self._traces[function]["bound_inputs"] if function in self._traces else []
         captured = map(self._object, numbers)
         return [_port(saved) if saved and saved.has("variable") else None for saved in captured]
+
+    def variables(self) -> Iterator[Variable]:
+        paths = self._paths()
+        for number, saved in enumerate(self._graph.each("nodes")):
+            if saved.has("variable"):
+                variable = saved["variable"]
+                usage = variable_usage(paths.get(number, variable["name"]))
+                if variable["trainable"] and number in paths and _SLOT not in paths[number]:
+                    usage = Usage(Purpose.PARAMETERS)
+                value = self._value(number)
+                yield Variable(variable, variable["dtype"], variable["shape"], usage, value)
+
+    def _paths(self) -> dict[int, str]:
+        """By each object's number, the shortest path to it, as a checkpoint's keys spell it."""
+        paths, waiting = {0: ""}, [0]
+        for number in waiting:  # It grows as it is read.
+            saved = self._object(number)
+            if saved is None:
+                continue
+            for child in saved.each("children"):
+                if child["node_id"] not in paths:
+                    # Only the end is kept, so that a long chain of objects stays cheap.
+                    path = f"{paths[number]}/{child['local_name']}"
+                    paths[child["node_id"]] = path[-_LONGEST_PATH:]
+                    waiting.append(child["node_id"])
+            for slot in saved.each("slot_variables"):
+                paths[slot["slot_variable_node_id"]] = f"{paths[number]}/{_SLOT}"
+        return paths
 
     def _object(self, number: int) -> Node | None:
         return self._graph.element("nodes", number) if 0 <= number < self._count else None
@@ -178,13 +210,6 @@ class Objects:
         traces = (fact for name in _trace_names(saved) for fact in self._trace_facts(name))
         views = sections(Object=facts, Traces=traces)
         return Group([*views, TensorView(value)] if value else views, title=label)
-
-
-def declared_variables(meta_graph: Node) -> Iterator[Tensor]:
-    for saved in meta_graph["object_graph_def"].each("nodes"):
-        if saved.has("variable"):
-            variable = saved["variable"]
-            yield declared_tensor(variable, variable["name"], variable["shape"])
 
 
 def _is_bookkeeping(label: str, saved: Node) -> bool:

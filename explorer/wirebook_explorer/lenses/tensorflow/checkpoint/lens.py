@@ -10,6 +10,7 @@ from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.lenses.models.views import count_facts
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
     OBJECT_GRAPH_KEY,
@@ -18,6 +19,7 @@ from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
 )
 from wirebook_explorer.lenses.tensorflow.conventions import Checkpoints
 from wirebook_explorer.lenses.tensorflow.tensor import shape_label
+from wirebook_explorer.lenses.tensorflow.training import checkpoint_weights
 from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -73,7 +75,7 @@ class CheckpointLens(Lens):
             return {}
         return {
             "tensors": len(tensors),
-            "parameters": _parameters(tensors),
+            **checkpoint_weights(tensors).summary(),
             "bytes": sum(tensor.nbytes for tensor in tensors),
             "shards": header["num_shards"] if header else None,
         }
@@ -93,7 +95,7 @@ class CheckpointLens(Lens):
         header = self._checkpoint.header
         facts = [
             Fact("Tensors", len(tensors)),
-            Fact("Parameters", _parameters(tensors)),
+            *count_facts(checkpoint_weights(tensors)),
             Fact("Size", byte_size(sum(tensor.nbytes for tensor in tensors))),
         ]
         if header:
@@ -107,10 +109,6 @@ class CheckpointLens(Lens):
         figures = [Column(title, numeric=True, width=10) for title in ("Tensors", "Size")]
         columns = [Column("File", code=True, width=40), *figures]
         return Table("Data shards", columns, len(shards), lambda index: _shard_row(shards[index]))
-
-
-def _parameters(tensors: Sequence[Tensor]) -> int:
-    return sum(tensor.count for tensor in tensors if tensor.type.is_numeric)
 
 
 def _shard_row(shard: Shard) -> Row:
