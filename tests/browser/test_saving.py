@@ -1,10 +1,13 @@
 """What the explorer says before it saves, and what its files hold, in a real browser."""
 
+import json
+
 import numpy as np
 from playwright.sync_api import expect
 
 from support.browser import accessibility_violations
 from support.checkpoints import SHARD, written
+from support.events import curve, write_runs
 from support.examples import example, tfrecord
 from support.protos import write
 from support.tensors import shape
@@ -42,3 +45,28 @@ def test_it_says_when_a_formula_was_guarded(explorer):
     explorer.open_bytes(tfrecord([example(t=b"=x"), example(t=b"'=x")]), "a.tfrecord")
     assert saved(explorer, "Save as CSV").read_text().split() == ["t", "'=x", "''=x"]
     expect(explorer.root).to_contain_text("remove one ' from every cell")
+
+
+def test_saved_records_follow_the_search(explorer):
+    records = [example(n=n, t=b"odd" if n % 2 else b"even") for n in range(6)]
+    explorer.open_bytes(tfrecord(records), "a.tfrecord")
+    explorer.root.get_by_label("Search the table").fill("odd")
+    expect(explorer.root).to_contain_text("3 of 6 records")
+    assert saved(explorer, "Save as CSV").read_text().split() == ["n,t", "1,odd", "3,odd", "5,odd"]
+    expect(explorer.root).to_contain_text("3 of 6 records that match the search")
+    lines = saved(explorer, "Save as JSON Lines").read_text().splitlines()
+    assert [json.loads(line)["n"] for line in lines] == [1, 3, 5]
+
+
+def test_saved_scalars_follow_the_tag_filter_and_hidden_runs(explorer, tmp_path):
+    def series(button):
+        return [line.split(",")[:2] for line in saved(explorer, button).read_text().split()[1:]]
+
+    events = [*curve("loss", [1]), *curve("accuracy", [2])]
+    explorer.open(write_runs(tmp_path / "logs", train=events, test=events))
+    assert len(series("Save CSV")) == 4
+    explorer.root.get_by_label("Filter tags").fill("^lo")
+    explorer.root.get_by_role("checkbox", name="test").uncheck()
+    assert series("Save CSV") == [["train", "loss"]]
+    explorer.root.get_by_role("button", name="Table of loss").click()
+    assert series("Save as CSV") == [["train", "loss"]]

@@ -83,7 +83,12 @@ export class Card {
   }
 
   async #showTable() {
-    this.#context.showDetail(await this.#context.call(await this.#fetch(), "table"));
+    const view = await this.#fetch();
+    const table =
+      view.kind === "series"
+        ? this.#context.call(view, "table", { hidden: [...this.#settings.hidden] })
+        : this.#context.call(view, "table");
+    this.#context.showDetail(await table);
   }
 
   #resize() {

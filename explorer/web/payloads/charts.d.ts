@@ -59,7 +59,7 @@ interface SeriesActions {
     zoom?: [number, number];
   }): { low: number; high: number; log: boolean; lines: Line[] };
   place(args: { run: string; point: number }): Place;
-  table(): View;
+  table(args: { hidden: string[] }): View;
 }
 
 export type SeriesView = Remote<"series", SeriesActions>;

@@ -53,7 +53,7 @@ class Board {
   constructor(view, context) {
     this.#view = view;
     this.#context = context;
-    this.#download = context.draw(view.download);
+    this.#download = context.draw({ ...view.download, filters: () => this.#filters() });
     for (const name of view.sections) this.#sections.set(name, { grid: grid(name), limit: PAGE });
     const nearby = { root: this.#scroller, rootMargin: "300px" };
     this.#observer = new IntersectionObserver((entries) => this.#moved(entries), nearby);
@@ -83,6 +83,13 @@ class Board {
       for (const card of this.#cards.values()) card.redraw();
     }
     this.#redraw();
+  }
+
+  /** What the user has hidden, which a saved file leaves out too. */
+  #filters() {
+    const matches = matcher(this.#query);
+    const tags = this.#listings.map(({ title }) => title).filter((title) => !matches(title));
+    return { hidden_tags: tags, hidden_runs: [...this.#settings.hidden] };
   }
 
   #redraw() {

@@ -14,7 +14,7 @@ from wirebook_explorer.export.doubts import open_rivals
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.identify.registry import LAYERS, NO_LAYERS
 from wirebook_explorer.items.item import Item
-from wirebook_explorer.tree import descend, root_item
+from wirebook_explorer.tree import TreeItem, descend, root_item
 from wirebook_explorer.tree.selection import selection
 from wirebook_explorer.tree.view import TreeView
 from wirebook_explorer.views.base import View, action
@@ -121,9 +121,11 @@ class DocumentView(View):
     @action
     def inspect(self, place: dict[str, Any]) -> dict[str, Any]:
         root = self.tree(place["file"]).root
-        item = descend(root, place["start"], place["end"])[1]
+        start, end = place["start"], place["end"]
+        if root.has_children:
+            return selection(descend(root, start, end)[1])
         # In bytes that have no structure, such as a data shard, the range asked for says more.
-        return selection(item) | ({"place": place} if not root.has_children else {})
+        return selection(TreeItem(root.context, root, root.source, root.label, start, end))
 
     def _tabs(self) -> list[Later]:
         return [self._first_tab, *self._document.lens.tabs()]

@@ -69,7 +69,7 @@ def records_csv(files: Sequence[File]) -> Iterator[Piece]:
                     yield message
                 elif message.type is type:
                     value = writer.value(message)
-                    cells = (columns | value).values() if columns else [value]
+                    cells = [value.get(key, zero) for key, zero in columns.items()] or [value]
                     yield sheet.lines([[c if isinstance(c, str) else _json_text(c) for c in cells]])
                     yield from writer.take_problems()
                 else:

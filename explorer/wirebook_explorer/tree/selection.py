@@ -1,10 +1,7 @@
-"""What the inspector says about one item, and the ways to save it."""
+"""What the inspector says about one item."""
 
 from __future__ import annotations
 
-import json
-import re
-from collections.abc import Callable, Iterator
 from typing import Any
 
 from wirebook_explorer.core.limits import MAX_SHOWN_TEXT_BYTES
@@ -12,10 +9,10 @@ from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.schema.prose import as_text
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
+from wirebook_explorer.tree.saves import saves
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Download, Later, Text
-from wirebook_explorer.wire import preview, protojson, prototext
-from wirebook_explorer.wire.node import Node
+from wirebook_explorer.views.basic import Later, Text
+from wirebook_explorer.wire import preview
 
 _INTERPRETATION_LABELS = {
     "string": "text",
@@ -47,7 +44,7 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "guess": item.guess,
         "interpretations": _interpretations(field) if field else [],
         "detail": _detail(item),
-        "saves": list(_saves(item)),
+        "saves": list(saves(item)),
     }
 
 
@@ -82,7 +79,7 @@ def _detail(item: TreeItem) -> View | None:
             return _link(view)
     if item.value.startswith('"') and item.value.endswith(")"):
         data = item.source.read(start, min(end - start, MAX_SHOWN_TEXT_BYTES))
-        text = data.decode("utf-8", "replace") + "…" * (len(data) < end - start)
+        text = data.decode("utf-8", "replace") + ("…" if len(data) < end - start else "")
         return _link(Text(text, "code", "Whole text", item.place))
     return None
 
@@ -91,43 +88,3 @@ def _link(view: View) -> Later:
     if isinstance(view, Later) and view.when == "opened":
         return view
     return Later(view.title or "Details", lambda: view, "opened")
-
-
-def _saves(item: TreeItem) -> Iterator[Download]:
-    stem = re.sub(r"[^\w.-]+", "_", item.path or item.label).strip("._")[-80:] or "field"
-    if printers := _printers(item):
-        as_json, as_lines = printers
-        yield Download("JSON", f"{stem}.json", lambda: _json_bytes(as_json()))
-        yield Download("Text format", f"{stem}.txtpb", lambda: _line_bytes(as_lines()))
-    yield Download("Bytes", f"{stem}.bin", lambda: item.source.chunks(*item.content))
-
-
-def _printers(item: TreeItem) -> tuple[Callable[[], Any], Callable[[], Iterator[str]]] | None:
-    source, (start, end) = item.source, item.content
-    if node := item.node:
-        return lambda: protojson.to_json(node), lambda: prototext.text_lines(node)
-    if item.is_message:
-        return (
-            lambda: protojson.guessed_json(source, start, end),
-            lambda: prototext.guessed_lines(source, start, end),
-        )
-    if isinstance(item, FieldItem) and (field := item.field) and item.parent.message:
-        alone = Node.of_spans(source, item.parent.message, [item.span])
-        return lambda: protojson.field_json(alone, field), lambda: prototext.text_lines(alone)
-    if isinstance(item, FieldItem):
-        return (
-            lambda: protojson.guessed_json(source, item.start, item.end),
-            lambda: prototext.guessed_lines(source, item.start, item.end),
-        )
-    # A record stands for the message inside its framing.
-    is_record = item.label.startswith("[") and item.has_children
-    inner = (child for child in item.children if child.is_message) if is_record else ()
-    return next(map(_printers, inner), None)
-
-
-def _json_bytes(value: Any) -> Iterator[bytes]:
-    yield json.dumps(value, indent=2, ensure_ascii=False).encode() + b"\n"
-
-
-def _line_bytes(lines: Iterator[str]) -> Iterator[bytes]:
-    return (f"{line}\n".encode() for line in lines)

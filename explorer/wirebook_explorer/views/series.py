@@ -11,6 +11,7 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.views.base import View, action
@@ -68,10 +69,10 @@ class SeriesView(View):
         return self._tracks[run].place(int(point))
 
     @action
-    def table(self) -> View:
-        """Every point, for those who cannot or would rather not read a chart."""
+    def table(self, hidden: Sequence[str] = ()) -> View:
+        """Every point of the runs that are shown, for those who would rather not read a chart."""
         columns = [STEP_COLUMN, Column("Value", numeric=True, width=13), TIME_COLUMN]
-        tracks = self._tracks.values()
+        tracks = [track for run, track in self._tracks.items() if run not in hidden]
         tables = [Table(track.run, columns, track.__len__, _rows_of(track)) for track in tracks]
         name = re.sub(r"[^\w.-]+", "_", self.title).strip("._") or "scalars"
         save = Download("Save as CSV", f"{name}.csv", lambda: write_csv(tracks))
@@ -106,8 +107,15 @@ class SeriesView(View):
         return list(x[np.isfinite(x)].tolist())
 
 
-def write_csv(tracks: Iterable[Track]) -> Iterator[Piece]:
-    tracks = list(tracks)
+def write_csv(
+    tracks: Iterable[Track], hidden_tags: Iterable[str] = (), hidden_runs: Iterable[str] = ()
+) -> Iterator[Piece]:
+    """Every point, except those of the tags and runs that the user has hidden."""
+    every, tags, runs = list(tracks), set(hidden_tags), set(hidden_runs)
+    tracks = [track for track in every if track.tag not in tags and track.run not in runs]
+    if len(tracks) < len(every):
+        note = f"Saved the {len(tracks):,} of {len(every):,} series that are shown."
+        yield Problem("warning", "filtered", note)
     done, total = 0, sum(map(len, tracks))
     writer = CsvWriter()
     yield writer.lines([COLUMNS])

@@ -84,6 +84,7 @@ class Table(View):
         self._count, self._detail, self._search_text = count, detail, search_text
         self._sort_cell = sort_cell or (lambda index, column: row(index).cells[column])
         self._options = {"unit": unit, "hasImages": has_images, "whenEmpty": when_empty}
+        self._query = ""
         self._request: object = None
         self._order: Shared[Sequence[int]] | None = None
         """The rows' indexes as the last `_request` arranged them."""
@@ -118,6 +119,7 @@ class Table(View):
         descending: bool = False,
     ) -> Job[dict[str, Any]]:
         """Part of the rows that hold every word of `query`, ordered by the column `sort`."""
+        self._query = query
         request = (query, sort, descending, self.count)
         if self._order is None or self._request != request:
             self._request, self._order = request, Shared(lambda: self._arrange(*request))
@@ -133,6 +135,12 @@ class Table(View):
     def detail(self, index: int) -> Job[View | None]:
         make = self._detail
         return (yield from made(lambda: make(index))) if make else None
+
+    def matches(self) -> Job[Sequence[int] | None]:
+        """The indexes, in order, of the rows that the page's search finds. None without one."""
+        if not self._query.strip():
+            return None
+        return (yield from self._arrange(self._query, None, False, self.count))
 
     def _arrange(
         self, query: str, sort: int | None, descending: bool, count: int

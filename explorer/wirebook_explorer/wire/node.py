@@ -9,8 +9,9 @@ from wirebook_explorer.core.limits import MAX_DEPTH, MAX_FIELDS_PER_MESSAGE
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Place, Slice, Source
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
+from wirebook_explorer.wire import message_set
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
-from wirebook_explorer.wire.scan import BODY, END, START, VALUE, Span, payload
+from wirebook_explorer.wire.scan import BODY, END, NUMBER, START, VALUE, Span, payload
 from wirebook_explorer.wire.values import (
     FROM_VARINT,
     as_int32,
@@ -30,12 +31,13 @@ class Node:
     message's own spans, so hold on to a child that you read more than once.
     """
 
-    __slots__ = ("_fields", "_unknown", "depth", "pieces", "source", "type")
+    __slots__ = ("_cut", "_fields", "_unknown", "depth", "pieces", "source", "type")
 
     def __init__(self, source: Source, type: Message, pieces: list[Span], depth: int = 0) -> None:
         self.source, self.type, self.pieces, self.depth = source, type, pieces, depth
         self._fields: dict[str, list[Span]] | None = None
         self._unknown: list[Span] = []
+        self._cut: Span | None = None
 
     @classmethod
     def over(cls, source: Source, type: Message, start: int = 0, end: int | None = None) -> Node:
@@ -85,6 +87,14 @@ class Node:
     def unknown(self) -> list[Span]:
         self._index()
         return self._unknown
+
+    def cut_value(self) -> tuple[Field, bytes] | None:
+        """A string or bytes field that is cut short, and so reads as absent, with what is left."""
+        self._index()
+        if self._cut is None:
+            return None
+        start, end = payload(self._cut)
+        return self.type.by_number[self._cut[NUMBER]], self.source.read(start, end - start)
 
     def spans(self, name: str) -> list[Span]:
         """Every occurrence that counts, in file order."""
@@ -173,13 +183,15 @@ class Node:
         fields: dict[str, list[Span]] = {}
         chosen: dict[str, str] = {}
         by_number = self.type.by_number
+        if self.type.message_set:
+            spans = [message_set.unwrapped(self.source, self.type, span) for span in spans]
         for span in spans:
             number, wire_type, _, body, end, value = span
             field = by_number.get(number)
             if field is None or not field.accepted >> wire_type & 1:
                 self._unknown.append(span)
             elif wire_type == LEN and body + value > end and not _survives_a_cut(field):
-                pass
+                self._cut = span
             elif field.enum and wire_type == VARINT and is_unlisted(field, value):
                 self._unknown.append(span)
             else:

@@ -40,6 +40,10 @@ SPECIAL_TYPES = {ANY, *_ONE_FIELD} | {
 def to_json(node: Node, warn: Warn = lambda *_: None) -> Any:
     if node.unknown():
         warn(node, "left-out", f"JSON leaves out the unknown fields of {node.type.name}.")
+    if cut := node.cut_value():
+        field, start = cut
+        value = string_value(start) if field.kind == "string" else json_scalar(start)
+        return {**_fields_json(node, warn), "@truncated": {json_key(field): value}}
     name = node.type.full_name
     if name == ANY:
         return _any(node, warn)
@@ -54,6 +58,10 @@ def to_json(node: Node, warn: Warn = lambda *_: None) -> Any:
     if name in SPECIAL_TYPES:
         why = f"A {node.type.name} is out of range for ProtoJSON, so its fields are shown."
         warn(node, "out-of-range", why)
+    return _fields_json(node, warn)
+
+
+def _fields_json(node: Node, warn: Warn) -> dict[str, Any]:
     return {json_key(field): field_json(node, field, warn) for field in set_fields(node)}
 
 

@@ -15,7 +15,7 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, Field
-from wirebook_explorer.wire import guess
+from wirebook_explorer.wire import guess, message_set
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import set_fields
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, is_cut, payload, scan
@@ -39,6 +39,9 @@ def text_lines(node: Node, indent: str = "") -> Iterator[str]:
                 yield from _block(text_name(field), text_lines(value, indent + "  "), indent)
             else:
                 yield f"{indent}{field.key}: {literal(field, value)}"
+    if cut := node.cut_value():
+        field, start = cut
+        yield f"{indent}# Truncated: {field.key}: {literal(field, start)}"
     if node.unknown():
         yield indent + UNKNOWN_FIELDS_HEADING
     for span in node.unknown():
@@ -90,7 +93,9 @@ def _values(node: Node, field: Field) -> list[Any]:
 
 
 def text_name(field: Field) -> str:
-    """A proto2 group goes by its type's name."""
+    """A proto2 group goes by its type's name, and so do most extensions of a MessageSet."""
+    if message_set.goes_by_its_type(field):
+        return f"[{field.type_name}]"
     if field.kind == "group" and field.message and not field.extendee:
         scope, _, name = field.message.full_name.rpartition(".")
         if f"{scope}.{name.lower()}" == field.full_name:

@@ -9,7 +9,7 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.problems import Problem, Problems, Severity
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
-from wirebook_explorer.wire import paths
+from wirebook_explorer.wire import message_set, paths
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
 from wirebook_explorer.wire.quick_check import OVERLONG_VARINT, QuickCheck
 from wirebook_explorer.wire.recovery.causes import explain, explain_gap
@@ -89,6 +89,8 @@ class Validator:
             yield from self._message(inner.type, start, end, path, depth + 1, cut=False)
 
     def _field(self, owner: Message, span: Span, index: int, path: str, depth: int) -> Job[None]:
+        if owner.message_set:
+            span = message_set.unwrapped(self.source, owner, span)
         number, wire_type, start, _, _, value = span
         field = owner.by_number.get(number)
         if field is None or not field.accepted >> wire_type & 1:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from wirebook_explorer.core.varint import encode_varint
-from wirebook_explorer.schema.model import EGROUP, LEN, SGROUP, Field, Message
+from wirebook_explorer.schema.model import EGROUP, LEN, SGROUP, VARINT, Field, Message
+from wirebook_explorer.wire.message_set import ITEM, MESSAGE, TYPE_ID
 from wirebook_explorer.wire.text.tokens import number_bytes
 from wirebook_explorer.wire.values import default_value
 
@@ -53,8 +54,14 @@ class Fields:
                 values = [b"".join(values)]
             elif not (field.repeated or field.has_presence or is_entry):
                 values = [] if values[-1] == _default_bytes(field) else values
-            pieces += [encode_field(field.number, field.wire_type, value) for value in values]
+            pieces += [self._framed(field, value) for value in values]
         return b"".join(pieces + self.numbered)
+
+    def _framed(self, field: Field, value: bytes) -> bytes:
+        if self.type and self.type.message_set:
+            type_id = encode_field(TYPE_ID, VARINT, encode_varint(field.number))
+            return encode_field(ITEM, SGROUP, type_id + encode_field(MESSAGE, LEN, value))
+        return encode_field(field.number, field.wire_type, value)
 
 
 def _default_bytes(field: Field) -> bytes:

@@ -115,7 +115,7 @@ class _Parser:
             self._numbered_field(fields, depth)
             return
         name = self._field_name()
-        if type and (member := type.by_key.get(name) or _group_called(type, name)):
+        if type and (member := type.by_key.get(name) or _named_by_type(type, name)):
             self._parsed.known += 1
             self._values(fields, member, depth)
         elif type and name in type.reserved_names:
@@ -299,9 +299,9 @@ class _Parser:
         raise _GiveUpError
 
 
-def _group_called(type: Message, name: str) -> Field | None:
-    member = type.by_key.get(name.lower())
-    return member if member and text_name(member) == name else None
+def _named_by_type(type: Message, name: str) -> Field | None:
+    """The group, or extension of a MessageSet, that text format calls by its type's name."""
+    return next((field for field in type.by_number.values() if text_name(field) == name), None)
 
 
 def _message_at_url(any: Message, bracketed: str) -> Message | None:

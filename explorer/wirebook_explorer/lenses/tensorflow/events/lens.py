@@ -138,11 +138,13 @@ class EventsLens(Lens):
     def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         return self._write_scalars() if (what, suffix) == ("scalars", ".csv") else None
 
-    def _write_scalars(self) -> Iterator[Piece]:
+    def _write_scalars(
+        self, hidden_tags: Sequence[str] = (), hidden_runs: Sequence[str] = ()
+    ) -> Iterator[Piece]:
         from wirebook_explorer.views.series import write_csv
 
         yield from self.analyse()
-        yield from write_csv(self.log.of_kind(Kind.SCALARS))
+        yield from write_csv(self.log.of_kind(Kind.SCALARS), hidden_tags, hidden_runs)
 
     def _read(self) -> Job[Findings]:
         """A run's points are kept in order, so its files are read here, one after another."""

@@ -11,6 +11,7 @@ from typing import Any
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_FEATURES
 from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.preview import as_text
@@ -23,9 +24,17 @@ _BASE64 = "base64"
 _to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
-def write_records(shards: Shards, specs: Sequence[FeatureSpec], suffix: str) -> Iterator[Piece]:
-    """A feature that always has exactly one value is written bare, and any other as a list."""
-    yield from shards.index()
+def write_records(
+    shards: Shards, specs: Sequence[FeatureSpec], suffix: str, matches: Sequence[int] | None
+) -> Iterator[Piece]:
+    """A feature that always has exactly one value is written bare, and any other as a list.
+
+    The shards must be indexed. `matches` numbers the records that a search found, if there is one.
+    """
+    wanted = range(shards.count) if matches is None else set(matches)
+    if len(wanted) < shards.count:
+        note = f"Saved the {len(wanted):,} of {shards.count:,} records that match the search."
+        yield Problem("warning", "filtered", note)
     keys = {spec.key for spec in specs}
     if len(keys) >= MAX_FEATURES:  # The spec stops there, so the records may have more.
         keys = yield from _every_key(shards)
@@ -36,12 +45,13 @@ def write_records(shards: Shards, specs: Sequence[FeatureSpec], suffix: str) -> 
         yield writer.lines([labels.values()])
     done = 0
     for block in _blocks(shards):
+        records = [record for number, record in enumerate(block, done) if number in wanted]
         if is_csv:
             yield writer.lines(
-                [_cell(key, record, key in bare) for key in labels] for record in block
+                [_cell(key, each, key in bare) for key in labels] for each in records
             )
         else:
-            yield "".join(_line(record, labels, bare) for record in block).encode()
+            yield "".join(_line(record, labels, bare) for record in records).encode()
         done += len(block)
         yield Progress("Writing records", done, shards.count)
     yield from writer.warnings()

@@ -142,8 +142,10 @@ class ExamplesLens(Lens):
     def _write(self, suffix: str) -> Iterator[Piece]:
         from wirebook_explorer.lenses.tensorflow.examples.export import write_records
 
+        table = self._records.view()  # The one on the page: the survey may replace it.
         yield from self._surveyed.wait()
-        yield from write_records(self._shards, self._specs, suffix)
+        yield from self._shards.index()
+        yield from write_records(self._shards, self._specs, suffix, (yield from table.matches()))
 
     def _headline(self) -> View:
         features = self._records.feature_count
