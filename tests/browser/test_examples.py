@@ -11,6 +11,19 @@ from playwright.sync_api import expect
 from support.browser import accessibility_violations
 from support.examples import example, picture, sequence_example, tfrecord, untidy_examples
 
+TYPE_INTO_THE_NEXT_TABLE = """(words) => {
+  const box = () => document.querySelector("[aria-label='Search the table']");
+  const old = box();
+  new MutationObserver((_, observer) => {
+    if (!box() || box() === old) return;
+    observer.disconnect();
+    window.columnsWhenTyped = box().closest(".table").querySelectorAll(".table-title").length;
+    box().focus();
+    box().value = words;
+    box().dispatchEvent(new Event("input"));
+  }).observe(document.body, { childList: true, subtree: true });
+}"""
+
 
 def row(explorer, position):
     return explorer.root.locator(f'[role="row"][data-row="{position}"]:visible').first
@@ -122,3 +135,16 @@ def test_272_examples_written_by_tensorflow(explorer, tmp_path):
     jump(explorer, 271)
     expect(cells(explorer, 271)).to_have_text(["271", *texts[271]])
     assert list(csv.reader(saved(explorer, "Save as CSV")))[1:] == texts
+
+
+def test_a_search_outlasts_the_reading(explorer):
+    """The last record brings a new column, so the table is made anew when reading ends."""
+    data = tfrecord(example(text=b"hay %d" % n) for n in range(1000)) * 30
+    data += tfrecord([example(text=b"needle", late=1)])
+    explorer.open_bytes(tfrecord([example(other=1)]), "other.tfrecord")
+    explorer.page.evaluate(TYPE_INTO_THE_NEXT_TABLE, "needle")
+    explorer.open_bytes(data, "long.tfrecord")
+    assert explorer.page.evaluate("window.columnsWhenTyped") == 2
+    expect(cells(explorer, 0)).to_have_text(["30,000", "1", "needle"])
+    expect(explorer.root.get_by_label("Search the table")).to_have_value("needle")
+    expect(explorer.root.get_by_label("Search the table")).to_be_focused()

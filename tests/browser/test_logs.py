@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tensorboard.compat.proto.event_pb2 import Event
 from tensorboardX.summary import hparams
 
-from support.browser import accessibility_violations
+from support.browser import Explorer, accessibility_violations
 from support.events import (
     EPOCH,
     NAME,
@@ -37,6 +37,11 @@ HIGHEST_INK = """(canvas, variable) => {
     if (data[at + 3] > 100 && [0, 1, 2].every((i) => Math.abs(data[at + i] - wanted[i]) < 24))
       return { x: (at / 4) % width, y: Math.floor(at / 4 / width) };
   return null;
+}"""
+
+RECORD_PAINTED_TEXT = """() => {
+  window.painted = [];
+  CanvasRenderingContext2D.prototype.fillText = (text) => window.painted.push(text);
 }"""
 
 
@@ -86,6 +91,47 @@ def test_runs_are_overlaid_with_nans_and_restarts_marked(two_runs):
     two_runs.root.get_by_role("checkbox", name="second").uncheck()
     assert ink(card(two_runs, "loss"), "--series-2") is None
     expect(card(two_runs, MARKUP)).to_have_count(0)
+
+
+def test_a_tip_compares_runs_at_one_step_with_every_digit(explorer, tmp_path):
+    runs = {
+        "a": curve("loss", [1234617, 0.99999951], [1001, 2002]),
+        "long": curve("loss", range(20_000)),
+        "other": curve("loss", [5, 6], [1000, 2002]),
+    }
+    loss = card(explorer.open(write_runs(tmp_path / "logs", **runs)), "loss")
+    expect(loss.get_by_role("listitem").first).to_contain_text("0.9999995")
+    tip(loss, "Home", "ArrowUp")
+    explorer.settle()
+    assert tip(loss, "Home")[1][:2] == ["a", "1,001"]
+    explorer.settle()
+    assert tip(loss)[1:] == [["a", "1,001", "1234617"], ["long", "1,001", "1001"]]
+    tip(loss, "End")
+    explorer.settle()
+    assert [row[1:] for row in tip(loss)[1:]] == [["2,002", v] for v in ("2002", "6", "0.9999995")]
+
+
+def test_a_click_selects_the_point_in_the_tip(explorer):
+    loss = card(explorer.open_bytes(log(*curve("loss", [1] * 700)), NAME), "loss")
+    area = loss.locator(".u-over").bounding_box()
+    for across in (100.2, 120.5, 140.9):
+        explorer.page.mouse.move(int(area["x"]) + across, area["y"] + 30)
+        step = int(tip(loss)[1][0])
+        explorer.page.mouse.down()
+        explorer.page.mouse.up()
+        expect(region(explorer.settle(), "Inspector")).to_contain_text(f"[{step + 1}].summary")
+        area = loss.locator(".u-over").bounding_box()
+
+
+def test_times_are_in_utc_wherever_the_reader_is(new_page, site_url):
+    explorer = Explorer(new_page(timezone_id="Asia/Kolkata"))
+    explorer.page.goto(f"{site_url}explorer/")
+    loss = card(explorer.open_bytes(log(*curve("loss", [1, 2], [0, 20_000])), NAME), "loss")
+    tip(loss, "Home")
+    expect(loss.get_by_role("status")).to_contain_text("2023-11-14 22:13:20 UTC")
+    explorer.page.evaluate(RECORD_PAINTED_TEXT)
+    press(explorer.root, "Clock")
+    assert "Nov 15" in explorer.settle().page.evaluate("window.painted")
 
 
 def test_smoothing_log_scale_and_time(two_runs):

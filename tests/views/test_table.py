@@ -25,3 +25,9 @@ def test_sorting_goes_by_the_number_behind_the_text():
     assert order(sort=1) == [1, 0, 2]
     assert order(sort=0) == [2, 1, 0]
     assert order(query="kernel", sort=1, descending=True) == [2, 0]
+
+
+def test_large_integers_sort_exactly():
+    cells = [2**63 - 1, str(2**63 - 3), Cell(str(2**63 - 2)), "0.5"]
+    table = Table.of("", [Column("Id")], [Row([cell]) for cell in cells])
+    assert [row["index"] for row in finish(table.rows(0, 9, sort=0))["rows"]] == [3, 1, 2, 0]

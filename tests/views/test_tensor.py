@@ -85,6 +85,29 @@ def test_a_large_heat_map_is_sampled():
     assert (found["size"], found["steps"], found["high"]) == ([334, 5], [3, 1], "999")
 
 
+@pytest.mark.parametrize("axes", [[0, 1], [1, 0]])
+def test_a_sampled_heat_map_misses_no_extreme_and_no_nan(axes):
+    values = np.ones((500, 500), np.float32)
+    values[1, 3], values[201, 7], values[499, 301] = 1234617, np.nan, 0.5
+    found = finish(prepared(from_array(values))[0].heat_map({"axes": axes}))
+    assert (found["low"], found["high"], found["hasNonFinite"]) == ("0.5", "1234617", True)
+    cells = found["shownCells"].reshape(-1, 2)[:, axes]
+    assert cells[found["levels"] == found["highest"]].tolist() == [[1, 3]]
+    assert cells[found["levels"] == found["highest"] + 1].tolist() == [[201, 7]]
+
+
+def test_figures_and_bins_have_the_digits_that_tell_them_apart():
+    view, _ = prepared(from_array(np.float32([0.99999951, 1, 1.0000005])))
+    assert [figure["text"] for figure in finish(view.statistics())][:2] == [
+        "0.9999995",
+        "1.0000005",
+    ]
+    ranges = [bar["range"].split(" to ") for bar in finish(view.histogram())["bars"]]
+    assert all(float(low) < float(high) for low, high in ranges)
+    view, _ = prepared(from_array(np.int64([1234616, 1234618])))
+    assert [figure["text"] for figure in finish(view.statistics())][2] == "1234617"
+
+
 def test_figures_give_the_first_nan_by_its_coordinates():
     view, _ = prepared(from_array([[1, 3], [np.nan, np.nan]]))
     figures = {figure["label"]: figure for figure in finish(view.statistics())}

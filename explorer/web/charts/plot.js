@@ -172,6 +172,7 @@ export class Plot {
     const options = {
       ...size,
       padding: [10, 16, 0, 0],
+      tzDate: (seconds) => uPlot.tzDate(new Date(seconds * 1000), "Etc/UTC"),
       legend: { show: false },
       series: [{}, { paths: () => null, points: { show: false } }],
       scales: { x: { time: isClock, range: () => this.#frame?.x ?? x }, y: { range: [0, 1] } },
@@ -193,7 +194,8 @@ export class Plot {
     plot.over.addEventListener("pointerleave", () => this.#handlers.hover(null));
     plot.over.addEventListener("dblclick", () => this.#handlers.zoom?.(null, null));
     plot.over.addEventListener("click", (event) => {
-      hover(event);
+      // A click's position is rounded, so it could lie nearer to another point than the tip's.
+      if (this.#tip.hidden) hover(event);
       if (event.detail < 2) this.#handlers.pick();
     });
     return plot;

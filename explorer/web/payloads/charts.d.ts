@@ -58,6 +58,7 @@ interface SeriesActions {
     hidden: string[];
     zoom?: [number, number];
   }): { low: number; high: number; log: boolean; lines: Line[] };
+  at_step(args: { step: number; runs: string[]; axis: string; smoothing: number }): Trace[];
   place(args: { run: string; point: number }): Place;
   table(args: { hidden: string[] }): View;
 }

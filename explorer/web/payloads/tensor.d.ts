@@ -49,6 +49,8 @@ export interface HeatMap {
   size: number[];
   /** How many of the slice's rows and columns each pixel stands for. */
   steps: number[];
+  /** For each pixel in turn, the row and then the column of the cell whose value it shows. */
+  shownCells: Float64Array;
   low: string;
   high: string;
   signs: "negative" | "both" | "positive";

@@ -1,6 +1,6 @@
 /** A distribution over steps: ridges from the earliest at the back, or bands between percentiles. */
 
-import { momentLabel, numberLabel } from "../charts/labels.js";
+import { distinctLabels, momentLabel, numberLabel } from "../charts/labels.js";
 import { indexAfterKey, Plot } from "../charts/plot.js";
 import { keepFresh } from "../charts/refresh.js";
 import { Scale } from "../charts/scale.js";
@@ -196,11 +196,13 @@ class Histograms {
     const slice = this.#chart.slices[index];
     if (!slice) return this.#plot.point([]);
     const { step, counts, percentiles, total, time } = slice;
+    const shown = [percentiles[MAXIMUM], percentiles[MEDIAN], percentiles[0]];
+    const [maximum, median, minimum] = distinctLabels(shown, 4);
     const figures = [
       ["Step", count(step)],
-      ["Maximum", numberLabel(percentiles[MAXIMUM], 4)],
-      ["Median", numberLabel(percentiles[MEDIAN], 4)],
-      ["Minimum", numberLabel(percentiles[0], 4)],
+      ["Maximum", maximum],
+      ["Median", median],
+      ["Minimum", minimum],
       ["Values", count(total)],
     ];
     let spot = { left: this.#plot.left(step), top: this.#plot.top(percentiles[MEDIAN]) };
@@ -212,8 +214,8 @@ class Histograms {
           : Math.max(0, Math.min(under, counts.length - 1));
       const [from, to] = this.#chart.edges.slice(bin);
       figures.push([
-        `${numberLabel(from, 3)} to ${numberLabel(to, 3)}`,
-        `≈ ${numberLabel(counts[bin], 3)}`,
+        distinctLabels([from, to], 3).join(" to "),
+        `≈ ${numberLabel(Number(counts[bin].toPrecision(3)))}`,
       ]);
       spot = this.#ridge(slice)[bin];
     }

@@ -33,7 +33,7 @@ export function draw(view, context) {
     await scope.drawn();
     shown.abort();
     shown = life;
-    slot.replaceChildren(element);
+    replaceKeepingSearches(slot, element);
   };
 
   const enqueue = () => {
@@ -49,4 +49,22 @@ export function draw(view, context) {
   });
   context.on("settled", enqueue);
   return slot;
+}
+
+/**
+ * What was typed into a search box, and the focus, pass to the new box of the same name.
+ * @param {HTMLElement} slot
+ * @param {Node} replacement
+ */
+function replaceKeepingSearches(slot, replacement) {
+  const boxes = () => [...slot.querySelectorAll("input")].filter(({ type }) => type === "search");
+  const [before, focused] = [boxes(), document.activeElement];
+  slot.replaceChildren(replacement);
+  for (const input of boxes()) {
+    const old = before.find(({ ariaLabel }) => ariaLabel === input.ariaLabel);
+    if (old === focused) input.focus();
+    if (!old?.value) continue;
+    input.value = old.value;
+    input.dispatchEvent(new Event("input"));
+  }
 }

@@ -1,12 +1,12 @@
 /** A line for each run. The parser thins and smooths the points for the range and width shown. */
 
-import { momentLabel, numberLabel } from "../charts/labels.js";
+import { exactLabel, momentLabel, numberLabel } from "../charts/labels.js";
 import { paintLines, topOf } from "../charts/lines.js";
 import { indexAfterKey, Plot } from "../charts/plot.js";
 import { keepFresh } from "../charts/refresh.js";
 import { Scale } from "../charts/scale.js";
 import { alone } from "../charts/settings.js";
-import { box } from "../dom.js";
+import { box, Latest } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
@@ -47,6 +47,7 @@ class Series {
   #range = [0, 1];
   /** @type {Spot | null} */
   #spot = null;
+  #comparisons = new Latest();
   /** Of the points last asked for; zero while the first request waits its turn. */
   #width = 0;
 
@@ -122,7 +123,7 @@ class Series {
       isLogRefused && "Linear: nothing above 0",
     ];
     const entry = (/** @type {Line} */ { run, last }) =>
-      html`<li title="Last value">${this.#settings.swatch(run)}${this.#runName(run)}
+      html`<li title="Last value: ${exactLabel(last[0])}">${this.#settings.swatch(run)}${this.#runName(run)}
         <b>${numberLabel(last[0])}</b></li>`;
     const reset = html`<button class="x-link" @click=${() => this.#zoom(null, null)}>Reset zoom</button>`;
     return html`<ul class="series-legend ${lines.length > 1 && legendRows(lines.length) ? "series-several" : ""}">
@@ -166,18 +167,44 @@ class Series {
     return { left, top, variable: this.#settings.look(line.run).variable };
   }
 
-  /** @param {Spot | null} spot */
+  /**
+   * Explain a spot, beside what the other runs logged at the same step.
+   * @param {Spot | null} spot
+   */
   #point(spot) {
     this.#spot = spot;
+    const signal = this.#comparisons.next();
     if (!spot) return this.#plot.point([]);
-    const { left, top } = this.#position(spot);
-    const others = this.#lines
-      .flatMap((line) => (line === spot.line ? [] : (this.#nearest([line], left, top) ?? [])))
-      .sort(
-        (a, b) => Math.abs(this.#position(a).top - top) - Math.abs(this.#position(b).top - top),
-      );
+    const step = spot.trace.step[spot.index];
+    const lines = this.#lines.filter((line) => line !== spot.line);
+    const drawn = lines.flatMap((line) => drawnAt(line, step) ?? []);
+    this.#showTip(spot, drawn);
+
+    // A line may have been drawn without its point at this step.
+    const unsure = lines.filter((line) => isPartial(line) && !drawnAt(line, step));
+    if (!unsure.length) return;
+    const { axis, smoothing } = this.#settings;
+    const request = { step, runs: unsure.map((line) => line.run), axis, smoothing };
+    const asked = this.#context.call(this.#view, "at_step", request, { signal });
+    const show = (/** @type {Trace[]} */ traces) => {
+      const found = traces.map((trace, at) => ({ line: unsure[at], trace, index: 0 }));
+      this.#showTip(spot, [...drawn, ...found.filter(({ trace }) => trace.x.length)]);
+    };
+    this.#context.busy(asked.then(show));
+  }
+
+  /**
+   * @param {Spot} spot
+   * @param {Spot[]} others The tip has room only for those nearest in height.
+   */
+  #showTip(spot, others) {
+    const { top } = this.#position(spot);
+    const distance = (/** @type {Spot} */ other) => Math.abs(this.#position(other).top - top);
+    others.sort((a, b) => distance(a) - distance(b));
     const spots = [spot, ...others].slice(0, MOST_IN_TIP);
-    const positions = spots.map((one) => this.#position(one));
+    const positions = spots
+      .map((one) => this.#position(one))
+      .filter(({ left }) => left >= 0 && left <= this.#plot.width);
     spots.sort((a, b) => this.#position(a).top - this.#position(b).top);
     this.#plot.point(positions, this.#explain(spot, spots));
   }
@@ -192,7 +219,7 @@ class Series {
       html`<tr class=${line === chosen.line ? "chart-chosen" : ""}>
         <td>${this.#settings.swatch(line.run)}${this.#runName(line.run)}</td>
         <td>${count(trace.step[index])}</td>
-        <td>${numberLabel(trace.y[index], 6)}</td>
+        <td>${exactLabel(trace.y[index])}</td>
         ${smoothing ? html`<td>${numberLabel(trace.smoothed[index], 6)}</td>` : nothing}
       </tr>`;
     return html`<table>
@@ -246,6 +273,25 @@ class Series {
     }
     return true;
   }
+}
+
+/**
+ * The last point that a line has drawn at a step; a restart may have superseded an earlier one.
+ * @param {Line} line
+ * @param {number} step
+ * @returns {Spot | undefined}
+ */
+function drawnAt(line, step) {
+  return [line.points, line.notFinite]
+    .map((trace) => ({ line, trace, index: trace.step.lastIndexOf(step) }))
+    .filter(({ index }) => index >= 0)
+    .sort((a, b) => a.trace.point[a.index] - b.trace.point[b.index])
+    .at(-1);
+}
+
+/** @param {Line} line */
+function isPartial({ count, points, notFinite }) {
+  return points.x.length + notFinite.x.length < count;
 }
 
 /**

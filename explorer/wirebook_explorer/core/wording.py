@@ -2,12 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+
+_DOUBLE_DIGITS = 17
+_EXACT_DIGITS = 15
+"""A double holds this many faithfully. Any more may be the noise of arithmetic."""
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 node`, `1,024 nodes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def rounded(numbers: Sequence[float], digits: int = 6) -> list[str]:
+    """Numbers that are read together, each to `digits` significant digits or as many as it needs.
+
+    Different numbers never read alike, a fraction never reads as a whole number, and no digit
+    before the point is lost: `1234617`, `0.9999995`.
+    """
+    for precision in range(digits, _DOUBLE_DIGITS + 1):
+        texts = [_rounded(number, precision) for number in numbers]
+        if len(set(texts)) >= len(set(map(repr, numbers))):
+            break
+    return texts
+
+
+def _rounded(number: float, digits: int) -> str:
+    if isinstance(number, int):
+        return str(number)
+    if not abs(number) < 10**_EXACT_DIGITS:
+        return f"{number:.{digits}g}"
+    for precision in range(digits, _EXACT_DIGITS):
+        if not float(text := f"{number:.{precision}g}").is_integer():
+            return text
+    return f"{number:.{max(digits, _EXACT_DIGITS)}g}"
 
 
 def byte_size(size: float) -> str:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from wirebook_explorer.core.wording import escaped
+from wirebook_explorer.core.wording import escaped, rounded
 from wirebook_explorer.wire.values import float_text, string_value
 
 Number: TypeAlias = bool | int | float | complex
@@ -117,7 +117,7 @@ class ElementType:
     def abbreviated(self, element: bytes) -> str:
         """As `shown`, but short enough to stand among several: a float may be rounded."""
         text = self.shown(element, 24)
-        return f"{self.value(element):.4g}" if self.kind == "float" and len(text) > 7 else text
+        return rounded([float(text)], 4)[0] if self.kind == "float" and len(text) > 7 else text
 
 
 @cache

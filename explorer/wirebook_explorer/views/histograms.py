@@ -9,6 +9,7 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import rounded
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text
@@ -83,7 +84,7 @@ class HistogramsView(View):
         if curve := _cumulative(self._buckets(index)):
             edges, totals = curve
             minimum_median_maximum = _percentiles(edges, totals)[:: len(_SHARES) // 2]
-            figures = [f"{figure:.4g}" for figure in minimum_median_maximum]
+            figures = rounded(minimum_median_maximum.tolist(), 4)
             figures.append(number_text(float(totals[-1])))
         return Row([point.step, *figures, clock_time(point.time)], self._track.place(index))
 
@@ -99,7 +100,7 @@ def buckets_table(title: str, buckets: Array, place: Place) -> Table:
     def row(index: int) -> Row:
         left, right, count = buckets[index].tolist()
         share = count / tallest if 0 < count <= tallest else 0
-        return Row([f"{left:.6g}", f"{right:.6g}", Cell(number_text(count), share=share)], place)
+        return Row([*rounded([left, right]), Cell(number_text(count), share=share)], place)
 
     columns = [Column(name, numeric=True, width=12) for name in ("From", "To", "Count")]
     return Table(title, columns, len(buckets), row, when_empty="This histogram has no buckets.")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, Literal
 
 from wirebook_explorer.core.images import image_format
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.views.table import Column, Row, Table
+from wirebook_explorer.views.table import Column, Row, Table, cell_text
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time
 from wirebook_explorer.views.tracks import Track
 
@@ -73,7 +74,16 @@ class MediaView(View):
     @action
     def table(self) -> View:
         columns = [STEP_COLUMN, Column("Content", width=30), TIME_COLUMN]
-        return Table(self.title, columns, self._track.__len__, self._row)
+        return Table(
+            self.title, columns, self._track.__len__, self._row, search_text=self._all_text
+        )
+
+    def _all_text(self, index: int) -> str:
+        """What a search looks in, since a cell shows only the start of a text."""
+        texts = list(map(cell_text, self._row(index).cells))
+        for exhibit in self._exhibits(index):
+            texts += [exhibit.text, *chain.from_iterable(exhibit.rows)]
+        return "\n".join(texts)
 
     def _row(self, index: int) -> Row:
         point = self._track.point(index)

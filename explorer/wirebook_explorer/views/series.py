@@ -17,7 +17,7 @@ from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.basic import Download, Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table
-from wirebook_explorer.views.thinning import Axis, Frame, Trace, extent, thin, x_values
+from wirebook_explorer.views.thinning import Axis, Frame, Trace, extent, point_at, thin, x_values
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text
 from wirebook_explorer.views.tracks import Points, Track
 from wirebook_explorer.wire.columns.numbers import Array
@@ -63,6 +63,17 @@ class SeriesView(View):
         for track in tracks:
             lines.append((yield from self._line(track, frame)))
         return {"low": low, "high": high, "log": frame.log, "lines": lines}
+
+    @action
+    def at_step(
+        self, step: int, runs: Sequence[str], axis: Axis = "step", smoothing: float = 0
+    ) -> Job[list[dict[str, Array]]]:
+        """For each of the runs, a trace of its point at this step, or of none."""
+        traces = []
+        for run in runs:
+            trace = yield from point_at(self._tracks[run], step, axis, smoothing)
+            traces.append(_for_page(trace))
+        return traces
 
     @action
     def place(self, run: str, point: int) -> Place:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from array import array
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, TypeAlias
 
@@ -176,13 +177,16 @@ def cell_text(cell: CellValue) -> str:
 
 def _sort_key(cell: CellValue) -> tuple[bool, float, str]:
     """Numbers in order, then text in order."""
-    if isinstance(cell, Cell) and cell.order is not None:
-        number = cell.order
-    else:
-        try:
-            number = float(cell_text(cell))
-        except ValueError:
-            number = math.nan
-    if math.isnan(number):
-        return True, 0, cell_text(cell).casefold()
+    text = cell_text(cell)
+    number = cell.order if isinstance(cell, Cell) and cell.order is not None else _number_in(text)
+    if isinstance(number, float) and math.isnan(number):
+        return True, 0, text.casefold()
     return False, number, ""
+
+
+def _number_in(text: str) -> float:
+    """NaN if it is no number. An integer stays one, since a float holds only 53 bits of it."""
+    for parse in (int, float):
+        with suppress(ValueError):
+            return parse(text)
+    return math.nan

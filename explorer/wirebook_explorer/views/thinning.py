@@ -6,6 +6,7 @@ Each pixel column keeps its first, last, lowest and highest point, so no spike i
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -43,6 +44,9 @@ class Trace(NamedTuple):
 
     def joined(self, other: Trace) -> Trace:
         return Trace(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+_NOTHING = Trace(*[np.zeros(0)] * len(Trace._fields))
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +102,11 @@ def extent(tracks: list[Track], axis: Axis) -> Job[tuple[float, float, bool]]:
 
 
 def thin(track: Track, frame: Frame) -> Job[Thinned]:
-    nothing = Trace(*[np.zeros(0)] * len(Trace._fields))
-    result = Thinned(nothing, nothing)
+    result = Thinned(_NOTHING, _NOTHING)
     smoother = Smoother(frame.smoothing)
     is_short = len(track) <= 2 * frame.width
-    done, last_step = 0, track.point(0).step
-    for points in track.windows():
-        trace = _trace(track, points, frame.axis, done, last_step, result.restart_count)
-        done, last_step = done + len(trace.x), int(points.step[-1])
-        result.restart_count = int(trace.restarts[-1])
+    for trace in _traces(track, frame.axis):
+        done, result.restart_count = int(trace.point[-1]) + 1, int(trace.restarts[-1])
         trace = _without_non_finite(trace.where(np.isfinite(trace.x)), frame, result)
         if frame.smoothing:
             trace = trace._replace(smoothed=smoother.feed(trace.y, trace.restarts))
@@ -118,6 +118,19 @@ def thin(track: Track, frame: Frame) -> Job[Thinned]:
             result.line, result.is_envelope = _envelope(result.line, frame), True
         yield Progress("Drawing", done, len(track))
     return result
+
+
+def point_at(track: Track, step: int, axis: Axis, smoothing: float) -> Job[Trace]:
+    """The last point that was logged at a step, if any was."""
+    found, smoother = _NOTHING, Smoother(smoothing)
+    for trace in _traces(track, axis):
+        smoothed, finite = trace.y.astype(np.float64), np.isfinite(trace.y)
+        if smoothing:
+            smoothed[finite] = smoother.feed(trace.y[finite], trace.restarts[finite])
+        if len(rows := np.flatnonzero(trace.step == step)):
+            found = trace._replace(smoothed=smoothed).take(rows[-1:])
+        yield Progress("Comparing runs")
+    return found
 
 
 class Smoother:
@@ -153,17 +166,19 @@ class Smoother:
         return sums
 
 
-def _trace(
-    track: Track, points: Points, axis: Axis, first: int, last_step: int, restarts: int
-) -> Trace:
-    step, count = points.step, len(points.step)
-    falls = np.empty(count, np.bool_)
-    falls[0] = int(step[0]) < last_step
-    np.less(step[1:], step[:-1], out=falls[1:])
-    so_far = np.cumsum(falls, dtype=np.int32) if falls.any() else np.zeros(count, np.int32)
-    indexes = np.arange(first, first + count, dtype=np.int32)
-    x = x_values(track, points, axis)
-    return Trace(indexes, x, points.value, points.value, step, points.time, so_far + restarts)
+def _traces(track: Track, axis: Axis) -> Iterator[Trace]:
+    """All of a track's points, a window at a time, not yet smoothed."""
+    first, last_step, restarts = 0, track.point(0).step, 0
+    for points in track.windows():
+        step, count = points.step, len(points.step)
+        falls = np.empty(count, np.bool_)
+        falls[0] = int(step[0]) < last_step
+        np.less(step[1:], step[:-1], out=falls[1:])
+        so_far = np.cumsum(falls, dtype=np.int32) if falls.any() else np.zeros(count, np.int32)
+        indexes = np.arange(first, first + count, dtype=np.int32)
+        x = x_values(track, points, axis)
+        yield Trace(indexes, x, points.value, points.value, step, points.time, so_far + restarts)
+        first, last_step, restarts = first + count, int(step[-1]), restarts + int(so_far[-1])
 
 
 def _without_non_finite(trace: Trace, frame: Frame, result: Thinned) -> Trace:

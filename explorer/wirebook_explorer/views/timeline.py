@@ -22,6 +22,11 @@ def clock_time(seconds: float) -> str:
 
 
 def number_text(value: float) -> str:
-    """The shortest exact spelling, as a float32 if the value is one: 0.1, not 0.10000000149."""
+    """The shortest exact spelling, as a float32 if the value is one: 0.1, not 0.10000000149.
+
+    A whole number keeps every digit: as a float32, 1073741824 would be 1073741800.
+    """
+    if value % 1 == 0 and abs(value) < 2**53:
+        return f"{value:.0f}"
     is_single = abs(value) < 3e38 and struct.unpack("f", struct.pack("f", value))[0] == value
     return float_text(value, is_double=not is_single)

@@ -35,10 +35,10 @@ function show(element, map, plane, { context, slicing, pick }) {
   const clicked = (/** @type {MouseEvent} */ event) => {
     const { top, left, width, height } = canvas.getBoundingClientRect();
     const shares = [(event.clientY - top) / height, (event.clientX - left) / width];
-    const [row, column] = shares.map((share, side) => {
-      const pixel = Math.max(0, Math.min(Math.floor(share * map.size[side]), map.size[side] - 1));
-      return pixel * map.steps[side];
-    });
+    const [down, across] = shares.map((share, side) =>
+      Math.max(0, Math.min(Math.floor(share * map.size[side]), map.size[side] - 1)),
+    );
+    const [row, column] = map.shownCells.subarray(2 * (down * columns + across));
     slicing.moveCursor(plane, row, column);
     pick(plane, row, column);
     redraw();

@@ -5,13 +5,14 @@ from __future__ import annotations
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job
-from wirebook_explorer.core.wording import counted
+from wirebook_explorer.core.wording import counted, rounded
 from wirebook_explorer.tensors.statistics import Occurrences, Statistics, histogram
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 
 
-def brief(value: float) -> str:
-    return str(value) if isinstance(value, int) else f"{value:.6g}"
+def exact(tensor: Tensor, value: float) -> str:
+    """One of a tensor's values as the grid spells it. A complex number's magnitude is rounded."""
+    return rounded([value])[0] if tensor.type.kind == "complex" else tensor.type.spelt(value)
 
 
 def figures(tensor: Tensor, statistics: Statistics) -> list[dict[str, Any]]:
@@ -21,18 +22,19 @@ def figures(tensor: Tensor, statistics: Statistics) -> list[dict[str, Any]]:
         measured = " |z|"
     elif not tensor.type.is_numeric:
         measured = " length"
-    numbers = {
-        "Min": statistics.minimum,
-        "Max": statistics.maximum,
-        "Mean": statistics.mean,
-        "Deviation": statistics.deviation,
+    _, mean, _ = rounded([statistics.minimum, statistics.mean, statistics.maximum])
+    texts = {
+        "Min": exact(tensor, statistics.minimum),
+        "Max": exact(tensor, statistics.maximum),
+        "Mean": mean,
+        "Deviation": rounded([statistics.deviation])[0],
     }
     found: list[dict[str, Any]] = [
         {
             "label": label if label == "Deviation" else label + measured,
-            "text": brief(number) if statistics.finite else "none",
+            "text": text if statistics.finite else "none",
         }
-        for label, number in numbers.items()
+        for label, text in texts.items()
     ]
     found.append(
         {"label": "Zeros" if tensor.type.is_numeric else "Empty", "text": f"{statistics.zeros:,}"}
@@ -52,13 +54,16 @@ def _occurrences(tensor: Tensor, label: str, found: Occurrences) -> dict[str, An
 
 
 def bars(tensor: Tensor, statistics: Statistics) -> Job[dict[str, Any]]:
+    bins = yield from histogram(tensor, statistics)
+    edges = [edge for low, high, _ in bins for edge in (low, high)]
+    text = dict(zip(edges, rounded(edges), strict=True))
     found = [
         {
-            "range": brief(low) if low == high else f"{brief(low)} to {brief(high)}",
+            "range": text[low] if low == high else f"{text[low]} to {text[high]}",
             "count": float(size),
             "text": counted(size, "value"),
         }
-        for low, high, size in (yield from histogram(tensor, statistics))
+        for low, high, size in bins
     ]
     measured = ""
     if tensor.type.kind == "complex":
@@ -66,7 +71,7 @@ def bars(tensor: Tensor, statistics: Statistics) -> Job[dict[str, Any]]:
     elif not tensor.type.is_numeric:
         measured = "Length "
     ticks = _ticks(statistics.minimum, statistics.maximum)
-    return {"bars": found, "ticks": list(map(brief, ticks)), "of": measured}
+    return {"bars": found, "ticks": rounded(ticks), "of": measured}
 
 
 def _ticks(low: float, high: float) -> list[float]:

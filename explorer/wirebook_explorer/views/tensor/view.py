@@ -84,9 +84,10 @@ class TensorView(View):
 
     @action
     def heat_map(self, plane: dict[str, Any]) -> Job[dict[str, Any]]:
+        from wirebook_explorer.views.tensor.heat_map import heat_map
         from wirebook_explorer.views.tensor.plane import Plane
 
-        return Plane(self.tensor, **plane).heat_map()
+        return heat_map(Plane(self.tensor, **plane))
 
     def _measure(self) -> Job[Statistics]:
         from wirebook_explorer.tensors.statistics import measure

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
-from wirebook_explorer.core.wording import counted
+from wirebook_explorer.core.wording import counted, listed_briefly, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download
@@ -75,8 +75,9 @@ def _figures(log: Log) -> list[str]:
         parts.append(f"{log.not_finite:,} NaN or infinite")
     if log.restarts:
         parts.append(counted(log.restarts, "restart"))
-    if others := {track.tag for run in runs for track in run.of_kind(Kind.OTHER)}:
-        parts.append(f"{counted(len(others), 'tag')} of other kinds, listed under Events")
+    if others := sorted({track.tag for run in runs for track in run.of_kind(Kind.OTHER)}):
+        names = listed_briefly((shortened(tag, 40) for tag in others), 3)
+        parts.append(f"not charted, but listed under Events: {names}")
     return parts
 
 

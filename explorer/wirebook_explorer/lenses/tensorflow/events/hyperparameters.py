@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import json
 import math
 import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from wirebook_explorer.core.limits import MAX_HYPERPARAMETERS
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.core.wording import shortened
+from wirebook_explorer.core.wording import counted, shortened
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Fact, Facts, Group
+from wirebook_explorer.views.basic import Fact, Facts, Group, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
+from wirebook_explorer.views.timeline import number_text
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.protojson import to_json
 
@@ -32,7 +36,11 @@ NEEDS = (
     *fields_of("google.protobuf.Value", "kind number_value string_value bool_value"),
 )
 
-_MOST_GUESSED_METRICS = 12
+
+class Metric(NamedTuple):
+    group: str
+    """The folder of the run that logs it, relative to its session's own."""
+    tag: str
 
 
 @dataclass(slots=True)
@@ -73,23 +81,24 @@ def hyperparameters_view(log: Log) -> View:
     metrics = _metrics(log, sessions)
     if len(sessions) == 1:
         return _one_session(log, sessions[0], metrics)
-    names = sorted({name for session in sessions for name in session.entries})[:MAX_HYPERPARAMETERS]
+    all_names = sorted({name for session in sessions for name in session.entries})
+    names, shown = all_names[:MAX_HYPERPARAMETERS], list(metrics)[:MAX_HYPERPARAMETERS]
     columns = [
         Column("Run", width=20),
         *(Column(name, width=max(10, min(len(name), 24))) for name in names),
         *(
             Column(label, note="last value", numeric=True, width=max(12, min(len(label), 24)))
-            for label in map(_metric_label, metrics)
+            for label in map(metrics.__getitem__, shown)
         ),
     ]
 
     def row(index: int) -> Row:
         session = sessions[index]
         settings = [_setting_cell(session.entries.get(name)) for name in names]
-        results = [_result_cell(_metric_track(log, session, metric)) for metric in metrics]
+        results = [_result_cell(_metric_track(log, session, metric)) for metric in shown]
         return Row([session.run.name, *settings, *results], session.place)
 
-    return Table(
+    table = Table(
         "",
         columns,
         len(sessions),
@@ -97,14 +106,18 @@ def hyperparameters_view(log: Log) -> View:
         detail=lambda index: _one_session(log, sessions[index], metrics),
         when_empty="No run declares its hyperparameters.",
     )
+    if left_out := len(all_names) - len(names) + len(metrics) - len(shown):
+        note = f"{counted(left_out, 'more column')} would not fit. Choose a run to see them all."
+        return Group([Text(note, "warning"), table], "fill")
+    return table
 
 
-def _one_session(log: Log, session: Session, metrics: list[tuple[str, str]]) -> View:
+def _one_session(log: Log, session: Session, metrics: dict[Metric, str]) -> View:
     settings = [
-        Fact(name, shortened(str(json_value(entry)), 10_000), entry.place, code=True)
+        Fact(name, shortened(_setting_text(entry), 10_000), entry.place, code=True)
         for name, entry in sorted(session.entries.items())
     ]
-    tracks = {_metric_label(metric): _metric_track(log, session, metric) for metric in metrics}
+    tracks = {label: _metric_track(log, session, metric) for metric, label in metrics.items()}
     cells = {label: _result_cell(track) for label, track in tracks.items() if track}
     results = [Fact(label, cell.text, cell.place, code=True) for label, cell in cells.items()]
     parts = [Facts("Hyperparameters", settings), Facts("Metrics, as last logged", results)]
@@ -120,49 +133,60 @@ def _declarations(run: Run, field: str) -> Iterator[Node]:
             yield content[field]
 
 
-def _metrics(log: Log, sessions: list[Session]) -> list[tuple[str, str]]:
-    """The metrics that the experiment declares, or else the first few scalars that were logged.
-
-    A metric is a folder, relative to the session's own, and a tag.
-    """
-    declared = {
-        (info["name"]["group"], info["name"]["tag"]): None
+def _metrics(log: Log, sessions: list[Session]) -> dict[Metric, str]:
+    """The metrics that the experiment declares, or else every logged scalar, with their labels."""
+    declared = [
+        Metric(info["name"]["group"], info["name"]["tag"])
         for run in log.runs.values()
         for experiment in _declarations(run, "experiment")
         for info in experiment.each("metric_infos")
+    ]
+    labels = {
+        metric: "/".join(part for part in metric if part not in ("", "."))
+        for metric in declared or _logged_metrics(log, sessions)
     }
-    if declared:
-        return list(declared)[:MAX_HYPERPARAMETERS]
+    # The tag `train/loss` and the tag `loss` in the folder `train` must not look alike.
+    uses = Counter(labels.values())
+    return {
+        metric: f"{metric.tag} in {metric.group}" if uses[label] > 1 and metric.group else label
+        for metric, label in labels.items()
+    }
+
+
+def _logged_metrics(log: Log, sessions: list[Session]) -> list[Metric]:
+    """As in TensorBoard, a run belongs to the nearest session at or above its folder.
+
+    Tags without a slash come first, so that `loss` is not lost among hundreds of `layer_1/norm`.
+    """
     owners = {session.run.name for session in sessions}
-    logged: set[tuple[str, str]] = set()
+    logged: set[Metric] = set()
     for run in log.runs.values():
-        parent, folder = posixpath.split(run.name)
-        if run.name in owners or (parent or ".") in owners:
-            group = "" if run.name in owners else folder
-            logged.update((group, track.tag) for track in run.of_kind(Kind.SCALARS))
-    return sorted(logged)[:_MOST_GUESSED_METRICS]
+        path = PurePosixPath(run.name)
+        if owner := next((each for each in (path, *path.parents) if str(each) in owners), None):
+            group = "" if owner == path else str(path.relative_to(owner))
+            logged.update(Metric(group, track.tag) for track in run.of_kind(Kind.SCALARS))
+    return sorted(logged, key=lambda metric: (metric.tag.count("/"), metric.tag, metric.group))
 
 
-def _metric_label(metric: tuple[str, str]) -> str:
-    return "/".join(part for part in metric if part not in ("", "."))
-
-
-def _metric_track(log: Log, session: Session, metric: tuple[str, str]) -> Track | None:
+def _metric_track(log: Log, session: Session, metric: Metric) -> Track | None:
     group, tag = metric
     run = log.runs.get(posixpath.normpath(posixpath.join(session.run.name, group)))
     return run.tracks.get((Kind.SCALARS, tag)) if run else None
 
 
-def _setting_cell(entry: Node | None) -> Cell:
-    if entry is None:
-        return Cell("")
+def _setting_text(entry: Node) -> str:
     value = json_value(entry)
-    text = f"{value:.6g}" if isinstance(value, float) else shortened(str(value), 200)
-    return Cell(text, place=entry.place)
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
+
+
+def _setting_cell(entry: Node | None) -> Cell:
+    return (
+        Cell("") if entry is None else Cell(shortened(_setting_text(entry), 200), place=entry.place)
+    )
 
 
 def _result_cell(track: Track | None) -> Cell:
     if track is None:
         return Cell("")
     value = track.point(len(track) - 1).value
-    return Cell(f"{value:.6g}", place=track.place(len(track) - 1), order=value)
+    return Cell(number_text(value), place=track.place(len(track) - 1), order=value)

@@ -93,6 +93,7 @@ class EventsLens(Lens):
         return {
             "runs": list(log.runs),
             "tags": {kind.name.lower(): names for kind, names in tags.items() if names},
+            "uncharted_tags": log.uncharted_tags(),
             "points": log.points,
             "non_finite": log.not_finite,
             "restarts": log.restarts,

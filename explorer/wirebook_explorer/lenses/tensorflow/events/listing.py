@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Log, Run
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
-from wirebook_explorer.views.table import Column, Row, Table
+from wirebook_explorer.views.table import Column, Row, Table, cell_text
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.values import is_utf8
 
 _VALUES_SHOWN = 4
 
@@ -25,9 +27,19 @@ def events_table(log: Log) -> Table:
         firsts[1:] = accumulate(file.record_count for file in files)
         return firsts[-1]
 
-    def row(index: int) -> Row:
+    def locate(index: int) -> tuple[int, int]:
+        """An event's file, and its number there."""
         number = bisect_right(firsts, index) - 1
-        file, record = files[number], index - firsts[number]
+        return number, index - firsts[number]
+
+    def search_text(index: int) -> str:
+        number, record = locate(index)
+        cells = map(cell_text, row(index).cells)
+        return "\n".join([*cells, *_whole_texts(files[number].record(record))])
+
+    def row(index: int) -> Row:
+        number, record = locate(index)
+        file = files[number]
         event = file.record(record)
         cells = [event["step"], clock_time(event["wall_time"]), event.which("what") or ""]
         run_cell = [runs[number].name] if has_runs else []
@@ -40,7 +52,26 @@ def events_table(log: Log) -> Table:
         Column("Kind", code=True, width=16),
         Column("Content", code=True, width=70),
     ]
-    return Table("", columns, count, row, unit="event", when_empty="No event is intact.")
+    return Table(
+        "",
+        columns,
+        count,
+        row,
+        search_text=search_text,
+        unit="event",
+        when_empty="No event is intact.",
+    )
+
+
+def _whole_texts(event: Node) -> Iterator[str]:
+    """What `event_text` may cut short: a message, every tag, and logged text."""
+    yield event["log_message"]["message"]
+    for value in event["summary"].each("value"):
+        yield value_text(value)
+        yield value["tag"]
+        for string in value["tensor"].blobs("string_val"):
+            if is_utf8(data := string.read(0, string.size)):
+                yield data.decode()
 
 
 def event_text(event: Node) -> str:

@@ -109,6 +109,15 @@ class Log:
     def restarts(self) -> int:
         return sum(run.restarts for run in self.runs.values())
 
+    def uncharted_tags(self) -> dict[str, list[str]]:
+        """The tags that no card or tab shows, by the name of the plug-in that they are for."""
+        found: dict[str, set[str]] = {}
+        for run in self.runs.values():
+            for track in run.of_kind(Kind.OTHER):
+                plugin = run.value(track, 0)["metadata"]["plugin_data"]["plugin_name"]
+                found.setdefault(plugin or "no plug-in", set()).add(track.tag)
+        return {plugin: sorted(found[plugin]) for plugin in sorted(found)}
+
     def of_kind(self, kind: Kind) -> list[Track]:
         """By run, then by tag."""
         return [

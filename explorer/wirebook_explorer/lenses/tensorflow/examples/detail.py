@@ -24,6 +24,7 @@ from wirebook_explorer.lenses.tensorflow.examples.preview import (
     first_picture,
     kind_of,
     number_text,
+    searchable,
 )
 from wirebook_explorer.lenses.tensorflow.examples.spec import labels
 from wirebook_explorer.views.base import View
@@ -64,6 +65,10 @@ def features_table(record: Node) -> View:
         key, label = named[index]
         return values_view(label, features[key], size)
 
+    def search_text(index: int) -> str:
+        key, label = named[index]
+        return f"{label}\n{kind_of(features[key])}\n{_all_text(features[key])}"
+
     columns = [
         Column("Feature", code=True, width=20),
         Column("Kind", code=True, width=6),
@@ -76,6 +81,7 @@ def features_table(record: Node) -> View:
         len(named),
         row,
         detail=detail,
+        search_text=search_text,
         has_images=any(_has_picture(value, size) for value in features.values()),
         when_empty="It has no features.",
     )
@@ -114,6 +120,13 @@ def _pictures(features: Mapping[Key, Feature | FeatureList], size: Size | None) 
     return views
 
 
+def _all_text(value: Feature | FeatureList) -> str:
+    """What a search looks in, since a cell shows only the start."""
+    from wirebook_explorer.lenses.tensorflow.examples.values import values_of
+
+    return searchable(values_of(value))
+
+
 def _has_picture(value: Feature | FeatureList, size: Size | None) -> bool:
     return first_picture(value, size) is not None
 
@@ -129,6 +142,7 @@ def _steps_table(title: str, steps: FeatureList, size: Size | None) -> View:
         len(steps),
         row,
         detail=lambda step: values_view(f"{title}, step {step}", steps[step], size),
+        search_text=lambda step: f"{step}\n{_all_text(steps[step])}",
         has_images=_has_picture(steps, size),
         when_empty="It has no steps.",
     )
@@ -154,12 +168,17 @@ def _bytes_table(title: str, feature: Feature, size: Size | None) -> View:
         cell = Cell(bytes_text(run, size), image=picture.load(title) if picture else None)
         return Row([index, cell], _place(run))
 
+    def search_text(index: int) -> str:
+        run = feature.runs[index]
+        return f"{index}\n{searchable(run.read(0, run.size))}"
+
     return Table(
         title,
         [_INDEX, Column("Value", code=True, note=BYTES, width=40)],
         len(feature.runs),
         row,
         detail=lambda index: _bytes_view(f"{title}[{index}]", feature.runs[index], size),
+        search_text=search_text,
         has_images=_has_picture(feature, size),
         when_empty="It has no values.",
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS
 from wirebook_explorer.lenses.tensorflow.examples.detail import record_view
@@ -23,6 +23,7 @@ from wirebook_explorer.lenses.tensorflow.examples.preview import (
     feature_text,
     first_picture,
     kind_of,
+    searchable,
 )
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import (
@@ -44,7 +45,6 @@ _SAMPLED_FEATURES = 1000
 _READ_BEFORE_ANY_SCROLLING = 50_000
 _WIDEST = 44
 _THUMBNAIL_WIDTH = 12
-_SEARCHED_BYTES = 2**14
 _ABSENT = "–"
 
 
@@ -170,7 +170,7 @@ class RecordsTable:
         return block[record - first]
 
     def _search_text(self, record: int) -> str:
-        return "\n".join(map(_searchable, self._values(record).values()))
+        return "\n".join(map(searchable, self._values(record).values()))
 
     def _sort_cell(self, record: int, column: int) -> CellValue:
         if column == 0:
@@ -185,14 +185,6 @@ class RecordsTable:
 
 def _or_nan(value: object) -> float:
     return value if isinstance(value, float) else math.nan
-
-
-def _searchable(value: Any) -> str:
-    if isinstance(value, bytes):
-        return as_text(value[:_SEARCHED_BYTES], whole=False) or ""
-    if value and isinstance(value, list):
-        return " ".join(map(str if isinstance(value[0], int | float) else _searchable, value))
-    return ""
 
 
 def _problem(spec: FeatureSpec, value: Feature | FeatureList | None) -> str | None:

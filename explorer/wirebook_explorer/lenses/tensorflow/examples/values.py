@@ -61,12 +61,14 @@ def read_block(file: File, first: int) -> list[Record]:
 
 
 def record_values(node: Node) -> Record:
-    return {
-        key: list(map(_feature_values, value))
-        if isinstance(value, FeatureList)
-        else _feature_values(value)
-        for key, value in features_of(node).items()
-    }
+    return {key: values_of(value) for key, value in features_of(node).items()}
+
+
+def values_of(value: Feature | FeatureList) -> Values:
+    """A feature's values, or a list of them for each step of a feature list."""
+    if isinstance(value, FeatureList):
+        return list(map(_feature_values, value))
+    return _feature_values(value)
 
 
 def _feature_values(feature: Feature) -> Values:
