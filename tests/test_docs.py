@@ -13,10 +13,20 @@ import wirebook
 import wirebook_explorer
 from support.samples import builtin_samples, write_sample
 from support.shared import ROOT
+from wirebook.api import opening
+from wirebook_explorer.identify.registry import LAYERS
+from wirebook_explorer.layers.base import Spelling
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 PROTO = 'syntax = "proto3";\npackage shop;\n\n// A purchase.\nmessage Order { int32 id = 1; }\n'
-NOT_PROBLEM_CODES = {"site-packages", "dist-packages", "end-tag", "minus-zero"}
+NOT_PROBLEM_CODES = {
+    "site-packages",
+    "dist-packages",
+    "end-tag",
+    "minus-zero",
+    "big-endian",
+    "little-endian",
+}
 
 
 def prose(page):
@@ -97,6 +107,11 @@ def problem_codes(nodes):
 
 
 def code_position(definition):
+    if isinstance(definition, ast.ClassDef):
+        methods = (each for each in definition.body if getattr(each, "name", "") == "__init__")
+        definition = next(methods, definition)
+    elif definition.name == "__init__":
+        return None
     if isinstance(definition, ast.FunctionDef):
         names = [ast.unparse(arg) for arg in definition.args.args if arg.arg not in ("self", "cls")]
     elif isinstance(definition, ast.ClassDef):
@@ -107,8 +122,9 @@ def code_position(definition):
 
 
 def test_the_problem_codes_are_those_documented():
-    modules = Path(wirebook_explorer.__file__).parent.rglob("*.py")
+    modules = [*Path(wirebook_explorer.__file__).parent.rglob("*.py"), Path(opening.__file__)]
     nodes = [node for path in modules for node in ast.walk(ast.parse(path.read_bytes()))]
     first_cells = re.findall(r"(?m)^\| (`.*?) \|", prose(ROOT / "docs/problems.md"))
     documented = set(re.findall(r"`(.*?)`", " ".join(first_cells)))
-    assert set(problem_codes(nodes)) - NOT_PROBLEM_CODES == documented
+    misspellings = {f"bad-{name}" for name, layer in LAYERS.items() if isinstance(layer, Spelling)}
+    assert {*problem_codes(nodes), *misspellings} - NOT_PROBLEM_CODES == documented

@@ -1,18 +1,14 @@
 """The `safety` rows of the shared cases, each run as its row says."""
 
-import csv
 import json
 
 import pytest
 
-from support import shared
+from support import cases
 from support.command_line import run
 from support.leaks import files_holding
 
-CASES = shared.SHARED / "cases"
-pytestmark = pytest.mark.skipif(
-    not CASES.is_dir(), reason="the cases are absent; set WIREBOOK_SHARED"
-)
+pytestmark = cases.needs_cases
 
 # For a comparison: the worst impact. For a build: the meaning of the only field, as HTML.
 IMPACTS = {
@@ -41,10 +37,8 @@ MEANINGS = {
 
 @pytest.fixture
 def commands(monkeypatch):
-    monkeypatch.chdir(CASES)
-    with (CASES / "EXPECTED.tsv").open(encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        return {row["file"]: row["command"].split() for row in rows if row["topic"] == "safety"}
+    monkeypatch.chdir(cases.CASES)
+    return cases.commands("safety")
 
 
 def test_every_row_is_covered(commands):

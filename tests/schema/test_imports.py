@@ -159,3 +159,8 @@ def test_how_a_file_was_saved_does_not_change_the_schema(write):
     plain, *others = (load(Path(name)) for name in ("plain", "bom", "wide"))
     assert plain.messages["A"].doc == "Café.\n\n    code"
     assert [other.digest for other in others] == [plain.digest] * 2
+
+
+def test_a_package_called_vendor_is_the_trees_own_though_nothing_imports_it(write):
+    write({"p/acme/a.proto": "package acme;", "p/acme/vendor/b.proto": "package acme.vendor;"})
+    assert own_files("p") == {"acme/a.proto": True, "acme/vendor/b.proto": True}

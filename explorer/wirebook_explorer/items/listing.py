@@ -134,10 +134,22 @@ def _joined_items(
             )
         else:
             others.append(file)
+    shard_shapes = {shard_names.shape_of(file.name) for files in shards.values() for file in files}
     for logs in runs.values():
-        yield data_sets.join_runs(logs, others)
+        misplaced = [
+            log
+            for log in logs
+            if shard_names.shape_of(log.name) in shard_shapes and not _is_named_as_it_is(log)
+        ]
+        others += misplaced
+        if logs := [log for log in logs if log not in misplaced]:
+            yield data_sets.join_runs(logs, others)
     for members in shards.values():
         yield from data_sets.join_shards(members, others, folder)
+
+
+def _is_named_as_it_is(file: File) -> bool:
+    return bool(file.format and file.format.matches_name(file.name))
 
 
 def _unrecognised_items(names: Iterable[str]) -> Iterator[Item]:

@@ -15,6 +15,8 @@ from typing import Literal
 
 Kind = Literal["paragraph", "heading", "rule", "code", "table", "item", "quote", "indented"]
 
+# Most lines are like this, and no block starts at one. Not asking speeds a large build.
+_PLAIN_LINE = re.compile(r"[A-Za-z][^|\n\t]*[^|\s{\[(]")
 _FENCE = re.compile(r" *(`{3,}|~{3,}) *([\w+#.-]*)")
 _HEADING = re.compile(r"(?:#{2,6} +|# +(?![a-z]))(\S.*)")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}")
@@ -58,6 +60,8 @@ class Block:
 
 
 def blocks_of(comment: str) -> list[Block]:
+    if _PLAIN_LINE.fullmatch(comment):
+        return [Block("paragraph", comment)]
     lines = [line.rstrip() for line in comment.expandtabs(4).split("\n")]
     return list(_Reader(lines, depth=0).blocks())
 
@@ -105,7 +109,10 @@ class _Reader:
             finders += self._item, self._quote, self._indented, self._bracketed
         while self._at < len(self._lines):
             line = self._lines[self._at]
-            found = next(filter(None, (find(line) for find in finders)), None) if line else None
+            may_start = line and not _PLAIN_LINE.fullmatch(line)
+            found = (
+                next(filter(None, (find(line) for find in finders)), None) if may_start else None
+            )
             if found or not line:
                 yield from self._end_paragraph()
             else:

@@ -98,12 +98,22 @@ def _without_vendored(found: list[Path], depth: int) -> list[Path]:
     The others are in a vendor folder, or are a well-known library's with its copyright notice
     still in them. A tree that holds nothing else is that library itself, and keeps them.
     """
-    paths = [path for path in found if _VENDOR_FOLDERS.isdisjoint(path.parts[depth:])] or found
+    paths = [path for path in found if not _is_vendored(path, depth)] or found
     names = {path: "/".join(path.parts[depth:]) for path in paths}
     library = {path for path, name in names.items() if LIBRARY_PATH.match(name)}
     if all(path in library or "google" in path.parts[depth:] for path in paths):
         return paths
     return [path for path in paths if path not in library or "Copyright" not in read_text(path)]
+
+
+def _is_vendored(path: Path, depth: int) -> bool:
+    """A folder that the file's package also names, as in `acme.vendor.v1`, is the team's own."""
+    folders = _VENDOR_FOLDERS.intersection(path.parts[depth:])
+    if not folders:
+        return False
+    packages = (statement["package"] for statement in _STATEMENT.finditer(read_text(path)))
+    # Some libraries do start their packages with `third_party`.
+    return not folders <= set(next(filter(None, packages), "").split(".")[1:])
 
 
 def gather_dependencies(
