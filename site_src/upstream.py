@@ -4,7 +4,7 @@
 
 Those packages carry their schemas only as descriptors inside generated modules. This gathers them
 into a descriptor set and runs `wirebook sync` on it. Afterwards, write the meanings that it lists
-and update `[releases]` in wirebook.toml.
+and update `[releases]` and `[upstream]` in wirebook.toml.
 """
 
 from __future__ import annotations

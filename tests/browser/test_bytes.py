@@ -1,5 +1,6 @@
 """The tree, the hex dump, the inspector and the size map."""
 
+import gzip
 import json
 import re
 from pathlib import Path
@@ -15,6 +16,7 @@ from support.shell import (
     chain,
     clipboard,
     enter,
+    example,
     expect,
     panel,
     press,
@@ -209,3 +211,26 @@ def test_each_tab_is_accessible_and_fits_the_window(explorer, scheme, width):
         explorer.tab(name)
         assert accessibility_violations(explorer.page) == [], name
         assert explorer.page.evaluate("document.documentElement.scrollWidth") == width, name
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_show_bytes_goes_to_a_late_record_every_time(explorer, pack):
+    record = example(text=f'bytes_list {{ value: "{"x" * 500}" }}')
+    data = record * 2000 + record[:-1] + b"?" + record * 100
+    problems = region(explorer.open_bytes(pack(data)), "Problems")
+    for _ in range(2):
+        press(problems, "Show bytes")
+        expect(byte(explorer.settle(), 2000 * len(record))).to_be_in_viewport()
+        byte(explorer, 2000 * len(record)).hover()
+        explorer.page.mouse.wheel(0, -50_000)
+        expect(byte(explorer, 2000 * len(record))).not_to_be_in_viewport()
+
+
+def test_a_double_click_saves_once(explorer):
+    explorer.open_bytes(example(text=f'bytes_list {{ value: "{"x" * 500}" }}') * 20_000)
+    saved = []
+    explorer.page.on("download", note := lambda download: saved.append(download))
+    with explorer.page.expect_download():
+        panel(explorer).get_by_role("button", name="CSV").dblclick()
+    explorer.settle().page.remove_listener("download", note)
+    assert len(saved) == 1

@@ -34,7 +34,7 @@ SHOWN = {
     "text-records.tfrecord": ("tfrecord", "hello there", "image.png", "Hi", "a third line"),
     "side-file": ("tf-events", "projector_config.pbtxt"),
     "training-folder": ("tf-events", "Also here: model.ckpt-700"),
-    "logs-and-projector": ("tf-events", "train", "Also here: embedding.ckpt-1"),
+    "logs-and-projector": ("tf-checkpoint", "Showing embedding.ckpt-1", "Also here: train"),
     "one-delimited.bin": ("protobuf", "delimited", "order-0001"),
     "connect-stream.bin": ("protobuf", "grpc", "order-0000", "order-0001"),
     "kubernetes.bin": ("protobuf", "kind: ConfigMap", "demo"),
@@ -116,10 +116,8 @@ def test_a_tie_is_put_to_the_user(page, own_site):
 def test_the_definition_that_it_is_dropped_on_breaks_a_tie(page, own_site, tmp_path):
     page.goto(f"{own_site}ref/#pets.Fish")
     page.wait_for_url("**/reference/**")
-    page.add_style_tag(content="main { padding-bottom: 100vh }")
-    page.evaluate(
-        "scrollBy(0, document.getElementById('pets.Fish').getBoundingClientRect().top - 290)"
-    )
+    expect(page.locator(":target")).to_be_in_viewport()
+    page.wait_for_load_state()
     explorer = Explorer(page).drop(write(tmp_path, {"x.bin": CAT_OR_FISH}) / "x.bin")
     assert message_of(explorer) == "pets.Fish"
     assert explorer.root.get_by_role("group", name="Which reading").count() == 0

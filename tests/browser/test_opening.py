@@ -1,6 +1,8 @@
 """The ways into the explorer, and what it says a file is."""
 
 import base64
+import html
+import re
 
 import pytest
 
@@ -162,3 +164,21 @@ def test_firefox_opens_a_file_and_selects_a_field(firefox, site_url, graph_file)
     find('[role="gridcell"][data-offset="8"]').click()
     assert "node[0].op" in find(".inspector").text
     assert '"Const"' in find('[aria-busy="false"] [role="treeitem"][aria-selected="true"]').text
+
+
+def test_every_worked_example_opens_clean_on_its_bytes(explorer, site_folder, site_url):
+    pages = (path.read_text(encoding="utf-8") for path in site_folder.rglob("index.html"))
+    links = {link for page in pages for link in re.findall(r'explorer/(#hex=[^"]*)"', page)}
+    assert len(links) > 20
+    for link in sorted(map(html.unescape, links)):
+        with explorer.opening():
+            explorer.page.goto(f"{site_url}explorer/{link}")
+        assert explorer.root.get_by_role("tab", selected=True).text_content() == "Bytes", link
+        assert explorer.root.locator(".problems-error").all_text_contents() == [], link
+
+
+def test_pasted_text_is_kept_so_that_a_mistake_can_be_mended(explorer):
+    emptied(explorer).root.get_by_label("paste hex").fill("no bytes here")
+    with explorer.opening():
+        press(explorer.root, "Decode")
+    expect(emptied(explorer).root.get_by_label("paste hex")).to_have_value("no bytes here")

@@ -76,6 +76,9 @@ def background(page):
         ("DT_BFLOAT16", "tensorflow.DataType.DT_BFLOAT16"),
         ("onnx.TensorProto", "onnx.TensorProto"),
         ("nodedef.op", "tensorflow.NodeDef.op"),
+        ("NodeDefs", "tensorflow.NodeDef"),
+        ("tensorContent", "tensorflow.TensorProto.tensor_content"),
+        ("whoever loads the model choose", "tensorflow.SavedResource.device"),
         ("BundleEntyrProto", "tensorflow.BundleEntryProto"),
     ],
 )
@@ -104,6 +107,39 @@ def test_search_loads_on_first_focus_and_shows_comments_as_text(page, host):
     page.get_by_role("option").filter(has_text="shop.Order.Line").click()
     expect(page.locator(":target")).to_have_id("shop.Order.Line.price")
     expect(page.get_by_role("listbox")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("query", "title"), [("tf.train.Example", "Example"), ("SavedModels", "SavedModel")]
+)
+def test_search_knows_what_people_call_a_format(page, site_url, query, title):
+    page.goto(site_url)
+    page.get_by_role("combobox").fill(query)
+    expect(page.get_by_role("option").first.locator(".title")).to_have_text(title)
+
+
+def test_searching_does_not_scroll_the_page(page, site_url):
+    page.goto(f"{site_url}tensorflow/graphs/")
+    page.evaluate("scrollTo({ top: 2000, behavior: 'instant' })")
+    page.keyboard.press("/")
+    page.keyboard.type("tensor", delay=20)
+    expect(page.get_by_role("option").nth(20)).to_be_attached()
+    for _ in range(20):
+        page.keyboard.press("ArrowDown")
+    expect(page.get_by_role("option").nth(20)).to_be_in_viewport()
+    assert page.evaluate("scrollY") == 2000
+
+
+def test_closing_the_menu_follows_no_link_beneath_it(new_page, host):
+    page = new_page(viewport=PHONE, has_touch=True)
+    page.goto(host.url)
+    page.evaluate("""document.querySelector("main").append(Object.assign(document.createElement("a"),
+      { href: "#beneath", style: "position: fixed; inset: 100px 0 0" }))""")
+    page.get_by_role("button", name="Menu").tap()
+    for address in (host.url, f"{host.url}#beneath"):
+        page.touchscreen.tap(PHONE["width"] - 5, 400)
+        expect(page.get_by_role("navigation", name="Site")).to_be_hidden()
+        expect(page).to_have_url(address)
 
 
 def test_search_says_when_its_index_fails_and_then_recovers(page, host):

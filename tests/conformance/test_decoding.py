@@ -47,10 +47,6 @@ def test_corpus_decodes_as_the_official_library_does(corpus, row):
     path = corpus / row["path"]
     expected = official_messages(path, row["expect_message"])
     result = run("decode", path)
-    if result.exit_code == 2:
-        # An optional that holds a value has the very bytes of a sequence of one.
-        assert "onnx-optional and onnx-sequence" in result.stderr
-        result = run("decode", path, "--as", row["expect_format"])
     assert result.exit_code == 0
     for line, message in zip(result.stdout.splitlines(), expected, strict=True):
         pool = message.DESCRIPTOR.file.pool

@@ -158,3 +158,8 @@ def test_impossible_layers_are_wrong_usage(layers):
     with pytest.raises(ChoiceError):
         analysed(ONE, layers=layers)
     assert run("decode", "-", "--layers", layers, input=ONE).exit_code == 2
+
+
+def test_a_mistake_in_json_is_located():
+    [problem] = analysed(b'{"node": [\n  {"name": "a", "op": "Const",}\n]}').problems
+    assert (problem.code, problem.line) == ("bad-json", 2)

@@ -63,10 +63,10 @@ def test_every_rule_is_printed(schema):
     for format in schema.formats.values():
         sentences = [sentence for _, sentence in describe_rules(schema, format)]
         assert all(rule.sentence in sentences for rule in format.rules)
-    assert describe_rules(schema, schema.formats["tf-graphdef"])[0] == (
-        "Top level",
-        "fields 1 to 5 arrive with the right wire type",
-    )
+    assert describe_rules(schema, schema.formats["tf-graphdef"])[:2] == [
+        ("Usual names", "are `*.pb`, `*.pbtxt` or `*.graphdef`, but the content decides"),
+        ("Top level", "fields 1 to 5 arrive with the right wire type"),
+    ]
 
 
 def test_identical_formats_are_both_listed_and_the_name_breaks_the_tie(tmp_path):

@@ -93,7 +93,11 @@ def test_each_run_of_bytes_is_explained_and_linked(tmp_path):
     assert figure.links["price"] == "./reference/shop/shop/#shop.Order.Line.price"
     address, _, fragment = figure.links["Open in explorer"].partition("#")
     assert address == "./explorer/"
-    assert parse_qs(fragment) == {"hex": ["0a024131120708ac0212020102"], "as": ["shop.Order"]}
+    assert parse_qs(fragment) == {
+        "hex": ["0a024131120708ac0212020102"],
+        "as": ["shop.Order"],
+        "tab": ["bytes"],
+    }
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,7 @@ def test_facts_beneath_a_table(parts):
     assert dict(zip(texts[::2], texts[1::2], strict=True)) == {
         "Oneof": "origin holds at most one of maker, found.",
         "Reserved": "7, 9 to 11, colour",
+        "Unused": "3, 8, 12 to 299",
         "For extensions": "1000 to max",
         "Extended by": "old.grade",
         "Used by": "Parts.Watch",
@@ -209,3 +210,19 @@ def test_a_comment_is_text_in_tables_source_and_search(tmp_path):
         if "/search-" in path and path.endswith(".json")
     ]
     assert [entry[5] for entry in index["entries"] if entry[0] == "x"] == [hostile]
+
+
+def test_a_table_notes_the_numbers_that_nothing_uses(tmp_path):
+    message = "message M { int32 a = 2; reserved 3, 20; int32 b = 7; } message N { int32 a = 1; }"
+    built = Built(write(tmp_path, {"m.proto": f'syntax = "proto3"; {message}'}))
+    assert "1, 4 to 6" in [fact.text for fact in built["M"].all("dd")]
+    assert "Unused" not in built["N"].text
+
+
+def test_a_source_page_links_to_its_upstream(tmp_path):
+    settings = '[upstream]\n"shop" = "{}"\n'
+    built = Built(shop(tmp_path, {"wirebook.toml": settings.format("https://example.org/v1/")}))
+    links = [link.attributes["href"] for link in built.page("source/shop.proto/").all("a")]
+    assert "https://example.org/v1/shop.proto" in links
+    [mistake] = mistakes(shop(tmp_path, {"wirebook.toml": settings.format("javascript:x")}))
+    assert "must be an address" in mistake

@@ -143,3 +143,19 @@ def test_a_closed_file_answers_no_more():
     list(page.session.open([], {}))
     with pytest.raises(InputError, match="no longer open"):
         page.rows(page.tree)
+
+
+def test_an_enums_number_is_beside_its_name():
+    page = Page(b"\x08\x09", "tensorflow.TensorProto")
+    assert page.rows(page.tree)[1]["value"] == "DT_INT64 (9)"
+
+
+def test_a_run_can_be_read_as_zigzag_or_fixed_width_numbers():
+    page = Page(b"\x0a\x04\x01\x02\x03\x00", "protobuf")
+    place = page.rows(page.tree)[1]["place"]
+    for interpretation, value in [
+        ("packed zigzag", "[-1, 1, -2, 0]"),
+        ("packed fixed32", "[197121]"),
+    ]:
+        page.call(page.tree, "read_as", place=place, interpretation=interpretation)
+        assert page.rows(page.tree)[1]["value"] == value

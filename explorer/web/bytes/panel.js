@@ -54,6 +54,11 @@ export class BytesPanel {
     this.#pair.tree.focus();
   }
 
+  /** Makes the next `show` scroll to its place, even if that is the one selected. */
+  forget() {
+    this.#shown = null;
+  }
+
   /** @param {Place | null} place A selection that may have been made anywhere. */
   async show(place) {
     if (samePlace(place, this.#shown)) return;
@@ -63,7 +68,9 @@ export class BytesPanel {
       this.#pair.hex.select(null);
       return;
     }
-    const { tree, hex } = await this.#switchTo(place.file);
+    const { view, tree, hex } = await this.#switchTo(place.file);
+    // Compressed data is longer than it seemed until more of it was read.
+    if (place.end > view.size) await this.#refresh();
     hex.moveTo(place.start, "jump");
     const field = await tree.reveal(place.start, place.end);
     // A problem gives only where its field begins. A place inside a field is marked as it is.

@@ -5,18 +5,17 @@
 
 /** @import { Place } from "../payloads/remote.js" */
 /** @typedef {{ item?: string, layers?: string, as?: string }} Choices */
-/** @typedef {{ sample?: string, hex?: string } & Choices} Origin */
+/** @typedef {{ sample?: string, hex?: string, name?: string, with?: string } & Choices} Origin */
 /** @typedef {{ tab: string | null, file: string | null, place: Place | null }} Position */
 
 /** @returns {{ origin: Origin, position: Position }} */
 export function readAddress() {
-  const { sample, hex, item, layers, as, tab, file, at } = Object.fromEntries(
-    new URLSearchParams(location.hash.slice(1)),
-  );
+  const values = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const { sample, hex, name, item, layers, as, tab, file, at } = values;
   const range = /^(\d+)-(\d+)$/.exec(at ?? "");
   const place = range && file ? { file, start: Number(range[1]), end: Number(range[2]) } : null;
   return {
-    origin: { sample, hex, item, layers, as },
+    origin: { sample, hex, name, with: values.with, item, layers, as },
     position: { tab: tab ?? null, file: file ?? null, place },
   };
 }

@@ -6,7 +6,7 @@ import { STAGES } from "../runtime/stages.js";
 import { preloadViews } from "../views/registry.js";
 import { readAddress, writeAddress } from "./address.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
-import { entriesOf, fromEntries, fromHex, fromSample, fromText, withinFolder } from "./intake.js";
+import { entriesOf, fromEntries, fromLink, fromSample, fromText, withinFolder } from "./intake.js";
 import { Notices } from "./notices.js";
 import { Overlay } from "./overlay.js";
 import { Screen } from "./screen.js";
@@ -30,6 +30,8 @@ export class App {
   notices = new Notices();
   /** The one folder that holds all that was handed over, with its slash, or nothing. */
   folder = "";
+  /** What was last pasted, kept so that a mistake in it can be mended. */
+  pasted = "";
   #screen = new Screen(this);
   busy = this.#screen.busy;
   #overlay;
@@ -93,6 +95,7 @@ export class App {
 
   /** @param {string} text */
   openText(text) {
+    this.pasted = text;
     return this.#open(() => fromText(text));
   }
 
@@ -177,8 +180,8 @@ export class App {
     const completed = await this.busy.track(this.#completed(workspace, files).catch(() => null));
     if (!completed) return this.#open(files, {}, page);
     this.show();
-    const { path, main } = workspace.document;
-    const origin = { ...this.choices, item: path ?? main, sample: undefined, hex: undefined };
+    const [{ path, main }, { as, layers }] = [workspace.document, this.choices];
+    const origin = { as, layers, item: path ?? main };
     return this.#run({ ...request, files: () => completed, origin });
   }
 
@@ -221,7 +224,7 @@ export class App {
     const { origin, position } = readAddress();
     const { sample, hex } = origin;
     if (sample !== undefined) this.#run({ files: () => this.#sample(sample), origin, position });
-    else if (hex !== undefined) this.#run({ files: () => fromHex(hex), origin, position });
+    else if (hex !== undefined) this.#run({ files: () => fromLink(origin), origin, position });
     else this.#screen.scene.workspace?.restore(position);
   }
 

@@ -83,16 +83,25 @@ export function fromText(text) {
 }
 
 /**
- * The bytes in a link.
- * @param {string} hex
+ * The file in a link, and any companion, which is written `NAME:HEX`.
+ * @param {import("./address.js").Origin} origin
  * @returns {NamedFile[]}
  */
-export function fromHex(hex) {
+export function fromLink({ hex = "", name = "Example", with: companion }) {
+  const [otherName, otherHex = ""] = companion?.split(":") ?? [];
+  return [fromHex(name, hex), ...(otherName ? [fromHex(otherName, otherHex)] : [])];
+}
+
+/**
+ * @param {string} name
+ * @param {string} hex
+ */
+function fromHex(name, hex) {
   const digits = hex.replace(/\s/g, "");
   if (!/^([\da-f]{2})*$/i.test(digits))
     throw new Error("The bytes in this link are not pairs of hex digits.");
   const bytes = Uint8Array.from(digits.match(/../g) ?? [], (pair) => Number.parseInt(pair, 16));
-  return [{ name: "Example", blob: new Blob([bytes]) }];
+  return { name, blob: new Blob([bytes]) };
 }
 
 /**

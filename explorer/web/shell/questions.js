@@ -1,5 +1,6 @@
 /** The lines under the header that ask which reading is meant, and name a folder's other items. */
 
+import { prose } from "../dom.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 
@@ -53,7 +54,7 @@ function otherItems({ items, path, why }, app) {
     </button>`;
   const shown = path === "." ? "the folder itself" : html`<strong>${path}</strong>`;
   return html`<div class="shell-question" role="group" aria-label="Other items">
-    <span>Showing ${shown}${why && `, ${why}`}. Also here:</span>
+    <span>Showing ${shown}${why && prose(`, ${why}`)}. Also here:</span>
     ${others.slice(0, MOST_OFFERED).map(choice)}
     ${rest > 0 ? html`<span class="x-muted">and ${count(rest)} more in the list above</span>` : nothing}
   </div>`;

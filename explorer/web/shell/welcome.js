@@ -42,7 +42,7 @@ function pasteBox(app) {
   return html`<form class="welcome-paste" @submit=${submit}>
     <label class="x-title" for="paste-text">Or paste hex, base64 or text format</label>
     <textarea id="paste-text" name="text" class="x-input x-code" rows="2" required spellcheck="false"
-      autocapitalize="off" @keydown=${pressed}></textarea>
+      autocapitalize="off" .defaultValue=${app.pasted} @keydown=${pressed}></textarea>
     <button class="x-button">Decode</button>
   </form>`;
 }

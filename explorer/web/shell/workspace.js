@@ -204,6 +204,7 @@ export class Workspace {
 
   /** @param {Place} place */
   #showBytes(place) {
+    this.#bytes?.forget();
     this.#select(place);
     this.#tabs.show(BYTES);
     this.#bytes?.focus();

@@ -19,9 +19,11 @@ export function draw(view, context) {
   /** @param {Progress | null} progress */
   const show = (progress) => {
     const share = progress?.total ? ` ${Math.floor((100 * progress.done) / progress.total)}%` : "…";
+    /** @param {MouseEvent} event The second press of a double click is neither Save nor Cancel. */
+    const pressed = (event) => event.detail > 1 || (progress ? attempts.abort() : save());
     render(
       html`<button class="x-button" title=${progress ? "Cancel" : view.fileName}
-        @click=${progress ? () => attempts.abort() : save}>
+        @click=${pressed}>
         ${icon(progress ? "close" : "download")}${progress ? progress.label + share : view.title}
       </button>`,
       element,

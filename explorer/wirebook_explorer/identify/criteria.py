@@ -294,6 +294,7 @@ PREFERENCES = (
 TIE_BREAKS = (
     Preference("The file's name", lambda r: -_closeness_of_file_name(r)),
     Preference("The page that it was dropped on", _place_on_the_page),
+    Preference("A sign in its top level", lambda r: not r.evidence.has_sign_at_the_top),
     Preference("Being one of the site's own messages", _is_dependency),
 )
 

@@ -18,6 +18,9 @@ _CONTAINER_RULES = {
 def describe_rules(schema: Schema, format: Format) -> list[tuple[str, str]]:
     """What is checked and what must hold, as Markdown, for everything that recognition enforces."""
     rows = []
+    if format.names:
+        names = listed([f"`{name}`" for name in format.names], "or")
+        rows.append(("Usual names", f"are {names}, but the content decides"))
     if format.container in _CONTAINER_RULES:
         rows.append(("Framing", _CONTAINER_RULES[format.container]))
     if format.container == "bundle":

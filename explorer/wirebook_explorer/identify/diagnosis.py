@@ -71,6 +71,7 @@ def diagnose(
         problem = None if is_obeyed else _unexplained(inner)
     if problem is None:
         return None
+    problem = _json_mistake(candidates) or problem
     # What is left inside a damaged layer is unrecognised for that reason alone.
     errors = inner.errors()
     reasons = [each.note or each.layer.reason for each in inner.layers]
@@ -81,6 +82,17 @@ def diagnose(
         reasons=[*reasons, (errors or [problem])[0].message],
         found=[] if errors else [problem],
     )
+
+
+def _json_mistake(candidates: list[Candidate]) -> Problem | None:
+    """Where JSON that starts with a known field's name stops being JSON."""
+    unparsed = (
+        each
+        for each in candidates
+        if each.named and not (each.named[1].known or each.named[1].misfits)
+    )
+    errors = (error for each in unparsed for error in each.errors())
+    return next((error for error in errors if error.code == "bad-json"), None)
 
 
 def _known_cause(inner: Candidate, best: Reading | None) -> Problem | None:

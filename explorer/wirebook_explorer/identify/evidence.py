@@ -43,6 +43,8 @@ class Evidence:
     """What the root is required to have and does not, as a lower-case clause."""
     has_sign: bool = False
     """Whether it shows one of its format's signs."""
+    has_sign_at_the_top: bool = False
+    """Whether the root itself does. Related formats share the signs of the messages within."""
     damage: Damage | None = None
     """What stopped the root from being read to its end."""
 

@@ -150,12 +150,13 @@ class Probe:
     ) -> list[Fault]:
         """Look for signs among a message's first fields. Returns the first rule that they break."""
         rules = self._rules.get(type.full_name, ())
-        signs = () if self._evidence.has_sign else self._signs.get(type.full_name, ())
+        signs = () if self._evidence.has_sign and depth else self._signs.get(type.full_name, ())
         if not rules and not signs:
             return []
         node = Node.of_spans(self._source, type, spans, depth)
         if any(is_shown(sign, node, spans, self._check) for sign in signs):
             self._evidence.has_sign = True
+            self._evidence.has_sign_at_the_top |= depth == 0
         for rule in rules:
             if depth == 0 and rule.kind == "required":
                 continue  # `_check_root` sees all of the root's fields.

@@ -135,9 +135,13 @@ class Field(Definition):
         if self.message is not None and self.message.map_entry:
             key, value = self.message.fields
             return f"map<{key.element_label}, {value.element_label}>"
-        prefix = "repeated " * self.repeated + "required " * self.required
-        prefix += "optional " * self.optional_keyword
-        return prefix + self.element_label + ", packed" * self.packed
+        keywords = {
+            "repeated ": self.repeated,
+            "required ": self.required,
+            "optional ": self.optional_keyword,
+        }
+        prefix = "".join(keyword for keyword, is_written in keywords.items() if is_written)
+        return prefix + self.element_label + (", packed" if self.packed else "")
 
     @property
     def element_label(self) -> str:

@@ -21,7 +21,14 @@ from wirebook_explorer.wire.values import FIXED_SIZES, field_of
 
 TINTS = 8
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
-_WIRE_TYPE_OF_RUN = {"int64": VARINT, "float": I32, "double": I64}
+_WIRE_TYPE_OF_RUN = {
+    "int64": VARINT,
+    "sint64": VARINT,
+    "float": I32,
+    "fixed32": I32,
+    "double": I64,
+    "fixed64": I64,
+}
 
 
 def fields_in(parent: TreeItem) -> Children:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from wirebook_explorer.core.limits import MAX_SHOWN_TEXT_BYTES
-from wirebook_explorer.schema.model import WIRE_NAMES
+from wirebook_explorer.schema.model import WIRE_NAMES, EnumValue
 from wirebook_explorer.schema.prose import as_text
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
@@ -37,7 +37,7 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "type": item.field.type_label if field and item.field else item.type,
         "wireType": WIRE_NAMES[field.wire_type] if field else None,
         "number": field.number if field else None,
-        "value": item.value,
+        "value": shown_value(item),
         "meaning": _meaning(item),
         "reference": definition and definition.full_name,
         "runs": [{"role": role, "start": p.start, "end": p.end} for role, p in places],
@@ -48,12 +48,21 @@ def selection(item: TreeItem) -> dict[str, Any]:
     }
 
 
+def shown_value(item: TreeItem) -> str:
+    """An enum's name has its number beside it."""
+    value = _enum_value(item)
+    return f"{item.value} ({value.number})" if value else item.value
+
+
+def _enum_value(item: TreeItem) -> EnumValue | None:
+    enum = item.field and (item.field.enum or item.field.held_enum)
+    return next((each for each in enum.values if each.name == item.value), None) if enum else None
+
+
 def _meaning(item: TreeItem) -> str:
     sentences = [as_text(item.meaning)]
-    enum = item.field and (item.field.enum or item.field.held_enum)
-    if enum and (value := enum.numbers.get(item.value)) is not None:
-        doc = next(each.doc for each in enum.values if each.number == value)
-        sentences.append(f"`{item.value}`: {as_text(doc)}" if doc else "")
+    if (value := _enum_value(item)) and value.doc:
+        sentences.append(f"`{item.value}`: {as_text(value.doc)}")
     if item.muted:
         sentences.append("A later field overrides this one.")
     return "\n".join(filter(None, sentences))

@@ -8,7 +8,7 @@ from typing import Any
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem, descend
-from wirebook_explorer.tree.selection import selection
+from wirebook_explorer.tree.selection import selection, shown_value
 from wirebook_explorer.views.base import View, action
 
 _ROLES = {"tag": 1, "end-tag": 1, "length": 2, "value": 3, "damaged": 4}
@@ -145,7 +145,7 @@ class TreeView(View):
             "index": row,
             "label": item.label,
             "type": item.type,
-            "value": item.value,
+            "value": shown_value(item),
             "start": place.start,
             "end": place.end,
             "place": place,

@@ -16,7 +16,14 @@ _SNIFFED_FIELDS = 512
 _LARGEST_LIKELY_NUMBER = 2**17
 _FIXED_KINDS = {I32: ("float", "fixed32", "sfixed32"), I64: ("double", "fixed64", "sfixed64")}
 
-PACKED = {"packed varints": "int64", "packed floats": "float", "packed doubles": "double"}
+PACKED = {
+    "packed varints": "int64",
+    "packed zigzag": "sint64",
+    "packed floats": "float",
+    "packed fixed32": "fixed32",
+    "packed doubles": "double",
+    "packed fixed64": "fixed64",
+}
 """The interpretations of a LEN field as a run, and the kind of number in each."""
 
 
@@ -75,9 +82,11 @@ def _len_interpretations(source: Source, span: Span, head: bytes) -> list[str]:
         likeliest = "message"
     else:
         likeliest = "string" if text else "bytes"
-    possible = ["message", "string", "packed varints"]
-    possible += ["packed floats"] * ((end - start) % 4 == 0)
-    possible += ["packed doubles"] * ((end - start) % 8 == 0)
+    possible = ["message", "string", "packed varints", "packed zigzag"]
+    if (end - start) % 4 == 0:
+        possible += ["packed floats", "packed fixed32"]
+    if (end - start) % 8 == 0:
+        possible += ["packed doubles", "packed fixed64"]
     return [likeliest, *(other for other in (*possible, "bytes") if other != likeliest)]
 
 

@@ -42,7 +42,9 @@ def value_text(
     kind = guess.PACKED.get(kind, kind)
     head = source.read(start, min(end - start, 10 * (_SHOWN_NUMBERS + 1)))
     numbers = [number_text(field, kind, number) for number in unpack(kind, head)]
-    return f"[{', '.join(numbers[:_SHOWN_NUMBERS] + ['…'] * (len(numbers) > _SHOWN_NUMBERS))}]"
+    if len(numbers) > _SHOWN_NUMBERS:
+        numbers[_SHOWN_NUMBERS:] = ["…"]
+    return f"[{', '.join(numbers)}]"
 
 
 def number_text(field: Field | None, kind: str, number: Any) -> str:
@@ -59,7 +61,7 @@ def bytes_text(source: Source, start: int, end: int, width: int, *, as_text: boo
         head = head.decode("utf-8", "ignore").encode()  # Less any character that is cut in two.
     if as_text or is_readable:
         return quoted(head, as_text=True) + ("" if is_all else f"… ({byte_size(end - start)})")
-    more = f" … ({byte_size(end - start)})" * (end - start > _SHOWN_BYTES)
+    more = f" … ({byte_size(end - start)})" if end - start > _SHOWN_BYTES else ""
     return head[:_SHOWN_BYTES].hex(" ").upper() + more
 
 
@@ -74,7 +76,7 @@ def message_text(
     ):
         return text
     if level > _NESTED_LEVELS:
-        return "…" * (end > start)
+        return "…" if end > start else ""
     words, position = [], start
     for span in scan(source, start, end, 8)[0]:
         if width <= 0:
@@ -84,7 +86,7 @@ def message_text(
         words.append(f"{field.key if field else span[NUMBER]}: {value}")
         width -= len(words[-1]) + 2
         position = span[END]
-    return ", ".join(words + ["…"] * (position < end))
+    return ", ".join([*words, "…"] if position < end else words)
 
 
 def record_text(

@@ -39,6 +39,8 @@ class Config:
     navigation: list[NavigationGroup] = field(default_factory=list)
     releases: dict[str, str] = field(default_factory=dict)
     """The start of an import path, and the upstream release that such files describe."""
+    upstream: dict[str, str] = field(default_factory=dict)
+    """The start of an import path, and the address under which such files are published."""
 
     def subfolder(self, name: str) -> Path | None:
         folder = self.folder / name if self.folder else None
@@ -53,7 +55,7 @@ def read_config(source: Path) -> Config:
     # `wirebook.schema` uses these two. They are asked for so as not to be reported as unknown.
     top.text("schemas", "")
     top.texts("include")
-    releases = top.table("releases")
+    releases, upstream = top.table("releases"), top.table("upstream")
     config = Config(
         folder=folder,
         title=top.text("title", "") or _UNTITLED,
@@ -64,6 +66,7 @@ def read_config(source: Path) -> Config:
         run_python=top.flag("run_python"),
         navigation=[_group(table) for table in top.tables("navigation")],
         releases={start: releases.required_text(start) for start in releases},
+        upstream={start: _web_address(upstream, start) for start in upstream},
     )
     top.finish()
     return config
@@ -93,3 +96,10 @@ def _logo(top: settings.Table, folder: Path) -> Path | None:
     elif not is_file(folder / name):
         top.complain(f'the logo "{name}" is not in the folder of {SITE_SETTINGS}', "logo")
     return folder / name
+
+
+def _web_address(table: settings.Table, key: str) -> str:
+    address = table.required_text(key)
+    if not address.startswith(("https://", "http://")):
+        table.complain(f'"{key}" must be an address that starts with https:// or http://', key)
+    return address

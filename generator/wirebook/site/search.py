@@ -9,7 +9,7 @@ from functools import partial
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
-from wirebook_explorer.schema.model import Schema
+from wirebook_explorer.schema.model import Field, Schema
 
 
 def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes:
@@ -34,9 +34,18 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
         imported = int(schema.files[definition.file].is_dependency)
         for one in (definition, *members(definition)):
             scope, _, name = one.full_name.rpartition(".")
-            text = comments.summary(one.doc, partial(places.resolve, scope=one.full_name))
+            text = comments.words(one.doc, partial(places.resolve, scope=one.full_name))
+            text += _own_json_name(one)
             entries.append((name, kind_of(one), scope, number, None, text, imported))
     return _compact({"pages": list(numbers), "entries": entries})
+
+
+def _own_json_name(definition: object) -> str:
+    """One that is only the field's name in camel case is found by that name."""
+    if not isinstance(definition, Field) or definition.extendee:
+        return ""
+    is_usual = definition.json_name.lower() == definition.name.replace("_", "").lower()
+    return "" if is_usual else f" In JSON: {definition.json_name}."
 
 
 def reference_index(places: Places) -> bytes:

@@ -47,7 +47,7 @@ def diagnose(source: Source, start: int, end: int) -> Diagnosis | None:
     if is_last and _is_cut(sample, size, length):
         return None
     if zeros := _zeros_over_framing(sample, length):
-        amount = "at least " * (zeros == _SAMPLE_BYTES) + counted(zeros, "zero byte")
+        amount = ("at least " if zeros == _SAMPLE_BYTES else "") + counted(zeros, "zero byte")
         return Diagnosis(
             "zero-filled",
             "zero-filled hole",

@@ -20,6 +20,8 @@ from wirebook_explorer.schema.model import LEN, WIRE_NAMES, Schema
 from wirebook_explorer.tree import TreeItem, root_item, walk
 from wirebook_explorer.tree.fields import FieldItem
 
+_NAME = "Example"
+
 LARGEST_EXAMPLE = 4096
 """In bytes. All of them go into a table and into a link."""
 
@@ -66,11 +68,18 @@ def work_through(text: Text, schema: Schema, message: str, wrappers: Sequence[st
     # A short example may not be enough to recognise its layers by.
     if open_sources(schema, [BytesSource(data)], as_).file.layers != list(wrappers):
         address["layers"] = ",".join(wrappers) or NO_LAYERS
+    # A checkpoint of one shard is the only example with a second file.
+    beside = [
+        ("with", f"{_NAME}{suffix}:{content.hex()}")
+        for suffix, content in files.items()
+        if suffix not in ("", ".index")
+    ]
+    named = [("name", f"{_NAME}.index"), *beside] if beside else []
     return Worked(
         steps=[_step(depth - 1, item) for depth, item in items],
         size=size,
         compressed=_hexadecimal(data) if is_wrapped else "",
-        explorer="explorer/#" + urlencode(address),
+        explorer="explorer/#" + urlencode([*address.items(), *named, ("tab", "bytes")]),
     )
 
 

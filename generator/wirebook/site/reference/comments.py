@@ -39,6 +39,15 @@ def summary(comment: str, resolve: Resolve) -> str:
     return " ".join(sentence.split())
 
 
+def words(comment: str, resolve: Resolve) -> str:
+    """All of it, as plain text on one line."""
+    text = _CODE_SPAN.sub(r"\1", comment)
+    if _INLINE_MARKUP.search(_CODE_SPAN.sub(".", comment)):
+        text, addresses = _without_link_definitions(comment)
+        text = "".join(_Writer(resolve, addresses).words(blocks_of(text)))
+    return " ".join(text.split())
+
+
 def _without_link_definitions(comment: str) -> tuple[str, dict[str, str]]:
     """Take out each `[label]: address` line whose label the text uses. Any other is prose."""
     if "]:" not in comment:

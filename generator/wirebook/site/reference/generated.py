@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
+from urllib.parse import quote
 
 from wirebook.disk.files import read_text
 from wirebook.schema.privacy import public_source
@@ -178,7 +179,9 @@ def _source_page(project: Project, places: Places, package: Package, file: Proto
     text = public_source(read_text(project.proto_files[file.name]))
     lines = numbered_lines("\n".join(line.rstrip() for line in text.split("\n")), "proto")
     imports = [Link(name, places.sources[name]) for name in file.imports if name in places.sources]
+    roots = (root for start, root in project.config.upstream.items() if file.name.startswith(start))
+    upstream = next((f"{root.rstrip('/')}/{quote(file.name)}" for root in roots), None)
     page.body = project.templates.render(
-        "parts/source.html", page=page, lines=lines, imports=imports
+        "parts/source.html", page=page, lines=lines, imports=imports, upstream=upstream
     )
     return page

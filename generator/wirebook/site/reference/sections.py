@@ -108,6 +108,7 @@ class Sections:
             extensions = [one for one in definition.by_number.values() if one.extendee]
             formats = self._schema.formats.values()
             roots = [one.id for one in formats if definition.full_name in one.messages]
+            yield "Unused", _listed([*map(_range, _unused_numbers(definition))])
             yield "For extensions", _listed([*map(_range, definition.extension_ranges)])
             yield "Extended by", _listed([rows.link(e.full_name, e.full_name) for e in extensions])
             yield "Stored in", _listed([*map(rows.format_link, roots)])
@@ -133,6 +134,16 @@ def _users(schema: Schema) -> dict[str, list[Definition]]:
         for name in filter(None, {value.type_name, member.holds}):
             users[name].append(member)
     return users
+
+
+def _unused_numbers(message: Message) -> Iterator[tuple[int, int]]:
+    """The gaps below its last field that are neither reserved nor left for extensions."""
+    own = [(one.number, one.number) for one in message.fields]
+    last_field, expected = max(own, default=(0, 0))[0], 1
+    for first, last in sorted([*own, *message.reserved_ranges, *message.extension_ranges]):
+        if expected < first <= last_field:
+            yield expected, first - 1
+        expected = max(expected, last + 1)
 
 
 def _by_number(fields: list[Field]) -> list[Field]:

@@ -52,16 +52,19 @@ export function fillExplorerPage() {
 }
 
 /**
- * The ids on this page, among which are the full names of its definitions. The one that the file
- * was dropped on is first.
+ * The ids on this page, among which are the full names of its definitions. First is the one in
+ * view: that of the address if it is on screen, or else the one that the file was dropped on.
  * @param {DragEvent} drop
  */
 function idsOnPage({ clientY }) {
   const marked = [...document.querySelectorAll("main [id]")];
-  const above = marked.filter(
+  const above = marked.findLast(
     (each) => each.checkVisibility() && each.getBoundingClientRect().top <= clientY,
   );
-  return [above.at(-1)?.id ?? "", ...marked.map(({ id }) => id)];
+  const target = document.querySelector("main :target");
+  const box = target?.getBoundingClientRect();
+  const inView = box && box.bottom > 0 && box.top < innerHeight ? target : above;
+  return [inView?.id ?? "", ...marked.map(({ id }) => id)];
 }
 
 /**

@@ -35,7 +35,7 @@ export function enableSearch() {
     chosen = (position + list.children.length) % list.children.length || 0;
     const option = list.children[chosen];
     option?.setAttribute("aria-selected", "true");
-    option?.scrollIntoView({ block: "nearest" });
+    if (option) reveal(option, list);
     if (option) input.setAttribute("aria-activedescendant", option.id);
     else input.removeAttribute("aria-activedescendant");
   };
@@ -80,6 +80,16 @@ export function enableSearch() {
     input.select();
   });
   if (document.activeElement === input) update();
+}
+
+/**
+ * Like `scrollIntoView`, which would move the page behind as well.
+ * @param {Element} option
+ * @param {Element} list
+ */
+function reveal(option, list) {
+  const [inner, outer] = [option.getBoundingClientRect(), list.getBoundingClientRect()];
+  list.scrollTop += Math.min(0, inner.top - outer.top) + Math.max(0, inner.bottom - outer.bottom);
 }
 
 /**

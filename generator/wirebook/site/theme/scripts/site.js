@@ -54,6 +54,24 @@ function keepInView(link) {
   if (below < 0 || below > list.clientHeight - 60) list.scrollTop += below - list.clientHeight / 2;
 }
 
+/** A press beside the open menu closes it, and must not also follow a link that lies beneath. */
+function shieldPageFromMenu() {
+  const menu = document.querySelector(".site-nav");
+  let isClosing = false;
+  /** @param {Event} event */
+  const pressed = ({ target }) => {
+    const isOnPage = target instanceof Element && !target.closest(".site-nav, .site-header");
+    isClosing = isOnPage && Boolean(menu?.matches(":popover-open"));
+  };
+  /** @param {Event} event */
+  const clicked = (event) => {
+    if (isClosing) event.preventDefault();
+    isClosing = false;
+  };
+  window.addEventListener("pointerdown", pressed, { capture: true });
+  window.addEventListener("click", clicked, { capture: true });
+}
+
 function addCopyButtons() {
   if (!navigator.clipboard) return;
   for (const block of document.querySelectorAll(":not(td, .site-copyable) > pre.code")) {
@@ -83,6 +101,7 @@ if (document.body.matches(".site-redirect")) {
 enableSearch();
 trackContents();
 addCopyButtons();
+shieldPageFromMenu();
 const showOwnLink = () => keepInView(document.querySelector(".site-nav [aria-current]"));
 document.querySelector(".site-nav")?.addEventListener("toggle", showOwnLink);
 showOwnLink();
