@@ -94,3 +94,17 @@ export class Latest {
     this.#controller.abort();
   }
 }
+
+/**
+ * Call `act` whenever an element comes into sight, as it does when its tab is chosen.
+ * @param {Element} element
+ * @param {() => void} act
+ * @param {AbortSignal} signal
+ */
+export function whenShown(element, act, signal) {
+  const observer = new IntersectionObserver((changes) => {
+    if (changes.at(-1)?.isIntersecting) act();
+  });
+  observer.observe(element);
+  signal.addEventListener("abort", () => observer.disconnect());
+}

@@ -64,6 +64,40 @@ def test_the_keyboard_walks_the_edges_and_enters_a_function(small):
     expect(drawn(small)).to_have_count(5)
 
 
+def test_links_and_the_nodes_tab_move_the_graph(small):
+    detail = small.root.get_by_role("region", name="Detail")
+    drawn(small).first.click()
+    detail.get_by_role("button", name="y", exact=True).last.click()
+    expect(selected(small).locator(".graph-title")).to_have_text("Add")
+    small.tab("Nodes")
+    small.root.get_by_role("button", name="Subgraphs and functions").click()
+    small.root.get_by_role("gridcell", name="Tanh").click()
+    small.tab("Graph")
+    expect(selected(small).locator(".graph-title")).to_have_text("Tanh")
+
+
+def test_search_enters_a_function(small):
+    search = small.root.get_by_role("combobox", name="Find a node")
+    search.fill("tanh")
+    small.root.get_by_role("option", name="Tanh in Squash").click()
+    expect(selected(small).locator(".graph-title")).to_have_text("Tanh")
+
+
+def test_the_chosen_meta_graph_holds_in_every_tab(explorer):
+    text = "saved_model_schema_version: 1 " + "".join(
+        f"""meta_graphs {{ meta_info_def {{ tags: "{tag}" }}
+              graph_def {{ node {{ name: "n" op: "{op}" }} }} }}"""
+        for tag, op in (("train", "Tanh"), ("serve", "Relu"))
+    )
+    explorer.open_bytes(encode("tensorflow.SavedModel", text), "saved_model.pb")
+    expect(drawn(explorer)).to_have_text(["Relu"])
+    explorer.tab("Nodes")
+    explorer.root.get_by_role("button", name="train", exact=True).click()
+    for name in ("Graph", "Overview"):
+        explorer.tab(name)
+        expect(drawn(explorer)).to_have_text(["Tanh"])
+
+
 def test_the_saved_svg_holds_names_as_text(small):
     with small.page.expect_download() as download:
         small.root.get_by_role("button", name="Save SVG").click()

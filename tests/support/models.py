@@ -40,6 +40,13 @@ def facts(view):
     }
 
 
+def followed(view, text):
+    """The view that the link with this text opens."""
+    items = (fact for part in parts(view) if isinstance(part, Facts) for fact in part.items)
+    links = (fact.value for fact in items if isinstance(fact.value, Later))
+    return finish(next(link for link in links if link.title == text).make())
+
+
 def table_rows(view, title="", **request):
     """The texts in the first table whose title starts so."""
     table = next(p for p in parts(view) if isinstance(p, Table) and p.title.startswith(title))

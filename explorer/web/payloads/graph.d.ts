@@ -1,6 +1,6 @@
 // A graph of operations, which is sent one scene at a time.
 
-import type { Remote } from "./remote.js";
+import type { Place, Remote } from "./remote.js";
 import type { Inspection } from "./views.js";
 
 export type Mode = "whole" | "scopes" | "nearby";
@@ -49,7 +49,8 @@ export interface Scene {
   start: number | null;
 }
 
-export interface Match {
+/** A vertex, and the graph that it is in. */
+export interface Match extends GraphLink {
   vertex: number;
   /** The vertex on whose card it is drawn. */
   host: number;
@@ -65,6 +66,7 @@ export interface Found {
 interface GraphActions {
   scene(args: { graph: number; mode: Mode | null; scope: string; focus: number | null }): Scene;
   search(args: { graph: number; query: string }): Found;
+  locate(args: { graph: number; place: Place }): Match | null;
   inspect(args: { graph: number; vertex: number }): Inspection;
 }
 

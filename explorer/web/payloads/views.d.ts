@@ -49,13 +49,16 @@ export interface TextView extends Remote<"text"> {
   place: Place | null;
 }
 
-export interface GroupView extends Remote<"group"> {
+export interface GroupView extends Remote<"group", { choose(args: { index?: number }): number }> {
   views: View[];
   layout: "stack" | "row" | "fill" | "beside" | "folded" | "choice";
+  /** Only for a choice that keeps in step with others, which alone has the action `choose`. */
+  chosen?: number;
 }
 
 export interface LaterView extends Remote<"later", { make(): View }> {
   when: "drawn" | "opened";
+  place?: Place | null;
   /** Set by the page, to have some other view's action make it. */
   maker?: { action: string; args: object };
 }

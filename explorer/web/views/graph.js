@@ -1,7 +1,7 @@
 /** A drawn graph: where in it the reader is, and the controls for going elsewhere. */
 
-import { isAbort } from "../context.js";
-import { box, Latest, typed } from "../dom.js";
+import { isAbort, samePlace } from "../context.js";
+import { box, Latest, typed, whenShown } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { failure, progressBar } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
@@ -11,7 +11,8 @@ import { prepare } from "./graph/placer.js";
 import { searchBox } from "./graph/search.js";
 
 /** @import { Context, Progress } from "../context.js" */
-/** @import { Card, GraphLink, GraphView, Mode, Scene } from "../payloads/graph.js" */
+/** @import { Card, GraphLink, GraphView, Match, Mode, Scene } from "../payloads/graph.js" */
+/** @import { Place } from "../payloads/remote.js" */
 /** @import { Camera } from "./graph/viewport.js" */
 
 /**
@@ -61,6 +62,9 @@ class GraphPane {
   #status = nothing;
   #loads = new Latest();
   #inspections = new Latest();
+  #followings = new Latest();
+  /** @type {Place | null} The last selection that was made here, or followed. */
+  #followed = null;
 
   /**
    * @param {GraphView} view
@@ -81,14 +85,14 @@ class GraphPane {
     this.#search = searchBox(
       (query, signal) =>
         context.call(view, "search", { graph: this.#stop.graph, query }, { signal }),
-      ({ vertex, host }) => {
-        if (!isCurrent() || !this.#canvas.find(host)) this.#change({ focus: host });
-        this.#inspect(vertex);
+      (match) => {
+        this.#show(match);
+        this.#inspect(match.vertex);
       },
+      () => this.#stop.graph,
     );
-    context.on("selection", (place) => {
-      if (!place) this.#canvas.unmark();
-    });
+    context.on("selection", () => this.#follow());
+    whenShown(this.element, () => this.#follow(), context.signal);
     context.signal.addEventListener("abort", () => this.#loads.abort());
     this.#go(this.#trail);
   }
@@ -135,13 +139,38 @@ class GraphPane {
     }
   }
 
+  /** Go to whatever was selected elsewhere. A hidden graph waits until it is shown. */
+  #follow() {
+    const place = this.#context.selection();
+    if (samePlace(place, this.#followed) || !this.element.checkVisibility()) return;
+    this.#followed = place;
+    const signal = this.#followings.next();
+    if (!place) return this.#canvas.unmark();
+    const shown = this.#context
+      .call(this.#view, "locate", { graph: this.#stop.graph, place }, { signal })
+      .then((match) => {
+        if (!match) this.#canvas.unmark();
+        else if (match.graph !== this.#stop.graph || match.host !== this.#canvas.vertex)
+          this.#show(match);
+      });
+    this.#context.busy(shown);
+  }
+
+  /** @param {Match} match */
+  #show({ graph, title, host }) {
+    if (graph !== this.#stop.graph) this.#go([{ graph, title, focus: host }]);
+    else if (this.#status !== nothing || !this.#canvas.find(host)) this.#change({ focus: host });
+  }
+
   /** @param {number} vertex */
   #inspect(vertex) {
     const request = { graph: this.#stop.graph, vertex };
     const signal = this.#inspections.next();
+    this.#followings.abort();
     const shown = this.#context
       .call(this.#view, "inspect", request, { signal })
       .then(({ place, detail }) => {
+        this.#followed = place;
         this.#context.select(place);
         this.#context.showDetail(detail);
       });
@@ -204,7 +233,10 @@ class GraphPane {
     const { graphs } = this.#view;
     if (graphs.length < 2) return nothing;
     const options = (/** @type {GraphLink[]} */ links) =>
-      links.map(({ graph, title }) => html`<option value=${graph}>${title}</option>`);
+      links.map(
+        ({ graph, title }) =>
+          html`<option value=${graph} .selected=${graph === this.#trail[0].graph}>${title}</option>`,
+      );
     const groups = [...Map.groupBy(graphs, ({ group }) => group)];
     const pick = (/** @type {Event} */ event) =>
       this.#go(

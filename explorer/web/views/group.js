@@ -1,6 +1,6 @@
 /** Views laid out together. `Group` in the parser describes each layout. */
 
-import { box, heading, Latest, typed } from "../dom.js";
+import { box, heading, Latest, typed, whenShown } from "../dom.js";
 import { splitter } from "../splitter.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 
@@ -71,14 +71,26 @@ function choice(view, context) {
   const element = box("group-choice x-fill");
   const content = pane("group-rest x-fill", nothing);
   const shown = new Latest();
-  const choose = (/** @type {number} */ chosen) => {
+  const isShared = view.chosen !== undefined;
+  let current = view.chosen ?? 0;
+  const choose = (/** @type {number} */ index) => {
+    if (isShared) context.call(view, "choose", { index });
+    show(index);
+  };
+  const show = (/** @type {number} */ chosen) => {
+    current = chosen;
     const caption =
       view.title && !view.titled ? html`<h3 class="x-title">${view.title}</h3>` : nothing;
     const bar = html`<div class="x-toolbar">${caption}${chooser(view, chosen, choose)}</div>`;
     render(html`${bar}${content}`, element);
     render(context.until(shown.next()).draw({ ...views[chosen], titled: true }), content);
   };
-  if (views.length) choose(0);
+  const catchUp = async () => {
+    const chosen = await context.call(view, "choose", {});
+    if (chosen !== current) show(chosen);
+  };
+  if (views.length) show(current);
+  if (isShared) whenShown(element, () => context.busy(catchUp()), context.signal);
   return element;
 }
 
@@ -94,7 +106,7 @@ function chooser(view, chosen, choose) {
   if (titles.length > MOST_SEGMENTS || titles.join("").length > LONGEST_SEGMENTS) {
     return html`<select class="x-input" aria-label=${label}
       @change=${(/** @type {Event} */ event) => choose(Number(typed(event)))}>
-      ${titles.map((title, index) => html`<option value=${index}>${title}</option>`)}
+      ${titles.map((title, index) => html`<option value=${index} .selected=${index === chosen}>${title}</option>`)}
     </select>`;
   }
   return html`<div class="x-segments" role="group" aria-label=${label}>

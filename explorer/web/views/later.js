@@ -30,7 +30,10 @@ export function deferred(title, owner, action, args) {
 export function draw(view, context) {
   const slot = box("x-slot");
   if (view.when === "opened") {
-    const open = () => context.showDetail({ ...view, when: "drawn" });
+    const open = () => {
+      if (view.place) context.select(view.place);
+      context.showDetail({ ...view, when: "drawn" });
+    };
     render(html`<button class="x-link later-link" @click=${open}>${view.title}</button>`, slot);
     return slot;
   }

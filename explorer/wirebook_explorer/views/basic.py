@@ -72,21 +72,52 @@ class Group(View):
         return {"views": list(self.views), "layout": self.layout}
 
 
+@dataclass(slots=True)
+class Chosen:
+    """The index of the view in sight, for `Choice` views that keep in step."""
+
+    index: int = 0
+
+
+class Choice(Group):
+    """One view at a time. All the choices that share `chosen` show the view at the same index."""
+
+    def __init__(self, views: Sequence[View], chosen: Chosen) -> None:
+        super().__init__(views, "choice")
+        self._chosen = chosen
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"chosen": self._chosen.index}
+
+    @action
+    def choose(self, index: int | None = None) -> int:
+        """Record the reader's choice, if one is given, and return the one that holds."""
+        if index is not None:
+            self._chosen.index = index
+        return self._chosen.index
+
+
 class Later(View):
     """A view that takes work to make, and is made once.
 
     - `drawn`: as soon as it is drawn, with a progress bar in its place meanwhile.
-    - `opened`: when its link is followed; shown in the detail pane.
+    - `opened`: when its link is followed; shown in the detail pane, with `place` selected.
     """
 
     kind = "later"
 
-    def __init__(self, title: str, make: Maker, when: Literal["drawn", "opened"] = "drawn") -> None:
-        self.title, self.when = title, when
+    def __init__(
+        self,
+        title: str,
+        make: Maker,
+        when: Literal["drawn", "opened"] = "drawn",
+        place: Place | None = None,
+    ) -> None:
+        self.title, self.when, self.place = title, when, place
         self._view = Shared(lambda: made(make))
 
     def describe(self) -> dict[str, Any]:
-        return {"when": self.when}
+        return {"when": self.when, "place": self.place}
 
     @action
     def make(self) -> Job[View]:

@@ -1,4 +1,5 @@
 import random
+from dataclasses import asdict
 
 import numpy as np
 import onnx
@@ -11,6 +12,7 @@ from support.models import (
     arrows,
     facts,
     first_scene,
+    followed,
     look_everywhere,
     onnx_model,
     table_rows,
@@ -120,6 +122,43 @@ def test_a_node_shows_its_attributes_and_is_found_by_what_it_takes():
     assert shown["pads"].endswith("22, 23, …]")
     assert table_rows(table, query="conv w") == [["c1", "Conv", "x, w", "y"]]
     assert table_rows(table, query="relu") == []
+
+
+def test_weights_are_followed_to_their_constant_and_names_lead_to_nodes():
+    nodes = [
+        constant("q", value=weight("", 7, 8)),
+        make_node("DequantizeLinear", ["q", "s"], ["d"]),
+        make_node("Identity", ["d"], ["w"], "copy"),
+        make_node("MatMul", ["x", "w"], ["m"], "product"),
+        make_node("Relu", ["m"], ["y"], "last"),
+    ]
+    document = opened(onnx_model(nodes, [weight("s", 1)]).SerializeToString())
+    detail = finish(tab(document, "Nodes").detail(3))
+    assert followed(detail, "[7, 8]").tensor.array().tolist() == [7, 8]
+    assert [followed(detail, name).title for name in "wm"] == ["copy", "last"]
+    assert followed(followed(detail, "x"), "product").title == "product"
+
+
+def test_search_finds_values_in_subgraphs_and_functions(nested):
+    view = tab(opened(nested), "Graph")
+    view.describe()
+    found = finish(view.search(0, "mul b"))["matches"]
+    assert [m["title"] for m in found] == ["choose/else_branch", "choose/then_branch", "Scale"]
+    first = finish(view.search(0, "i"))["matches"][0]
+    assert (first["name"], first["op"]) == ("i", "If")
+
+
+def test_a_selection_is_located_in_the_innermost_graph(nested):
+    document = opened(nested)
+    view, node = tab(document, "Graph"), document.file.root["graph"]["node"][1]
+    view.describe()
+    inner = node["attribute"][0]["g"]["node"][1].place_of("op_type")
+    found = [finish(view.locate(0, asdict(place))) for place in (node.place, inner)]
+    assert [(m["title"], m["op"]) for m in found] == [
+        ("Main graph", "If"),
+        ("choose/else_branch", "Mul"),
+    ]
+    assert finish(view.locate(0, asdict(document.file.root.place_of("ir_version")))) is None
 
 
 def test_a_short_initializer_is_reported_though_its_like_is_sound():

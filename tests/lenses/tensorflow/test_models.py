@@ -6,7 +6,7 @@ import pytest
 
 from support.documents import analysed, builtin_schema, encode, opened, tab
 from support.graphs import WEIGHT
-from support.models import arrows, facts, first_scene, look_everywhere, table_rows, titles
+from support.models import arrows, facts, first_scene, followed, look_everywhere, table_rows, titles
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.lenses.tensorflow.notation import one_line
@@ -179,6 +179,51 @@ def test_several_meta_graphs_are_a_choice():
         opened(encode("tensorflow.SavedModel", text), "tf-savedmodel").lens.overview()
     )
     assert [view.title for view in overview.views] == ["serve", "train, gpu"]
+
+
+def test_a_saved_model_opens_on_serve_and_a_choice_holds_in_every_tab():
+    text = "".join(
+        f"meta_graphs {{ meta_info_def {{ tags: {tags} }} "
+        f"graph_def {{ {WEIGHT.replace('w', name, 1)} }} }}"
+        for name, tags in {"t": '"train"', "g": '["serve", "gpu"]', "s": '"serve"'}.items()
+    )
+    document = analysed(encode("tensorflow.SavedModel", text), "tf-savedmodel")
+    assert document.summary()["tags"] == ["serve"]
+    assert [tensor.name for tensor in document.lens.tensors()] == ["s"]
+    tab(document, "Nodes").choose(2)
+    tensors = tab(document, "Tensors")
+    assert table_rows(tensors.views[tensors.describe()["chosen"]])[0][0] == "t"
+    assert [tensor.name for tensor in document.lens.tensors()] == ["t"]
+
+
+def test_weights_are_followed_through_identity_and_into_a_function():
+    text = (
+        WEIGHT
+        + """node { name: "w/read" op: "Identity" input: "w" }
+        node { name: "call" op: "f" input: "w/read" }
+        library { function { signature { name: "f" input_arg { name: "a" } }
+          node_def { name: "m" op: "MatMul" input: "a" } } }"""
+    )
+    main, functions = tab(opened(encode("tensorflow.GraphDef", text), "tf-graphdef"), "Nodes").views
+    call, product = finish(main.detail(2)), finish(functions.detail(0))
+    for detail in (call, product):
+        assert followed(detail, "[1, 2]").tensor.array().tolist() == [1, 2]
+    assert followed(followed(call, "w/read"), "call").title == "call"
+
+
+def test_search_finds_a_value_once_though_a_signature_draws_it_too():
+    view = tab(opened(encode("tensorflow.SavedModel", SAVED_MODEL)), "Graph")
+    view.describe()
+    assert [match["op"] for match in finish(view.search(0, "parts:1"))["matches"]] == ["Split"]
+
+
+@pytest.mark.parametrize("folder", ["half_plus_two/00000123", "half_plus_two_tf2_cpu"])
+def test_a_variable_is_followed_to_its_saved_value(corpus, folder):
+    view = tab(opened(corpus / "savedmodel" / folder), "Graph")
+    scene = first_scene(view)
+    vertex = scene["cards"][titles(scene).index("Mul")]["vertex"]
+    detail = finish(view.inspect(view.describe()["trail"][-1]["graph"], vertex))["detail"]
+    assert followed(detail, "0.5").tensor.array() == 0.5
 
 
 def test_half_plus_two(corpus):

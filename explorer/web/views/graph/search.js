@@ -1,4 +1,4 @@
-/** The box that finds a node by name or op, and the list that drops from it. */
+/** The box that finds a node by its name, its op or a value's name, and the list that drops from it. */
 
 import { box, Latest, typed, uniqueId } from "../../dom.js";
 import { html, nothing, render } from "../../vendor/lit-html.js";
@@ -9,8 +9,9 @@ import { count } from "../../wording.js";
 /**
  * @param {(query: string, signal: AbortSignal) => Promise<Found>} search
  * @param {(match: Match) => void} choose
+ * @param {() => number} current The graph in sight. Matches in any other say where they are.
  */
-export function searchBox(search, choose) {
+export function searchBox(search, choose, current) {
   const element = box("graph-search");
   const id = uniqueId("graph-matches");
   const searches = new Latest();
@@ -67,7 +68,7 @@ export function searchBox(search, choose) {
     else if (more) note = `and ${count(more)} more`;
     const option = (/** @type {Match} */ match, /** @type {number} */ index) =>
       html`<div role="option" id="${id}-${index}" aria-selected=${index === active} @click=${() => pick(match)}>
-        <span class="x-code">${match.name}</span><span class="x-muted">${match.op}</span>
+        <span class="x-code">${match.name}</span><span class="x-muted">${match.op}${match.graph === current() ? "" : ` in ${match.title}`}</span>
       </div>`;
     render(
       html`<input class="x-input" type="search" placeholder="Find a node" aria-label="Find a node" role="combobox"

@@ -17,7 +17,7 @@ from wirebook_explorer.lenses.models.model import Model
 from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Group, Later
+from wirebook_explorer.views.basic import Choice, Chosen, Group, Later
 from wirebook_explorer.views.tensor import tensors_tab
 
 M = TypeVar("M", bound=Model)
@@ -28,7 +28,7 @@ _QUICK_TENSORS = 200
 
 
 class BaseModelLens(Lens, ABC, Generic[M]):
-    """The first of a file's models gives its summary and tensors."""
+    """The chosen one of a file's models, initially the first, gives its summary and tensors."""
 
     conventions: ClassVar[Conventions] = HoldsTensors()
 
@@ -46,9 +46,13 @@ class BaseModelLens(Lens, ABC, Generic[M]):
 
         return Shared(read)
 
+    @cached_property
+    def _chosen(self) -> Chosen:
+        return Chosen()
+
     @property
     def model(self) -> M:
-        return finish(self.models.wait())[0]
+        return finish(self.models.wait())[self._chosen.index]
 
     def overview(self) -> Job[View]:
         return self.for_each_model(_overview)
@@ -57,7 +61,7 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         return [
             Later("Graph", partial(self.for_each_model, lambda model: model.graph_view())),
             Later("Nodes", partial(self.for_each_model, model_views.node_tables)),
-            tensors_tab(self.tensors),
+            Later("Tensors", partial(self.for_each_model, _tensors)),
         ]
 
     def analyse(self) -> Job[Findings]:
@@ -89,7 +93,11 @@ class BaseModelLens(Lens, ABC, Generic[M]):
     def for_each_model(self, make: Callable[[M], View | Job[View]]) -> Job[View]:
         """The view of the only model, or a choice between those of several."""
         views = [Later(m.title, partial(make, m)) for m in (yield from self.models.wait())]
-        return Group(views, "choice") if len(views) > 1 else (yield from views[0].make())
+        return Choice(views, self._chosen) if len(views) > 1 else (yield from views[0].make())
+
+
+def _tensors(model: Model) -> Job[View]:
+    return tensors_tab(model.tensors).make()
 
 
 def _overview(model: Model) -> Job[View]:

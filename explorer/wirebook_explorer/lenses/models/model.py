@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
@@ -44,6 +45,13 @@ class Port:
         return {"name": self.name, "type": self.type, "shape": self.shape}
 
 
+class Target(NamedTuple):
+    """Where a name leads: the bytes to select, and the view for the detail pane."""
+
+    place: Place
+    detail: Callable[[], View]
+
+
 class Stored(NamedTuple):
     """A tensor in a model, before it has been given a name that no other has."""
 
@@ -79,6 +87,13 @@ class Body(ABC):
 
     def node(self, index: int) -> Node:
         return self.owner.element(self.field, index)
+
+    def target(self, index: int) -> Target:
+        return Target(self.node(index).place, partial(self.detail, index))
+
+    @abstractmethod
+    def source(self, name: str) -> Target | None:
+        """What makes the value of this name: a node, a stored tensor or an input."""
 
     @abstractmethod
     def cells(self, index: int) -> list[str]: ...

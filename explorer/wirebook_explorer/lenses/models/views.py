@@ -9,8 +9,9 @@ from functools import partial
 from itertools import accumulate, groupby, islice
 
 from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.lenses.models.model import Body, Model, Port, dimensions
+from wirebook_explorer.lenses.models.model import Body, Model, Port, Target, dimensions
 from wirebook_explorer.lenses.models.weights import CONSTANTS, Weights
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -28,18 +29,29 @@ _BRIEF_TEXT = 18
 _LONGEST_VALUE = 2000
 
 
-def ports_view(title: str, ports: Sequence[Port]) -> View:
-    """A list, or a table to scroll and search when they are many or long."""
+def ports_view(title: str, ports: Sequence[Port], body: Body) -> View:
+    """A list, or a table when they are many or long. Each leads to its node in `body`."""
     if not ports:
         return Text("None.", "note", title)
+
+    def target(port: Port) -> Target:
+        found = body.source(port.tensor or port.name)
+        return found or Target(port.place, partial(port_detail, "Name", port))
+
+    def fact(port: Port) -> Fact:
+        found = target(port)
+        shown = link(port.label or "unknown", found)
+        return Fact(port.name, shown, found.place, note=port.tensor, code=True)
+
+    def row(index: int) -> Row:
+        port = ports[index]
+        return Row([port.name, port.label or "unknown"], target(port).place)
+
     if len(ports) <= _MOST_PORTS and all(len(port.name) <= _LONGEST_LABEL for port in ports):
-        facts = [
-            Fact(p.name, p.label or "unknown", p.place, note=p.tensor, code=True) for p in ports
-        ]
-        return Facts(title, facts)
+        return Facts(title, [fact(port) for port in ports])
     columns = [Column("Name", code=True, width=26), Column("Type", code=True, width=16)]
-    return Table.of(
-        title, columns, [Row([port.name, port.label or "unknown"], port.place) for port in ports]
+    return Table(
+        title, columns, len(ports), row, detail=lambda index: target(ports[index]).detail()
     )
 
 
@@ -82,6 +94,17 @@ def brief(tensor: Tensor) -> str:
 
 def tensor_link(tensor: Tensor) -> View:
     return Later(tensor.preview(), partial(TensorView, tensor), "opened")
+
+
+def link(name: str, target: Target | None) -> str | View:
+    """A name that selects its target and shows its detail. Plain text if it leads nowhere."""
+    return Later(name, target.detail, "opened", target.place) if target else name
+
+
+def weights_fact(label: str, tensor: Tensor, place: Place) -> Fact:
+    """A node's input, shown as the first of the stored values that it stands for."""
+    note = f"{tensor.name}: {tensor.label}"
+    return Fact(label, tensor_link(tensor), place, note=note, code=True)
 
 
 def graph_link(body: Body, title: str = "") -> View:

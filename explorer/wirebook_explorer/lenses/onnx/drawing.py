@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.families import OpGraph
@@ -11,7 +13,6 @@ from wirebook_explorer.lenses.onnx.scope import KEEP_SHAPE, RESTATE, Scope
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
-from wirebook_explorer.views.tensor import TensorView
 
 _INITIALIZER = "Initializer"
 
@@ -90,6 +91,9 @@ class Drawing(OpGraph):
             vertex = self.sources[vertex][0]
         return ""
 
+    def value_names(self, vertex: int) -> Sequence[str]:
+        return self._body.outputs[vertex] if vertex < self._nodes else ()
+
     def edge_label(self, source: int, target: int) -> str:
         if max(source, target) >= self._nodes:
             return ""  # The input or output itself is labelled.
@@ -99,8 +103,8 @@ class Drawing(OpGraph):
     def detail(self, vertex: int) -> View:
         if vertex < self._nodes:
             return self._body.detail(vertex)
-        tensor = self._initializer(vertex)
-        return TensorView(tensor) if tensor else port_detail(self.ops[vertex], self._port(vertex))
+        source = None if self.roles[vertex] == "output" else self._body.source(self.names[vertex])
+        return source.detail() if source else port_detail(self.ops[vertex], self._port(vertex))
 
     def inner(self, vertex: int) -> list[Entry]:
         if vertex >= self._nodes:

@@ -61,9 +61,12 @@ class OnnxGraph(Model):
         return instant(GraphView("Graph", [body.entry for body in self._bodies]))
 
     def interface(self) -> list[View]:
-        views = [ports_view("Inputs", self.inputs), ports_view("Outputs", self.outputs)]
+        views = [
+            ports_view("Inputs", self.inputs, self.main),
+            ports_view("Outputs", self.outputs, self.main),
+        ]
         if overridable := self.overridable_inputs():
-            views.insert(1, ports_view("Overridable inputs", overridable))
+            views.insert(1, ports_view("Overridable inputs", overridable, self.main))
         return views
 
     def overridable_inputs(self) -> list[Port]:

@@ -9,8 +9,16 @@ from itertools import chain
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Stored
-from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
+from wirebook_explorer.lenses.models.model import Port, Stored, Target
+from wirebook_explorer.lenses.models.views import (
+    field_facts,
+    graph_link,
+    link,
+    port_detail,
+    sections,
+    tensor_link,
+    weights_fact,
+)
 from wirebook_explorer.lenses.models.weights import CONSTANTS, Usage
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import likeness
@@ -21,6 +29,7 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.table import Column
+from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.strings import last_values, string_rows
 
@@ -93,7 +102,7 @@ class Nodes(Scope):
             group = "Functions"
         elif self.outer is not None:
             group = "Subgraphs"
-        return Entry(self.title, partial(draw, self), group)
+        return Entry(self.title, partial(draw, self), group, self.owner.place)
 
     def label(self, index: int) -> str:
         """A node need not have a name, and then goes by its first output's."""
@@ -136,10 +145,20 @@ class Nodes(Scope):
         views = sections(
             Node=facts,
             Attributes=(self._attribute(each, index) for each in node.each("attribute")),
-            Inputs=self._values(node, "input"),
-            Outputs=self._values(node, "output"),
+            Inputs=self._input_facts(node),
+            Outputs=self._output_facts(node),
         )
         return Group(views, title=self.label(index) or self.ops[index])
+
+    def source(self, name: str) -> Target | None:
+        home = self.home_of(name)
+        if home is not self:
+            return home.source(name)
+        if name in self.makers:
+            return self.target(self.makers[name])
+        if name in self.initializers and (tensor := self.initializer(name)):
+            return Target(tensor.place, partial(TensorView, tensor))
+        return self._declaration(name, "Input")
 
     def _subgraphs_of(self, index: int) -> Iterator[Nodes]:
         for attribute in self.node(index).each("attribute"):
@@ -156,16 +175,50 @@ class Nodes(Scope):
                 shown = graph_link(subgraph, notation.attribute(attribute, self.folder))
         return Fact(attribute["name"], shown, attribute.place, code=True)
 
-    def _values(self, node: Node, side: str) -> Iterator[Fact]:
-        for index, name in enumerate(node[side]):
-            place = node.place_of(side, index)
+    def _input_facts(self, node: Node) -> Iterator[Fact]:
+        for index, name in enumerate(node["input"]):
+            label, place = str(index), node.place_of("input", index)
             if not name:
-                yield Fact(str(index), "left out", place)
-            elif tensor := self.initializer(name):
-                yield Fact(str(index), tensor_link(tensor), place, note=name, code=True)
-            else:
-                port = self.port(name)
-                yield Fact(str(index), name, place, note=port.label if port else "", code=True)
+                yield Fact(label, "left out", place)
+                continue
+            if tensor := self.weights_behind(name):
+                yield weights_fact(label, tensor, place)
+                label = "from"
+            yield Fact(
+                label, link(name, self.source(name)), place, note=self._type(name), code=True
+            )
+
+    def _output_facts(self, node: Node) -> Iterator[Fact]:
+        for index, name in enumerate(node["output"]):
+            label, place = str(index), node.place_of("output", index)
+            if not name:
+                yield Fact(label, "left out", place)
+                continue
+            # A name leads to the first node that takes it. If there are more, all are listed.
+            users = self.users.get(name, [])
+            target = self.target(users[0]) if users else self._declaration(name, "Output")
+            yield Fact(label, link(name, target), place, note=self._type(name), code=True)
+            yield from self._user_facts(users if len(users) > 1 else [])
+
+    def _user_facts(self, users: list[int]) -> Iterator[Fact]:
+        for user in users:
+            yield Fact("to", link(self.label(user), self.target(user)), note=self.ops[user])
+
+    def _declaration(self, name: str, role: str) -> Target | None:
+        """One of the body's own inputs or outputs, with the nodes that take it."""
+        if name not in (self.takes if role == "Input" else self.gives):
+            return None
+        port = self.port(name) or Port(name, None, None, self.owner.place)
+
+        def detail() -> View:
+            users = sections(Used_by=self._user_facts(self.users.get(name, [])))
+            return Group([port_detail(role, port), *users], title=name)
+
+        return Target(port.place, detail)
+
+    def _type(self, name: str) -> str:
+        port = self.port(name)
+        return port.label if port else ""
 
 
 def _renamed(tensor: Tensor, name: str) -> Tensor:

@@ -71,6 +71,8 @@ class Drawing(OpGraph):
         self.sources = [[] for _ in rows]
         self._inputs = [body.inputs[row] for row in rows]
         self._ports: dict[int, Port] = {}
+        self._tensors: dict[int, set[str]] = {}
+        """For some vertices, the names such as `split:1` by which their results are taken."""
         self._by_name = {name: vertex for vertex, name in enumerate(self.names)}
         self._attributes = lru_cache(maxsize=512)(lambda vertex: body.attributes(rows[vertex]))
 
@@ -100,6 +102,8 @@ class Drawing(OpGraph):
                         source = self._source_of(text, vertex)
                     if text[:1] != "^":
                         self.sources[vertex].append(source)
+                        if ":" in text:
+                            self._tensors.setdefault(source, set()).add(text)
                     elif not self._only_orders_a_read(source, vertex):
                         self.controls.setdefault(vertex, []).append(source)
         return self
@@ -126,6 +130,11 @@ class Drawing(OpGraph):
                 return dimensions(shape)
             vertex = self.sources[vertex][0]
         return ""
+
+    def value_names(self, vertex: int) -> Sequence[str]:
+        if vertex >= len(self._rows):
+            return ()
+        return [f"{self._body.names[self._rows[vertex]]}:0", *self._tensors.get(vertex, ())]
 
     def edge_label(self, source: int, target: int) -> str:
         if source in self._ports or self.roles[source] == "input":
@@ -208,7 +217,7 @@ def _add_arguments(drawing: Drawing, function: Node, captures: list[Port | None]
     first_capture = len(signature.spans("input_arg")) - len(captures)
     variables = dict(enumerate(captures, first_capture))
     for index, argument in enumerate(signature.each("input_arg")):
-        port = _argument(argument, attributes[index]["attr"] if index in attributes else {})
+        port = argument_port(argument, attributes[index]["attr"] if index in attributes else {})
         # A resource is a captured variable or table: a weight, not an input.
         if argument.enum_name("type") != "DT_RESOURCE":
             drawing.add_port(port, "Argument", "input")
@@ -217,11 +226,11 @@ def _add_arguments(drawing: Drawing, function: Node, captures: list[Port | None]
         vertex = drawing.add_port(replace(variable or port, name=port.name), "Argument", "constant")
         drawing.names[vertex] = (variable or port).name.removesuffix("_readvariableop_resource")
     for result in signature.each("output_arg"):
-        port = replace(_argument(result, {}), tensor=results.get(result["name"], ""))
+        port = replace(argument_port(result, {}), tensor=results.get(result["name"], ""))
         drawing.add_port(port, "Result", "output")
 
 
-def _argument(argument: Node, attributes: dict[str, Node]) -> Port:
+def argument_port(argument: Node, attributes: dict[str, Node]) -> Port:
     dtype = notation.dtype_of(argument, "type") if argument["type"] else argument["type_attr"]
     shape = nodes.output_shape("", attributes)
     if argument.enum_name("type") == "DT_RESOURCE":

@@ -8,7 +8,6 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.families import family_of
 from wirebook_explorer.lenses.models.model import Model, Port, Stored
 from wirebook_explorer.lenses.models.views import ports_view, sections
 from wirebook_explorer.lenses.models.weights import (
@@ -19,18 +18,16 @@ from wirebook_explorer.lenses.models.weights import (
     usage_by_type,
 )
 from wirebook_explorer.lenses.tensorflow import debug_info, drawing, nodes, notation
-from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
-from wirebook_explorer.lenses.tensorflow.tensor import element_type, tensor_from
+from wirebook_explorer.lenses.tensorflow.body import Nodes
+from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo
 from wirebook_explorer.lenses.tensorflow.training import VARIABLES, variable_usage
 from wirebook_explorer.lenses.tensorflow.variables import Variable
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
-from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, batches
+from wirebook_explorer.views.graph.model import batches
 from wirebook_explorer.views.graph.view import GraphView
-from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.strings import last_values, string_rows
 
 NEEDS = (
     *notation.NEEDS,
@@ -55,115 +52,7 @@ _NEVER_RESULTS = (
     | {"Save", "SaveV2", "SaveSlices", "Switch", "Exit"}
 )
 _TRAINING = re.compile(r"(^|/)gradients(_\d+)?/|/control_dependency(_\d+)?$")
-_QUANTISING = re.compile(r"Quant|^Dequantize|^Requant")
 _FEW_OUTPUTS = 6
-_SHAPELESS_PLACEHOLDERS = 21
-"""Up to this graph version, a placeholder's empty shape meant an unknown one."""
-
-
-class Nodes(drawing.DrawableBody):
-    """The main graph, or one function."""
-
-    columns = (
-        Column("Name", code=True, width=36),
-        Column("Op", code=True, width=18),
-        Column("Inputs", code=True, width=48),
-        Column("Device", code=True, width=14),
-    )
-
-    def __init__(self, model: GraphModel, owner: Node, function: str | None = None) -> None:
-        self.is_function = function is not None
-        field, title = ("node", "Main graph") if function is None else ("node_def", function)
-        super().__init__(owner, field, title)
-        self._model, self.functions = model, model.functions
-        self._devices: list[str] = []
-
-    def read(self) -> Job[None]:
-        rows = yield from string_rows(self.owner, self.field, ("name", "op", "input", "device"))
-        self.names = last_values(rows, 0)
-        self.ops = last_values(rows, 1)
-        self.inputs = [inputs for _, _, inputs, _ in rows]
-        self._devices = last_values(rows, 3)
-
-    @cached_property
-    def entry(self) -> Entry:
-        group = "Functions" if self.is_function else ""
-        return Entry(self.title, partial(drawing.draw_body, self), group)
-
-    def cells(self, index: int) -> list[str]:
-        inputs = ", ".join(self.inputs[index])
-        return [self.names[index], self.ops[index], inputs, self._devices[index]]
-
-    def detail(self, index: int) -> View:
-        node = self.node(index)
-        return nodes.node_detail(node, self.functions, self._frames(node))
-
-    def captures(self) -> list[Port | None]:
-        return self._model.captures(self.title)
-
-    def attributes(self, index: int) -> dict[str, Node]:
-        """An old placeholder's empty `shape` is left out, since it meant an unknown shape."""
-        attributes: dict[str, Node] = self.node(index)["attr"]
-        is_old = (
-            self.ops[index] == "Placeholder" and self._model.producer <= _SHAPELESS_PLACEHOLDERS
-        )
-        if is_old and "shape" in attributes and not attributes["shape"]["shape"].has("dim"):
-            del attributes["shape"]
-        return attributes
-
-    def port(self, index: int) -> Port:
-        op, attributes = self.ops[index], self.attributes(index)
-        dtype, shape = nodes.output_type(op, attributes), nodes.output_shape(op, attributes)
-        return Port(self.names[index], dtype, shape, self.node(index).place)
-
-    def constant(self, index: int, name: str) -> Tensor:
-        node = self.node(index)
-        value = node["attr"].get("value")
-        if value is not None and value.has("tensor"):
-            return tensor_from(value["tensor"], name)
-        nothing = Tensor(name, element_type(node.type.schema, 0), [0], node)
-        return nothing.pass_over("its node has no value")
-
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """Each node's index, by its name."""
-        return {name: index for index, name in enumerate(self.names)}
-
-    def origin(self, tensor: str) -> str:
-        """The node or argument whose value a tensor restates through Identity and the like."""
-        name = drawing.node_name(tensor)
-        for _ in range(LONGEST_RESTATEMENT):
-            index = self.rows.get(name)
-            if index is None or self.ops[index] not in drawing.RESTATE or not self.inputs[index]:
-                break
-            name = drawing.node_name(self.inputs[index][0])
-        return name
-
-    @cached_property
-    def operands(self) -> dict[str, Purpose]:
-        """By name, the nodes that layers take as weights, or that quantised ops take as ranges."""
-        found: dict[str, Purpose] = {}
-        for op, inputs in zip(self.ops, self.inputs, strict=True):
-            if family_of(op) == "layer":
-                found |= dict.fromkeys(map(self.origin, inputs), Purpose.PARAMETERS)
-            if _QUANTISING.search(op):
-                ranges = inputs[2:] if family_of(op) == "layer" else inputs[1:]
-                found |= dict.fromkeys(map(self.origin, ranges), Purpose.QUANTISATION)
-        return found
-
-    def _frames(self, node: Node) -> list[Frame]:
-        """Its own stack, or that of the first node it was rewritten from."""
-        info, origin = self._model.debug_info, node["experimental_debug_info"]
-        function = self.title if self.is_function else ""
-        functions = origin["original_func_names"] or [function]
-        keys = [
-            (node["name"], function),
-            *zip(origin["original_node_names"], functions, strict=False),
-        ]
-        for name, owner in keys:
-            if frames := info.frames_of(name, owner):
-                return frames
-        return []
 
 
 class GraphModel(Model):
@@ -215,17 +104,34 @@ class GraphModel(Model):
         """The variables that a function's last arguments stand for, where that is known."""
         return []
 
+    def captured_values(self, function: str) -> list[Tensor | None]:
+        """The saved values of those same variables."""
+        return []
+
+    @cached_property
+    def callers(self) -> dict[str, list[tuple[Nodes, int]]]:
+        """By a function's name, the nodes that call it with their own inputs as its arguments."""
+        callers: dict[str, list[tuple[Nodes, int]]] = {}
+        for body in self._bodies:
+            for index, op in enumerate(body.ops):
+                called = [op] if op in self.functions else []
+                if op.endswith("PartitionedCall"):
+                    called += nodes.called_functions(body.attributes(index))
+                for name in called:
+                    callers.setdefault(name, []).append((body, index))
+        return callers
+
     def graph_view(self) -> Job[View]:
         yield from ()
         bodies = self._bodies if len(self.main) else [*self._bodies[1:], self.main]
         return GraphView("Graph", [body.entry for body in bodies])
 
     def interface(self) -> list[View]:
-        outputs = ports_view("Likely outputs", self.outputs)
+        outputs = ports_view("Likely outputs", self.outputs, self.main)
         if len(self.outputs) > _FEW_OUTPUTS:
             title = f"Likely outputs ({len(self.outputs):,})"
-            outputs = Group([ports_view("", self.outputs)], "folded", title)
-        return [ports_view("Inputs", self.inputs), outputs]
+            outputs = Group([ports_view("", self.outputs, self.main)], "folded", title)
+        return [ports_view("Inputs", self.inputs, self.main), outputs]
 
     def origin(self) -> list[View]:
         return sections(Versions=self.version_facts())

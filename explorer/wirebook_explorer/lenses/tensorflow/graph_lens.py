@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import islice
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.limits import MAX_META_GRAPHS
@@ -28,6 +28,7 @@ from wirebook_explorer.wire.node import Node
 
 M = TypeVar("M", bound=GraphModel)
 
+_SERVE = "serve"
 _VARIABLE = "tensorflow.VariableDef"
 _VARIABLE_COLLECTIONS = frozenset(
     {"variables", "trainable_variables", "local_variables", "model_variables", "metric_variables"}
@@ -107,9 +108,21 @@ class SavedModelLens(MetaGraphLens):
         return Companions(self.file, self.folder, is_saved_model=True)
 
     def meta_graphs(self) -> list[Node]:
-        """A model cut off before its first still has an empty one to show."""
+        """Those for serving come first. A model cut off before any has an empty one to show."""
         root = self.file.root
+        found = sorted(islice(root.each("meta_graphs"), MAX_META_GRAPHS), key=_serving_first)
         message = self.folder.schema.messages["tensorflow.MetaGraphDef"]
-        return list(islice(root.each("meta_graphs"), MAX_META_GRAPHS)) or [
-            Node(root.source, message, [])
-        ]
+        return found or [Node(root.source, message, [])]
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | {"meta_graphs": [_tags(node) for node in self.meta_graphs()]}
+
+
+def _tags(meta_graph: Node) -> list[str]:
+    return list(meta_graph["meta_info_def"]["tags"])
+
+
+def _serving_first(meta_graph: Node) -> tuple[bool, bool]:
+    """A sort key: `serve` alone, then `serve` with a device such as `gpu`, then the rest."""
+    tags = set(_tags(meta_graph))
+    return tags != {_SERVE}, _SERVE not in tags

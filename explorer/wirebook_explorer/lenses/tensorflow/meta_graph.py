@@ -71,11 +71,17 @@ class MetaGraphModel(GraphModel):
     def captures(self, function: str) -> list[Port | None]:
         return self._objects.captures(function)
 
+    def captured_values(self, function: str) -> list[Tensor | None]:
+        return self._objects.captured_values(function)
+
     def graph_view(self) -> Job[View]:
         """It opens on the first signature, inside any functions that merely wrap the real one."""
         if not self.signatures:
             return (yield from super().graph_view())
-        entries = [Entry(s.name, partial(self._draw, s), "Signatures") for s in self.signatures]
+        entries = [
+            self.main.entry.part(s.name, partial(self._draw, s), "Signatures")
+            for s in self.signatures
+        ]
         trail = entries[:1]
         while len(trail) <= _DEEPEST_WRAPPER:
             wrapped = _wrapped((yield from trail[-1].graph.wait()))
@@ -91,7 +97,8 @@ class MetaGraphModel(GraphModel):
         if not self.signatures:
             return views + super().interface()
         first, *rest = self.signatures
-        return [*views, *first.views(), *sections(Other_signatures=(s.fact() for s in rest))]
+        others = sections(Other_signatures=(signature.fact(self.main) for signature in rest))
+        return [*views, *first.views(self.main), *others]
 
     def origin(self) -> list[View]:
         versions = field_facts(self._info, tensorflow_version="TensorFlow") + self.version_facts()
@@ -115,6 +122,8 @@ class MetaGraphModel(GraphModel):
 
     @cached_property
     def saved_values(self) -> dict[str, Tensor]:
+        if self.meta_graph.has("object_graph_def"):
+            return self._objects.values_by_name()
         saved = self.beside.checkpoint.tensors() if self.beside.checkpoint else []
         return {tensor.name: tensor for tensor in saved}
 

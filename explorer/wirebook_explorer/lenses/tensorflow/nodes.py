@@ -53,7 +53,13 @@ def called_functions(attributes: Mapping[str, Node]) -> Iterator[str]:
             yield from (function["name"] for function in value["list"].each("func"))
 
 
-def node_detail(node: Node, functions: Mapping[str, Body], frames: Sequence[Frame] = ()) -> View:
+def node_detail(
+    node: Node,
+    functions: Mapping[str, Body],
+    frames: Sequence[Frame] = (),
+    edges: Sequence[View] = (),
+) -> View:
+    """`edges` list its inputs and users as links. Without them its inputs are plain names."""
     facts = field_facts(node, op="Op", name="Name", device="Device")
     if node["op"] in functions:
         facts.append(Fact("Function", graph_link(functions[node["op"]]), node.place_of("op")))
@@ -67,13 +73,20 @@ def node_detail(node: Node, functions: Mapping[str, Body], frames: Sequence[Fram
     views = sections(
         Node=facts,
         Attributes=(_attribute(node, entries[name], functions) for name in names),
-        Inputs=(
-            Fact("after" if name[:1] == "^" else str(i), name, node.place_of("input", i), code=True)
-            for i, name in enumerate(node["input"])
-        ),
-        Stack=(frame.fact() for frame in frames),
     )
+    views += edges or sections(
+        Inputs=(
+            Fact(input_label(index, name), name, node.place_of("input", index), code=True)
+            for index, name in enumerate(node["input"])
+        )
+    )
+    views += sections(Stack=(frame.fact() for frame in frames))
     return Group(views, title=node["name"])
+
+
+def input_label(index: int, name: str) -> str:
+    """An input's position, or `after` for a control dependency."""
+    return "after" if name.startswith("^") else str(index)
 
 
 def _attribute(node: Node, entry: Node, functions: Mapping[str, Body]) -> Fact:

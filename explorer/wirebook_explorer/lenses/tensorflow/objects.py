@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
 
@@ -70,9 +71,22 @@ class Objects:
 
     def captures(self, function: str) -> list[Port | None]:
         """For each object that a function captures, the variable that it is, if it is one."""
-        numbers = self._traces[function]["bound_inputs"] if function in self._traces else []
-        captured = map(self._object, numbers)
+        captured = map(self._object, self._bound_inputs(function))
         return [_port(saved) if saved and saved.has("variable") else None for saved in captured]
+
+    def captured_values(self, function: str) -> list[Tensor | None]:
+        return [self._value(number) for number in self._bound_inputs(function)]
+
+    def values_by_name(self) -> dict[str, Tensor]:
+        """Variables' values by their names, which their nodes in the main graph have too.
+
+        Nodes of variables that share a name are numbered in an order that the file does not record,
+        so names that could be among those are left out.
+        """
+        named = [(each.declaration["name"], each.value) for each in self.variables()]
+        uses = Counter(name for name, _ in named)
+        shared = tuple(name for name, count in uses.items() if count > 1)
+        return {name: value for name, value in named if value and not name.startswith(shared)}
 
     def variables(self) -> Iterator[Variable]:
         paths = self._paths()
@@ -102,6 +116,9 @@ class Objects:
                 paths[slot["slot_variable_node_id"]] = f"{paths[number]}/{_SLOT}"
         return paths
 
+    def _bound_inputs(self, function: str) -> list[int]:
+        return list(self._traces[function]["bound_inputs"]) if function in self._traces else []
+
     def _object(self, number: int) -> Node | None:
         return self._graph.element("nodes", number) if 0 <= number < self._count else None
 
@@ -119,7 +136,7 @@ class Objects:
     def _value(self, number: int) -> Tensor | None:
         """A variable's saved value. Its key is in the checkpoint's own copy of the object graph."""
         graph, tensors = self._saved
-        if graph is None or number >= len(graph.spans("nodes")):
+        if graph is None or not 0 <= number < len(graph.spans("nodes")):
             return None
         attributes = graph.element("nodes", number).each("attributes")
         keys = (each["checkpoint_key"] for each in attributes if each["name"] == "VARIABLE_VALUE")

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.model import Body, Port
 from wirebook_explorer.lenses.models.views import field_facts, ports_view
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.views.base import View
@@ -53,18 +53,18 @@ class Signature:
             "outputs": [port.summary() | {"tensor": port.tensor or None} for port in self.outputs],
         }
 
-    def fact(self) -> Fact:
+    def fact(self, body: Body) -> Fact:
         """Its name and method, as a link to the rest."""
-        link = Later(self.name, lambda: Group(self.views()), "opened")
+        link = Later(self.name, lambda: Group(self.views(body)), "opened")
         return Fact(
             self.node["method_name"].rpartition("/")[2] or "no method", link, self.node.place
         )
 
-    def views(self) -> list[View]:
+    def views(self, body: Body) -> list[View]:
         return [
             Facts(f"Signature {self.name}", field_facts(self.node, method_name="Method")),
-            ports_view("Inputs", self.inputs),
-            ports_view("Outputs", self.outputs),
+            ports_view("Inputs", self.inputs, body),
+            ports_view("Outputs", self.outputs, body),
         ]
 
 

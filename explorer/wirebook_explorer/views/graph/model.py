@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -64,6 +64,10 @@ class Graph(ABC):
     @abstractmethod
     def detail(self, vertex: int) -> View: ...
 
+    def value_names(self, vertex: int) -> Sequence[str]:
+        """What a vertex's results are called, for searching."""
+        return ()
+
     def family_of(self, op: str) -> str:
         """The kind of work that an operation does, such as `layer`, which decides its colour."""
         return "other"
@@ -74,10 +78,27 @@ class Graph(ABC):
 
 
 class Entry:
-    """A graph that can be entered, and is read when it first is."""
+    """A graph that can be entered, and is read when it first is.
 
-    def __init__(self, title: str, read: Callable[[], Job[Graph]], group: str = "") -> None:
-        self.title, self.group, self._read = title, group, read
+    `place` holds all its vertices. Without one, it does not follow the selection.
+    """
+
+    def __init__(
+        self,
+        title: str,
+        read: Callable[[], Job[Graph]],
+        group: str = "",
+        place: Place | None = None,
+    ) -> None:
+        self.title, self.group, self.place, self._read = title, group, place, read
+        self.whole = self
+        """The graph that this one draws a part of, or itself."""
+
+    def part(self, title: str, read: Callable[[], Job[Graph]], group: str) -> Entry:
+        """An entry that draws some of this one's vertices again."""
+        part = Entry(title, read, group, self.place)
+        part.whole = self
+        return part
 
     @cached_property
     def graph(self) -> Shared[Graph]:

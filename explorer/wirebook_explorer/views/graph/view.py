@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.views.graph import cards, plans
+from wirebook_explorer.views.graph import cards, finding, plans
 from wirebook_explorer.views.graph.folding import Folded, fold
-from wirebook_explorer.views.graph.model import Entry, Graph, batches
+from wirebook_explorer.views.graph.model import Entry, Graph
 from wirebook_explorer.views.graph.plans import Mode, Plan
 
 _MOST_MATCHES = 50
@@ -59,32 +60,35 @@ class GraphView(View):
 
     @action
     def search(self, graph: int, query: str) -> Job[dict[str, Any]]:
-        """The vertices whose name or op holds every word, exact matches first."""
-        folded = yield from self._fold(graph)
-        names, ops = folded.graph.names, folded.graph.ops
-        words, exact = query.casefold().split(), query.casefold().strip()
-        found: list[tuple[bool, bool, bool, int]] = []
-        for batch in batches(len(names) if words else 0):
-            yield Progress("Searching", batch.start, len(names))
-            for vertex in batch:
-                name, op = names[vertex].casefold(), ops[vertex].casefold()
-                if all(word in name or word in op for word in words):
-                    found.append((name != exact, op != exact, folded.hidden[vertex], vertex))
-        matches = [
-            {
-                "vertex": vertex,
-                "host": folded.host(vertex),
-                "name": cards.ending(names[vertex], 60),
-                "op": cards.printable(ops[vertex], 40),
-            }
-            for *_, vertex in sorted(found)[:_MOST_MATCHES]
-        ]
+        """The best matches in every graph on offer, those in `graph` before their equals."""
+        found = yield from finding.by_words(self._starting_with(graph), query)
+        matches = []
+        for match in found[:_MOST_MATCHES]:
+            matches.append((yield from self._described_match(match)))
         return {"total": len(found), "matches": matches}
+
+    @action
+    def locate(self, graph: int, place: dict[str, Any]) -> Job[dict[str, Any] | None]:
+        """The vertex that a selection lies in, if there is one; in `graph` where possible."""
+        match = yield from finding.by_place(self._starting_with(graph), Place(**place))
+        return (yield from self._described_match(match)) if match else None
 
     @action
     def inspect(self, graph: int, vertex: int) -> Job[dict[str, Any]]:
         read = yield from self._entries[graph].graph.wait()
         return {"place": read.place(vertex), "detail": read.detail(vertex)}
+
+    def _starting_with(self, graph: int) -> list[Entry]:
+        return list(dict.fromkeys([self._entries[graph], *self._offered]))
+
+    def _described_match(self, match: finding.Match) -> Job[dict[str, Any]]:
+        folded = yield from self._fold(self._number(match.entry))
+        return self._link(match.entry) | {
+            "vertex": match.vertex,
+            "host": folded.host(match.vertex),
+            "name": cards.ending(match.name, 60),
+            "op": cards.printable(folded.graph.ops[match.vertex], 40),
+        }
 
     def _number(self, entry: Entry) -> int:
         if entry not in self._numbers:
