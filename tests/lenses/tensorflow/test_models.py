@@ -211,6 +211,11 @@ def test_weights_are_followed_through_identity_and_into_a_function():
     assert followed(followed(call, "w/read"), "call").title == "call"
 
 
+def test_a_node_selected_in_the_bytes_has_its_links_too(graph):
+    detail = graph.lens.detail(graph.file.root["node"][4])
+    assert followed(detail, "parts:1").title == "parts"
+
+
 def test_search_finds_a_value_once_though_a_signature_draws_it_too():
     view = tab(opened(encode("tensorflow.SavedModel", SAVED_MODEL)), "Graph")
     view.describe()

@@ -121,6 +121,14 @@ class GraphModel(Model):
                     callers.setdefault(name, []).append((body, index))
         return callers
 
+    def detail_of(self, node: Node) -> View | None:
+        """The detail of a NodeDef, with its links, if it is one of this model's."""
+        for body in self._bodies:
+            row = body.rows.get(node["name"])
+            if row is not None and body.node(row).place == node.place:
+                return body.detail(row)
+        return None
+
     def graph_view(self) -> Job[View]:
         yield from ()
         bodies = self._bodies if len(self.main) else [*self._bodies[1:], self.main]

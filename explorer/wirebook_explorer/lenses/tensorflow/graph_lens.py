@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import islice
 from typing import Any, ClassVar, TypeVar
 
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, finish
 from wirebook_explorer.core.limits import MAX_META_GRAPHS
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.items.item import Conventions
@@ -44,7 +44,8 @@ class _TensorFlowLens(BaseModelLens[M]):
         if node.type.full_name == TENSOR:
             return TensorView(tensor_from(node, ""))
         if node.type.full_name == "tensorflow.NodeDef":
-            return nodes.node_detail(node, {})
+            linked = (model.detail_of(node) for model in finish(self.models.wait()))
+            return next(filter(None, linked), None) or nodes.node_detail(node, {})
         return None
 
 

@@ -89,7 +89,7 @@ class Objects:
         return {name: value for name, value in named if value and not name.startswith(shared)}
 
     def variables(self) -> Iterator[Variable]:
-        paths = self._paths()
+        paths = self._paths
         for number, saved in enumerate(self._graph.each("nodes")):
             if saved.has("variable"):
                 variable = saved["variable"]
@@ -99,6 +99,7 @@ class Objects:
                 value = self._value(number)
                 yield Variable(variable, variable["dtype"], variable["shape"], usage, value)
 
+    @cached_property
     def _paths(self) -> dict[int, str]:
         """By each object's number, the shortest path to it, as a checkpoint's keys spell it."""
         paths, waiting = {0: ""}, [0]
