@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+from onnx import external_data_helper, numpy_helper
 from playwright.sync_api import expect
 
 from support.browser import accessibility_violations
@@ -70,3 +71,13 @@ def test_saved_scalars_follow_the_tag_filter_and_hidden_runs(explorer, tmp_path)
     assert series("Save CSV") == [["train", "loss"]]
     explorer.root.get_by_role("button", name="Table of loss").click()
     assert series("Save as CSV") == [["train", "loss"]]
+
+
+def test_an_external_value_saves_its_own_bytes(explorer, tmp_path):
+    tensor = numpy_helper.from_array(np.frombuffer(b"abcdefgh", "<u4"), "w")
+    external_data_helper.set_external_data(tensor, "w.bin", offset=4, length=8)
+    tensor.ClearField("raw_data")
+    write(tmp_path, {"w.pb": tensor.SerializeToString(), "w.bin": b"....abcdefgh...."})
+    explorer.open(*tmp_path.iterdir()).root.get_by_role("gridcell").last.click()
+    assert saved(explorer.settle(), "Save Bytes").read_bytes() == b"efgh"
+    assert saved(explorer.tab("Bytes"), "Save Bytes").read_bytes() == b"efgh"
