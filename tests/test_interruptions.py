@@ -49,9 +49,12 @@ def test_a_file_that_changes_ends_with_what_was_there(path, change, severity):
     records = document.records()
     read = [next(records)]
     change(path)
-    with pytest.raises(wirebook.InputError) if severity == "error" else nullcontext():
-        for record in records:
-            read.append(record)
+    with (
+        pytest.warns(UserWarning, match="changed|cannot be read")
+        if severity == "error"
+        else nullcontext()
+    ):
+        read += records
     ids = [each["features"]["feature"]["id"]["int64_list"]["value"][0] for each in read]
     assert ids == list(range(3000 if severity == "warning" else len(ids)))
     assert [(p.severity, p.code) for p in document.problems] == [(severity, "changed")]

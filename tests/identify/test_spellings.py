@@ -169,3 +169,8 @@ def test_endless_wrapping_is_refused():
 def test_endless_nesting_in_text_is_refused():
     text = "node { experimental_type { " + "args { " * 5000 + "} " * 5002
     assert "too deeply" in analysed(text.encode()).problems[0].message
+
+
+def test_a_mistake_quotes_its_line():
+    text = 'node {\n  name: "a"\n  op: "Const" colour: 3\n}\n'
+    assert analysed(text.encode()).problems[0].message.endswith('has: op: "Const" colour: 3')

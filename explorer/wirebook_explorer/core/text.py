@@ -15,6 +15,8 @@ HOLE_MESSAGE = (
     "file again."
 )
 
+_EXCERPT_REACH = 40
+
 
 def decode_text(data: bytes, errors: str = "strict") -> str:
     """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Raises UnicodeDecodeError."""
@@ -31,7 +33,12 @@ class TextMistake:
     code: str | None = None
     """The problem's code, where it is not the usual one for the text's layer."""
 
+    excerpt: str = ""
+    """Its line, or the part of a long one that is around it."""
+
     @classmethod
     def at(cls, text: str, index: int, message: str, code: str | None = None) -> TextMistake:
         line, column = text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
-        return cls(message, line, column, code)
+        before = text[max(index - column + 1, index - _EXCERPT_REACH) : index]
+        after = text[index : index + _EXCERPT_REACH].partition("\n")[0]
+        return cls(message, line, column, code, (before + after).strip())

@@ -14,8 +14,9 @@ from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.text.parser import Parsed
 
 _HEAD = 4096
+_SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 
-_HEX_FILLER = re.compile(r"""0[xX]|\\x|[\s,:;|%"'`()\[\]{}<>-]""")
+_HEX_SEPARATORS = dict.fromkeys(map(ord, """,:;|%"'`()[]{}<>-""" + _SPACES))
 _HEX_STRAY = re.compile(r"""(?!(?<=[0\\])[xX]|\\x)[^0-9a-fA-F\s,:;|%"'`()\[\]{}<>-]""")
 _SHORT_HEX = re.compile(r"\b0[xX]([0-9a-fA-F])\b")
 _HEX_LABEL = re.compile(r"\s*(?:<Buffer |\{length = \d+, bytes = )")
@@ -86,13 +87,15 @@ class Hex(_Alphabet):
     def _read(self, text: str) -> Parsed:
         if hex_dump.is_dump(text[:_HEAD]):
             return hex_dump.read_dump(text)
-        if (found := _longest_list(text)) and _is_hex(found):
+        if _longest_list(text[:_HEAD]) and (found := _longest_list(text)) and _is_hex(found):
             return _listed_bytes(text, found)
         if label := _HEX_LABEL.match(text):
             text = " " * label.end() + text[label.end() :]  # Columns stay where they are.
         stray = _HEX_STRAY.search(text)
         readable = text[: stray.start()] if stray else text
-        digits = _HEX_FILLER.sub("", _SHORT_HEX.sub(r"0\1", readable))
+        # A pattern that matched at every byte would take thirty times the text's memory.
+        digits = _SHORT_HEX.sub(r"0\1", readable).replace("0x", "").replace("0X", "")
+        digits = digits.replace("\\x", "").translate(_HEX_SEPARATORS)
         mistakes = []
         if stray and text.startswith(("...", "…"), stray.start()):
             why = "Whatever printed these bytes left the rest out. Those before are shown."

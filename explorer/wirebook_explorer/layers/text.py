@@ -37,7 +37,7 @@ def read_text(source: Source) -> Text:
         )
     text = _tidied(decode_text(data, "replace"))
     is_harmless = all(_is_in_a_comment(line) for line in text.split("\n") if "\ufffd" in line)
-    mistake = TextMistake.at(before, len(before), why)
+    mistake = TextMistake.at(text, len(before), why)
     severity: Severity = "warning" if is_harmless else "error"
     return Text(text, [text_problem(source.name, mistake, "bad-encoding", severity)])
 
@@ -46,7 +46,11 @@ def text_problem(
     file: str, mistake: TextMistake, code: str, severity: Severity = "error"
 ) -> Problem:
     """`code` applies unless the mistake has one of its own."""
-    problem = Problem(severity, mistake.code or code, mistake.message, file or None)
+    is_quotable = mistake.excerpt and not CONTROL.search(mistake.excerpt)
+    message = (
+        f"{mistake.message} The line has: {mistake.excerpt}" if is_quotable else mistake.message
+    )
+    problem = Problem(severity, mistake.code or code, message, file or None)
     problem.line, problem.column = mistake.line, mistake.column
     return problem
 

@@ -33,7 +33,7 @@ def parse_json(text: str, type: Message) -> Parsed:
         json_format.Parse(text, message, bool(parsed.misfits), descriptor_pool=pool)
     except json.JSONDecodeError as error:
         why = f"The JSON cannot be read: {error.msg}. It is truncated, or has a mistake here."
-        parsed.mistakes.append(TextMistake(why, error.lineno, error.colno))
+        parsed.mistakes.append(TextMistake.at(text, error.pos, why))
     except (json_format.ParseError, RecursionError, ValueError) as error:
         reason = str(error).partition("\n")[0][:300].rstrip(".")
         key = [*re.findall(r"Failed to parse (\S+) field", reason), ""][-2:][0]

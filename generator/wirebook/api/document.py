@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from wirebook.api.opening import open_contents
 from wirebook_explorer.core.jobs import Progress, finish
-from wirebook_explorer.core.problems import ChoiceError, InputError, Problem
+from wirebook_explorer.core.problems import ChoiceError, InputError, Problem, ReadError
 from wirebook_explorer.document import document as engine
 from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.export.doubts import require_no_doubt
@@ -109,10 +110,11 @@ class Document:
         is_stream = isinstance(document.file, StreamFile)
         has_warned = not is_stream and _warn_of_damage(_analysed(document).problems)
         for file in document.files:
-            for message in file.messages():
-                if not isinstance(message, Progress):
-                    has_warned = has_warned or _warn_of_damage(file.problems)
-                    yield _record_value(message)
+            with suppress(ReadError):  # The file has changed, which is now among its problems.
+                for message in file.messages():
+                    if not isinstance(message, Progress):
+                        has_warned = has_warned or _warn_of_damage(file.problems)
+                        yield _record_value(message)
         if not has_warned:
             _warn_of_damage(_analysed(document).problems)
 
