@@ -134,6 +134,20 @@ def test_times_are_in_utc_wherever_the_reader_is(new_page, site_url):
     assert "Nov 15" in explorer.settle().page.evaluate("window.painted")
 
 
+def test_logged_text_is_markdown_but_never_html(explorer):
+    text = (
+        f"# Notes\n**bold** <code>{MARKUP}\n\n|rate|\n|-|\n|0.5|\n\n- one\n\n"
+        "![a plot](plot.png) [here](javascript:void(0)) [there](https://example.org/)"
+    )
+    notes = card(explorer.open_bytes(log(event(0, tensor("notes", text, "text"))), NAME), "notes")
+    expect(notes.locator("strong")).to_have_text("bold")
+    expect(notes.get_by_role("cell")).to_have_text("0.5")
+    expect(notes).to_contain_text(f"<code>{MARKUP}")
+    expect(notes).to_contain_text("a plot here there")
+    expect(notes.get_by_role("link")).to_have_text(["there"])
+    expect(notes.locator("img")).to_have_count(0)
+
+
 def test_smoothing_log_scale_and_time(two_runs):
     two_runs.root.get_by_label("Smoothing").fill("0.5")
     assert ["first", "10", "4", "5.33333"] in tip(card(two_runs, "loss"), "Home", "ArrowRight")

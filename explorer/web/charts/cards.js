@@ -45,7 +45,7 @@ export class Card {
   redraw() {
     const { title, kind, runs } = this.listing;
     const hasOwnRun = kind !== "series" && this.#settings.runs.length > 1;
-    const run = html`<span class="board-owner">${this.#settings.swatch(runs[0])}<span class="chart-run">${runs[0]}</span></span>`;
+    const run = html`<span class="board-owner">${this.#settings.swatch(runs[0])}${this.#settings.name(runs[0])}</span>`;
     render(
       html`<div class="board-head">
           <h4 class="x-title" title=${title}>${title || "(no tag)"}</h4>

@@ -60,9 +60,9 @@ export function runToggles(settings) {
       else next.add(run);
       settings.set({ hidden: next });
     };
-    return html`<label class="board-run" title=${run}>
-      <input type="checkbox" .checked=${!hidden.has(run)} @change=${flip} />
-      ${settings.swatch(run)}<span class="chart-run">${run}</span>
+    return html`<label class="board-run">
+      <input type="checkbox" aria-label=${run} .checked=${!hidden.has(run)} @change=${flip} />
+      ${settings.swatch(run)}${settings.name(run)}
     </label>`;
   };
   const flipAll = () => settings.set({ hidden: new Set(hidden.size ? [] : runs) });

@@ -1,5 +1,6 @@
 /** What the controls above a board of charts say, and the look that each run has on all of them. */
 
+import { namesAmong } from "../names.js";
 import { html } from "../vendor/lit-html.js";
 
 const COLOURS = 8;
@@ -16,6 +17,7 @@ export class Settings extends EventTarget {
   runs = [];
   /** @type {Set<string>} */
   hidden = new Set();
+  #names = { count: 0, draw: namesAmong([]) };
 
   /** @param {Partial<Pick<Settings, "smoothing" | "axis" | "log" | "bands" | "hidden">>} changes */
   set(changes) {
@@ -31,6 +33,14 @@ export class Settings extends EventTarget {
     const index = Math.max(0, this.runs.indexOf(run));
     const dash = DASHES[Math.floor(index / COLOURS) % DASHES.length];
     return { variable: `--series-${(index % COLOURS) + 1}`, dash };
+  }
+
+  /** @param {string} run */
+  name(run) {
+    const { runs } = this;
+    if (this.#names.count !== runs.length)
+      this.#names = { count: runs.length, draw: namesAmong(runs) };
+    return html`<span class="chart-run" title=${run}>${this.#names.draw(run)}</span>`;
   }
 
   /** @param {string} run */

@@ -96,6 +96,7 @@ export interface Column {
   note: string;
   numeric: boolean;
   code: boolean;
+  names: boolean;
   width: number;
 }
 

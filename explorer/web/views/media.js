@@ -6,6 +6,7 @@ import { alone } from "../charts/settings.js";
 import { box, Latest, typed } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
+import { markdown } from "./media/markdown.js";
 
 /** @import { Surroundings } from "../charts/settings.js" */
 /** @import { Context } from "../context.js" */
@@ -69,12 +70,19 @@ function exhibit({ kind, text, data, mime, rows }, label, context) {
         ${text ? html`<figcaption>${text}</figcaption>` : nothing}
       </figure>`;
     case "table":
-      return html`<table>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${cell}</td>`)}</tr>`)}</table>`;
+      return html`<table>${rows.map((row) => html`<tr>${row.map((cell) => html`<td>${prose(cell)}</td>`)}</tr>`)}</table>`;
     case "text":
-      return html`<p class="media-text x-code">${text}</p>`;
+      return prose(text);
     default:
       return html`<p class="x-muted">${text}</p>`;
   }
+}
+
+/** @param {string} text */
+function prose(text) {
+  const content = markdown(text);
+  if (content) return html`<div class="media-markdown">${content}</div>`;
+  return html`<p class="media-text x-code">${text}</p>`;
 }
 
 /**

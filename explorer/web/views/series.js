@@ -136,7 +136,7 @@ class Series {
 
   /** @param {string} run */
   #runName(run) {
-    return this.#settings.runs.length > 1 ? html`<span class="chart-run">${run}</span>` : nothing;
+    return this.#settings.runs.length > 1 ? this.#settings.name(run) : nothing;
   }
 
   /**

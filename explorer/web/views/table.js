@@ -5,7 +5,7 @@ import { box, heading, Latest, numberAt, uniqueId } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { RowCache, rowAfterKey, VirtualList } from "../virtual.js";
 import { count, parseWhole } from "../wording.js";
-import { bodyRow, columnWidths, headerCells, Thumbnails } from "./table/cells.js";
+import { bodyRow, columnWidths, fitAmong, headerCells, Thumbnails } from "./table/cells.js";
 import { toolbar } from "./table/toolbar.js";
 
 /** @import { Context, Progress } from "../context.js" */
@@ -175,9 +175,11 @@ class Table {
     const drawn = at === HEADER || (at >= first && at < first + rows && this.#cache.get(at));
     if (drawn) this.#grid.setAttribute("aria-activedescendant", this.#id);
     else this.#grid.removeAttribute("aria-activedescendant");
-    return Array.from({ length: rows }, (_, offset) => {
+    const shown = Array.from({ length: rows }, (_, offset) => this.#cache.get(first + offset));
+    const arrived = shown.flatMap((row) => row ?? []);
+    const fit = fitAmong(this.#view.columns, arrived, !this.#list);
+    return shown.map((row, offset) => {
       const position = first + offset;
-      const row = this.#cache.get(position);
       if (!row) return html`<div class="table-row"></div>`;
       const selected =
         row.index === this.#chosen?.index || samePlace(row.place, this.#context.selection());
@@ -187,7 +189,7 @@ class Table {
         selected,
         cursor,
         thumbnails: this.#thumbnails,
-        wraps: !this.#list,
+        fit,
       });
     });
   }

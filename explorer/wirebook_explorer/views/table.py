@@ -27,6 +27,8 @@ class Column:
     """Aligned right."""
     code: bool = False
     """Set in monospace."""
+    names: bool = False
+    """It holds names, which are cut where they agree with those around them if room is short."""
     width: int = 16
     """About how many characters it needs. Spare room is shared in proportion."""
 

@@ -2,12 +2,14 @@
 
 import { breakable } from "../../dom.js";
 import { icon } from "../../icons.js";
+import { namesAmong } from "../../names.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
 
 /** @import { Arrangement, Cell, Column, Picture, TableRow } from "../../payloads/views.js" */
 
 /** @typedef {{ id: string, column: number } | null} Cursor Where the cursor is, if in this row. */
+/** @typedef {(text: string, column: number) => unknown} Fit Draws a cell's text when it is long. */
 
 const CHARACTER_PIXELS = 7.6;
 const PADDING_PIXELS = 22;
@@ -55,11 +57,26 @@ export function headerCells(columns, { sort, descending }, cursor) {
 }
 
 /**
+ * A whole table wraps its text. A long one cuts it, and cuts names where these rows agree.
+ * @param {Column[]} columns
+ * @param {TableRow[]} rows
+ * @param {boolean} whole
+ * @returns {Fit}
+ */
+export function fitAmong(columns, rows, whole) {
+  if (whole) return breakable;
+  const cutters = columns.map(({ names }, index) =>
+    names ? namesAmong(rows.map((row) => asCell(row.cells[index] ?? "").text)) : null,
+  );
+  return (text, column) => cutters[column]?.(text) ?? text;
+}
+
+/**
  * @param {TableRow} row
  * @param {Column[]} columns
- * @param {{ position: number, selected: boolean, cursor: Cursor, thumbnails: Thumbnails, wraps: boolean }} state
+ * @param {{ position: number, selected: boolean, cursor: Cursor, thumbnails: Thumbnails, fit: Fit }} state
  */
-export function bodyRow(row, columns, { position, selected, cursor, thumbnails, wraps }) {
+export function bodyRow(row, columns, { position, selected, cursor, thumbnails, fit }) {
   const cells = columns.map(({ numeric, code }, index) => {
     const { text, share, image, warning } = asCell(row.cells[index] ?? "");
     const long = text.length > NARROWEST_CHARACTERS;
@@ -77,7 +94,7 @@ export function bodyRow(row, columns, { position, selected, cursor, thumbnails, 
         typeof share === "number"
           ? html`<i class="table-bar" .style=${`--share: ${share}`}></i>`
           : nothing
-      }${image ? html`<img src=${source} alt=${image.alt} />` : nothing}<span>${long && wraps ? breakable(text) : text}</span></div>`;
+      }${image ? html`<img src=${source} alt=${image.alt} />` : nothing}<span>${long ? fit(text, index) : text}</span></div>`;
   });
   return html`<div class="table-row" role="row" data-row=${position} aria-rowindex=${position + 2}
     aria-selected=${selected}>${cells}</div>`;

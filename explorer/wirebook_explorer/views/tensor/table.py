@@ -18,7 +18,7 @@ from wirebook_explorer.views.tensor.view import TensorView
 if TYPE_CHECKING:
     from wirebook_explorer.tensors.statistics import Occurrences, Statistics
 
-_NAME = Column("Name", code=True, width=34)
+_NAME = Column("Name", code=True, names=True, width=34)
 _TYPE = Column("Type", code=True, width=9)
 _SHAPE = Column("Shape", code=True, width=16)
 
@@ -136,7 +136,7 @@ def _flagged_table(flagged: Sequence[tuple[Tensor, Statistics]]) -> Table:
         tensor, _ = flagged[index]
         return TensorView(tensor)
 
-    columns = [Column("Name", code=True, width=24), Column("NaN"), Column("Infinite")]
+    columns = [Column("Name", code=True, names=True, width=24), Column("NaN"), Column("Infinite")]
     return Table("", columns, len(flagged), row, detail=detail)
 
 

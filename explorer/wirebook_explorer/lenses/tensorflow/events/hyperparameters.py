@@ -84,7 +84,7 @@ def hyperparameters_view(log: Log) -> View:
     all_names = sorted({name for session in sessions for name in session.entries})
     names, shown = all_names[:MAX_HYPERPARAMETERS], list(metrics)[:MAX_HYPERPARAMETERS]
     columns = [
-        Column("Run", width=20),
+        Column("Run", names=True, width=20),
         *(Column(name, width=max(10, min(len(name), 24))) for name in names),
         *(
             Column(label, note="last value", numeric=True, width=max(12, min(len(label), 24)))

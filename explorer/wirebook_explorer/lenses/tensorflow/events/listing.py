@@ -46,7 +46,7 @@ def events_table(log: Log) -> Table:
         return Row([*run_cell, *cells, event_text(event)], file.stream.place(record))
 
     columns = [
-        *([Column("Run", width=16)] if has_runs else []),
+        *([Column("Run", names=True, width=16)] if has_runs else []),
         STEP_COLUMN,
         TIME_COLUMN,
         Column("Kind", code=True, width=16),
