@@ -154,6 +154,7 @@ def test_a_record_stream_takes_any_message_that_the_user_picks():
         (b"GGUF\3\0\0\0" + bytes(16), "GGUF"),
         (gzip.compress(b"GGUF\3\0\0\0" + bytes(16)), "GGUF"),
         (b"name: build\non: push\n", "YAML"),
+        (b"hello world", "plain text"),
         (b"Just some notes about the model.\n", "plain text"),
         (graph_bytes().decode("utf-8", "replace").encode("utf-16"), "re-encoded"),
     ],

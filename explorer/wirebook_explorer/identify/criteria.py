@@ -61,11 +61,13 @@ def _is_repaired(reading: Reading) -> bool:
 def _spelling_must_hold(reading: Reading) -> str | None:
     """Most words are valid base64, and many are hex for a letter or two."""
     candidate = reading.candidate
-    is_spelt = any(isinstance(each.layer, Spelling) for each in candidate.layers)
-    if reading.type or not is_spelt or not candidate.errors():
+    spellings = [each for each in candidate.layers if isinstance(each.layer, Spelling)]
+    if reading.type or not spellings:
         return None
     is_long = candidate.source.available(BYTES_BEFORE_A_MISSPELLING) == BYTES_BEFORE_A_MISSPELLING
-    return None if is_long else "too little of it is spelt rightly"
+    is_chance = spellings[0].likelihood < Likelihood.LIKELY and reading.disorder
+    is_wrong = candidate.errors() or is_chance
+    return "too little of it is spelt rightly" if is_wrong and not is_long else None
 
 
 def _frames_must_hold_messages(reading: Reading) -> str | None:

@@ -17,6 +17,7 @@ Kind = Literal["paragraph", "heading", "rule", "code", "table", "item", "quote",
 
 # Most lines are like this, and no block starts at one. Not asking speeds a large build.
 _PLAIN_LINE = re.compile(r"[A-Za-z][^|\n\t]*[^|\s{\[(]")
+_PLAIN_PARAGRAPHS = re.compile(rf"{_PLAIN_LINE.pattern}(?:\n\n?{_PLAIN_LINE.pattern})*+")
 _FENCE = re.compile(r" *(`{3,}|~{3,}) *([\w+#.-]*)")
 _HEADING = re.compile(r"(?:#{2,6} +|# +(?![a-z]))(\S.*)")
 _RULE = re.compile(r"([-*_])(?: ?\1){2,}")
@@ -60,8 +61,8 @@ class Block:
 
 
 def blocks_of(comment: str) -> list[Block]:
-    if _PLAIN_LINE.fullmatch(comment):
-        return [Block("paragraph", comment)]
+    if _PLAIN_PARAGRAPHS.fullmatch(comment) and "   " not in comment:
+        return [Block("paragraph", _unwrapped(text.split("\n"))) for text in comment.split("\n\n")]
     lines = [line.rstrip() for line in comment.expandtabs(4).split("\n")]
     return list(_Reader(lines, depth=0).blocks())
 
@@ -260,6 +261,8 @@ def _reads_as_prose(text: str) -> bool:
 
 def _unwrapped(lines: list[str]) -> str:
     """A paragraph's lines, joined wherever one ends only because it was full."""
+    if len(lines) == 1:
+        return lines[0]
     width = max(_NARROWEST_WRAP, min(max(map(len, lines)), 100) * 3 // 4)
     is_list = sum(bool(_LABEL.match(line)) for line in lines) > 1
     text = lines[0]
