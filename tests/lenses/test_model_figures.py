@@ -5,7 +5,7 @@ import pytest
 from onnx import numpy_helper
 from onnx.helper import make_node
 
-from support import shared
+from support.cases import CASES, needs_cases
 from support.command_line import inspect
 from support.documents import encode
 from support.models import onnx_model
@@ -124,6 +124,7 @@ def test_a_variable_of_open_shape_without_a_checkpoint_is_said_to_be_uncounted()
     assert (summary["parameters"], summary["uncounted_variables"]) == (4, 1)
 
 
+@needs_cases
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
@@ -132,10 +133,7 @@ def test_a_variable_of_open_shape_without_a_checkpoint_is_said_to_be_uncounted()
     ],
 )
 def test_the_shared_cases(name, expected):
-    path = shared.SHARED / "cases" / name
-    if not path.exists():
-        pytest.skip("the cases are absent; set WIREBOOK_SHARED")
-    assert counts(inspect(path)[1]["summary"]) == expected
+    assert counts(inspect(CASES / name)[1]["summary"]) == expected
 
 
 @pytest.mark.parametrize(
