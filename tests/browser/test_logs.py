@@ -112,9 +112,9 @@ def test_a_tip_compares_runs_at_one_step_with_every_digit(explorer, tmp_path):
 
 
 def test_a_click_selects_the_point_in_the_tip(explorer):
-    loss = card(explorer.open_bytes(log(*curve("loss", [1] * 700)), NAME), "loss")
+    loss = card(explorer.open_bytes(log(*curve("loss", [1] * 2400)), NAME), "loss")
     area = loss.locator(".u-over").bounding_box()
-    for across in (100.2, 120.5, 140.9):
+    for across in (100.45, 120.55, 141.49, 163.7):
         explorer.page.mouse.move(int(area["x"]) + across, area["y"] + 30)
         step = int(tip(loss)[1][0])
         explorer.page.mouse.down()

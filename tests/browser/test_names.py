@@ -32,7 +32,8 @@ def test_runs(explorer, tmp_path):
 
 
 def test_tensors(explorer):
-    name = '"model/transformer/encoder/stack/of/blocks/layer_{}/attention/{}/kernel/ReadVariableOp"'
+    scope = "StatefulPartitionedCall/model/transformer/encoder/stack/of/residual/blocks"
+    name = f'"{scope}/layer_{{}}/attention/{{}}/kernel/ReadVariableOp"'
     names = [name.format(layer, part) for layer in range(15) for part in ("query", "value")]
     graph = encode("tensorflow.GraphDef", "".join(WEIGHT.replace('"w"', n) for n in names))
     explorer.open_bytes(graph, "frozen.pb").tab("Tensors").settle()
