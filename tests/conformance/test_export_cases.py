@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from support import cases
-from support.command_line import run
+from support.command_line import inspect, run
 
 pytestmark = cases.needs_cases
 
@@ -42,3 +42,9 @@ def test_a_zero_in_csv(run_case, tmp_path):
     run_case("csv-zero.bin")
     [row] = csv.DictReader((tmp_path / "out.csv").read_text().splitlines())
     assert row["left"] == "0"
+
+
+def test_feature_lists_that_start_late_are_found():
+    status, found = inspect(cases.CASES / "late-sequences.tfrecord")
+    assert (status, found["message"]) == (0, "tensorflow.SequenceExample")
+    assert list(found["summary"]["feature_lists"]) == ["steps"]

@@ -114,7 +114,7 @@ class Selector:
 
 
 def describe(items: Iterable[Item]) -> str:
-    """Such as `a.onnx (onnx-model) and logs (tf-events)`."""
+    """Each one's path and format, as a phrase."""
     return listed_briefly((f"{item.path} ({item.format_id})" for item in items), _MOST_NAMED)
 
 

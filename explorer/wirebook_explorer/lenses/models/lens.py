@@ -78,8 +78,8 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         if source.size > _LARGEST_MESSAGE:
             message = (
                 f"The model takes {source.size:,} bytes, and the official libraries refuse a "
-                "message of 2 GiB or more. Save its weights outside it: as external data for ONNX, "
-                "or as variables for TensorFlow."
+                "message of 2 GiB or more. Save its weights outside it, as external data or "
+                "as variables."
             )
             yield Problem.at(source, None, "too-large", message, severity="warning")
 
