@@ -94,7 +94,7 @@ def test_an_index_of_several_blocks(tf, tmp_path):
     save(tf, tmp_path / "c", names, [tf.constant(1.5)] * len(names))
     document, tensors = read(tmp_path / "c")
     assert list(tensors) == names
-    assert document.file.bundle.parts()[1].name == "data block 1"
+    assert document.file.table.parts()[1].name == "data block 1"
 
 
 def test_objects_slots_and_variants(tf, tmp_path):
