@@ -19,7 +19,7 @@ export function markdown(text) {
   if (text.length > LONGEST) return null;
   const template = document.createElement("template");
   try {
-    template.innerHTML = MARKDOWN.parse(text);
+    template.innerHTML = MARKDOWN.parse(text, { async: false });
   } catch {
     return null; // It is nested more deeply than the stack allows.
   }
