@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from pathlib import Path
 
 import click
@@ -37,6 +38,8 @@ def command(source: Path | None, output: Path, includes: tuple[Path, ...]) -> No
       wirebook build protos/ -I third_party/ -o public
       wirebook build api.binpb
     """
+    # Nearly all that a build makes lives until its end, so frequent collections find nothing.
+    gc.set_threshold(100_000)
     given = click.get_current_context().get_parameter_source
     if source and given("source") is given("output") is ParameterSource.DEFAULT:
         output = source / output  # The same place, from wherever in the site folder one builds.

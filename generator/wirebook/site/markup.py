@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -40,6 +41,7 @@ def parser(*, allow_html: bool) -> MarkdownIt:
     return markdown
 
 
+@lru_cache(maxsize=2**14)
 def breakable(name: str) -> Markup:
     """A long name with places to wrap, so that it neither widens a column nor breaks mid-word."""
     text, is_long = html.escape(name), len(name) > _UNBROKEN_LENGTH and " " not in name
