@@ -70,6 +70,7 @@ def test(options: list[str]) -> None:
     # The first build fetches and compiles the browser's assets. Here its progress can be seen.
     run(TOOLS / "wirebook", "build")
     selection = [] if everything else ["-m", "not heavy"]
+    options = options or ["--numprocesses", "auto", "--maxprocesses", "4", "--dist", "loadfile"]
     run(TOOLS / "pytest", *selection, *(option for option in options if option != "--all"))
 
 
