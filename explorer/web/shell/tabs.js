@@ -3,7 +3,7 @@
 import { box } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 
-/** @typedef {{ title: string, draw: () => HTMLElement }} Tab */
+/** @typedef {{ title: string, draw: (signal: AbortSignal) => HTMLElement }} Tab The signal aborts if its panel is discarded. */
 
 /** A tab is known by its name, which is also what an address calls it. */
 export class Tabs {
@@ -15,6 +15,8 @@ export class Tabs {
   #tabs = new Map();
   /** @type {Map<string, HTMLElement>} */
   #panels = new Map();
+  /** @type {Map<string, AbortController>} */
+  #lives = new Map();
 
   /** @param {() => void} onShow */
   constructor(onShow) {
@@ -41,9 +43,24 @@ export class Tabs {
     if (!tab || name === this.current) return;
     this.current = name;
     for (const [other, panel] of this.#panels) panel.hidden = other !== name;
-    if (!this.#panels.has(name)) this.#addPanel(name).append(tab.draw());
+    if (!this.#panels.has(name)) {
+      const life = new AbortController();
+      this.#lives.set(name, life);
+      this.#addPanel(name).append(tab.draw(life.signal));
+    }
     this.#draw();
     this.#onShow();
+  }
+
+  /** Makes the other tabs draw afresh when they are next shown. */
+  discardHidden() {
+    for (const [name, panel] of this.#panels) {
+      if (name === this.current) continue;
+      this.#lives.get(name)?.abort();
+      panel.remove();
+      this.#panels.delete(name);
+    }
+    this.#draw();
   }
 
   focus() {

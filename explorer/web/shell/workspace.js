@@ -151,10 +151,10 @@ export class Workspace {
     this.#tabs.offer([
       ...views.map((tab) => ({
         title: tab.title,
-        draw: () => context.draw({ ...tab, titled: true }),
+        draw: (/** @type {AbortSignal} */ signal) => context.until(signal).draw({ ...tab, titled: true }),
       })),
       bytes,
-      { title: "Size", draw: () => sizePanel(this.document, context) },
+      { title: "Size", draw: (signal) => sizePanel(this.document, context.until(signal)) },
     ]);
   }
 
@@ -217,6 +217,7 @@ export class Workspace {
   async #readAs(place, interpretation) {
     this.#tabs.show(BYTES);
     await this.#bytes?.readAs(place, interpretation);
+    this.#tabs.discardHidden();
     await this.#select(place);
   }
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
+from wirebook_explorer.schema.declarations import Cases, Notation, Reference
 from wirebook_explorer.schema.formats import Format
 
 VARINT, I64, LEN, SGROUP, EGROUP, I32 = range(6)
@@ -96,6 +97,9 @@ class Field(Definition):
     extendee: str | None = None
     holds: str | None = None
     """From `formats.toml`: the enum this integer holds, or the message these bytes hold."""
+    cases: Cases | None = None
+    refers: Reference | None = None
+    shows: Notation | None = None
 
     key: str = _link("")
     """What paths and readers call it: the name, or `[full.name]` for an extension."""
@@ -123,6 +127,11 @@ class Field(Definition):
     @property
     def is_map(self) -> bool:
         return self.message is not None and self.message.map_entry
+
+    @property
+    def element(self) -> Field:
+        """The field that describes each value: for a map, its entry's `value`; otherwise itself."""
+        return self.message.fields[1] if self.message and self.message.map_entry else self
 
     @property
     def tag(self) -> int:
@@ -173,6 +182,8 @@ class Message(Definition):
     """Numbers that an extension range's declarations mark as `reserved`."""
     message_set: bool = False
     """Whether it sets `message_set_wire_format`, which frames its extensions differently."""
+    label: str | None = None
+    """From `formats.toml`: its fields on one line, as a template such as `{name} ({size})`."""
 
     by_number: dict[int, Field] = _table()
     """Fields and known extensions, as is `by_key`."""
@@ -184,9 +195,9 @@ class Message(Definition):
         found, waiting = {self}, [self]
         while waiting:
             for member in waiting.pop().by_number.values():
-                if (inner := member.message or member.held_message) and inner not in found:
-                    found.add(inner)
-                    waiting.append(inner)
+                fresh = set(self.schema.messages_in(member)) - found
+                found |= fresh
+                waiting += fresh
         return found
 
 
@@ -215,6 +226,8 @@ class ProtoFile:
     options: dict[str, str] = field(default_factory=dict)
     is_dependency: bool = False
     """Imported from outside the site's own schemas."""
+    is_missing: bool = False
+    """It stands in for an import that was not found. Only the names of its types are known."""
 
 
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
@@ -256,6 +269,13 @@ class Schema:
         if member.holds:
             member.held_message = self.messages.get(member.holds)
             member.held_enum = self.enums.get(member.holds)
+
+    def messages_in(self, member: Field) -> list[Message]:
+        """Those that a value of the field can be: by its type, or by `formats.toml`."""
+        if member.cases:
+            return [self.messages[name] for name in member.cases.messages.values()]
+        inner = member.message or member.held_message
+        return [inner] if inner else []
 
     def find(self, full_name: str) -> Definition | None:
         """Any definition by full name."""

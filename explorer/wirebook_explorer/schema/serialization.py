@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import json
-from dataclasses import MISSING, Field, fields
+from dataclasses import MISSING, Field, fields, is_dataclass
 from functools import cache
 from typing import Any
 
-from wirebook_explorer.schema import formats
+from wirebook_explorer.schema import declarations, formats
 from wirebook_explorer.schema import model as schema
 
 _CLASSES: dict[str, Any] = {
-    cls.__name__: cls
-    for cls in (
-        *(schema.Schema, schema.ProtoFile, schema.Message, schema.Field, schema.Oneof),
-        *(schema.Enum, schema.EnumValue, schema.Service, schema.Method),
-        *(formats.Format, formats.Rule),
-    )
+    name: value
+    for module in (declarations, formats, schema)
+    for name, value in vars(module).items()
+    if is_dataclass(value)
 }
 _CLASS_KEY = "#"
 _RANGES = ("reserved_ranges", "extension_ranges")

@@ -24,7 +24,7 @@ def load(source: Path | None = None, includes: Sequence[Path] = ()) -> Schema:
     key = cache.key_of(sources)
     if (schema := cache.read(key)) is None:
         # Imported here so that a cache hit loads neither protobuf nor the compiler.
-        from wirebook.schema.link import build_schema
+        from wirebook.schema.build import build_schema
 
         with recording() as inputs:
             schema = build_schema(sources)

@@ -15,7 +15,7 @@ from wirebook.disk.files import read_bytes
 from wirebook.disk.locations import cache_folder
 from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sources import Sources
-from wirebook_explorer.schema import formats, serialization
+from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema import model as schema
 
 _ENTRIES_KEPT = 64
@@ -75,7 +75,6 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
     if sources.descriptor_set is not None:
         yield sources.descriptor_set
     yield read_bytes(location.formats) if location.formats else b""
-    model_code = (Path(str(module.__file__)) for module in (formats, schema, serialization))
-    for path in (*sorted(Path(__file__).parent.glob("*.py")), *model_code):
-        yield path.read_bytes()
+    for module in (__file__, schema.__file__):
+        yield from (path.read_bytes() for path in sorted(Path(module).parent.glob("*.py")))
     yield str(well_known_folder().stat().st_mtime_ns).encode()

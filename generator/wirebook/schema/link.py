@@ -14,26 +14,13 @@ from google.protobuf.descriptor_pb2 import (
 )
 
 from wirebook.schema.comments import Comments
-from wirebook.schema.descriptors import Descriptors, descriptors_of
+from wirebook.schema.descriptors import Descriptors
 from wirebook.schema.features import syntax_of
-from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
 from wirebook.schema.options import Options
-from wirebook.schema.privacy import public_source
-from wirebook.schema.sources import Sources
 from wirebook_explorer.schema import model
 
 _UNPACKABLE = ("string", "bytes", "message", "group")
-
-
-def build_schema(sources: Sources) -> model.Schema:
-    """Everything but the digest. It is compiled from the text that the source pages show."""
-    files = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
-    schema = link(descriptors_of(replace(sources, files=files)))
-    if sources.location.formats is None:
-        return schema
-    apply_formats(sources.location.formats, schema)
-    return replace(schema)  # Constructing it again links what the formats file added.
 
 
 def link(descriptors: Descriptors) -> model.Schema:

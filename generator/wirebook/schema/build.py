@@ -1,0 +1,23 @@
+"""Compiling and linking a source's schemas, and adding what its `formats.toml` declares."""
+
+from __future__ import annotations
+
+
+from dataclasses import replace
+
+from wirebook.schema.descriptors import descriptors_of
+from wirebook.schema.formats_file import apply_formats
+from wirebook.schema.link import link
+from wirebook.schema.privacy import public_source
+from wirebook.schema.sources import Sources
+from wirebook_explorer.schema.model import Schema
+
+
+def build_schema(sources: Sources) -> Schema:
+    """Everything but the digest. It is compiled from the text that the source pages show."""
+    files = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
+    schema = link(descriptors_of(replace(sources, files=files)))
+    if sources.location.formats is None:
+        return schema
+    apply_formats(sources.location.formats, schema)
+    return replace(schema)  # Constructing it again links what the formats file added.
