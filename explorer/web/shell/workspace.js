@@ -151,7 +151,8 @@ export class Workspace {
     this.#tabs.offer([
       ...views.map((tab) => ({
         title: tab.title,
-        draw: (/** @type {AbortSignal} */ signal) => context.until(signal).draw({ ...tab, titled: true }),
+        draw: (/** @type {AbortSignal} */ signal) =>
+          context.until(signal).draw({ ...tab, titled: true }),
       })),
       bytes,
       { title: "Size", draw: (signal) => sizePanel(this.document, context.until(signal)) },

@@ -5,7 +5,6 @@ The field's row on its page prints each declaration, and the parser follows it.
 
 from __future__ import annotations
 
-
 from dataclasses import dataclass, field
 
 TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9, "ps": 10**12}
@@ -37,7 +36,7 @@ class Notation:
     """From `[shows]`: how people write the field's values."""
 
     kind: str
-    """`time`, `duration`, `size`, `hex`, `uuid`, `ip`, `text`, or `quantity` for a scaled number."""
+    """`time`, `duration`, `size`, `hex`, `uuid`, `ip`, `text`, or `quantity`: a scaled number."""
     unit: str = ""
     """For a time or a duration, a key of TICKS_PER_SECOND. For a quantity, any text."""
     scale: float = 1

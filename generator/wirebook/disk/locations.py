@@ -29,3 +29,7 @@ def _packaged(name: str, in_checkout: str) -> Path:
     package = Path(str(resources.files("wirebook")))
     installed = package / "_data" / name
     return installed if installed.is_dir() else package.parents[1] / in_checkout
+
+
+def builtin_formats() -> Path:
+    return builtin_site() / "schemas" / "formats.toml"

@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from wirebook.disk.atomic import replacing
+from wirebook.disk.cache import read_entry, write_entry
 from wirebook.disk.files import read_bytes
-from wirebook.disk.locations import cache_folder
+from wirebook.disk.locations import builtin_formats, cache_folder
 from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sources import Sources
-from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema import model as schema
+from wirebook_explorer.schema import serialization
 
 _ENTRIES_KEPT = 64
 _DIGEST_LENGTH = 16
@@ -30,33 +30,26 @@ def key_of(sources: Sources) -> str:
 
 
 def read(key: str) -> schema.Schema | None:
-    try:
-        digest, _, body = (_folder() / key).read_bytes().partition(b"\n")
-    except OSError:
-        return None
-    if digest != _digest(body).encode():
+    if (body := read_entry(_folder() / key)) is None:
         return None
     with suppress(OSError):
         (_folder() / key).touch()  # The entries used longest ago are the ones dropped.
     text, _, descriptors = body.partition(b"\n")
     model = serialization.loads(text, descriptors)
-    model.digest = digest.decode()
+    model.digest = _digest(body)
     return model
 
 
 def write(key: str | None, model: schema.Schema) -> str:
     """Return the digest of a schema that has none yet, and store the schema if it has a key."""
     body = serialization.dumps(model).encode() + b"\n" + model.descriptors
-    digest = _digest(body)
-    if key is None:
-        return digest
-    with suppress(OSError):
-        with replacing(_folder() / key) as file:
-            file.write(f"{digest}\n".encode() + body)
-        newest_first = sorted(_folder().iterdir(), key=lambda entry: -entry.stat().st_mtime)
-        for entry in newest_first[_ENTRIES_KEPT:]:
-            entry.unlink()
-    return digest
+    if key is not None:
+        write_entry(_folder() / key, body)
+        with suppress(OSError):
+            newest_first = sorted(_folder().iterdir(), key=lambda entry: -entry.stat().st_mtime)
+            for entry in newest_first[_ENTRIES_KEPT:]:
+                entry.unlink()
+    return _digest(body)
 
 
 def _folder() -> Path:
@@ -75,6 +68,7 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
     if sources.descriptor_set is not None:
         yield sources.descriptor_set
     yield read_bytes(location.formats) if location.formats else b""
+    yield builtin_formats().read_bytes()
     for module in (__file__, schema.__file__):
         yield from (path.read_bytes() for path in sorted(Path(module).parent.glob("*.py")))
     yield str(well_known_folder().stat().st_mtime_ns).encode()

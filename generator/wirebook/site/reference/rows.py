@@ -6,12 +6,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import starmap
 
 from markupsafe import Markup, escape
 
 from wirebook.site.markup import breakable
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
+from wirebook.site.reference.declared import declared_notes
 from wirebook.site.reference.places import Places
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.schema.model import (
@@ -136,7 +138,7 @@ class Rows:
 
     def _type(self, member: Field) -> Markup:
         """The model's own label, with the names of definitions in it linked."""
-        named = member.message.fields[1] if member.message and member.is_map else member
+        named = member.element
         if not named.type_name:
             return escape(member.type_label)
         label = member.type_label
@@ -151,8 +153,7 @@ class Rows:
             yield _note("oneof", self.link(f"{owner}.{member.oneof}"))
         if member.is_map and member.type_name:
             yield _note("entries", self.link(member.type_name))
-        if member.holds:
-            yield _note("holds", self.link(member.holds))
+        yield from starmap(_note, declared_notes(member, self.schema, self.link))
         if member.default is not None:
             yield _note("default", Markup("<code>{}</code>").format(_default(member)))
         if member.kind == "group":

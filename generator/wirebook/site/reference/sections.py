@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from wirebook.site.page import Heading, Page, unique
 from wirebook.site.project import Project
+from wirebook.site.reference.declared import declared_names
 from wirebook.site.reference.places import Places, kind_of
 from wirebook.site.reference.rows import Row, Rows, rules_by_field
 from wirebook_explorer.schema.model import Definition, Enum, Field, Message, Schema, Service
@@ -111,6 +112,10 @@ class Sections:
             yield "Unused", _listed([*map(_range, _unused_numbers(definition))])
             yield "For extensions", _listed([*map(_range, definition.extension_ranges)])
             yield "Extended by", _listed([rows.link(e.full_name, e.full_name) for e in extensions])
+            yield (
+                "Label",
+                Markup("<code>{}</code>" if definition.label else "").format(definition.label),
+            )
             yield "Stored in", _listed([*map(rows.format_link, roots)])
         yield "Options", Markup("<br>").join(rows.options(definition.options, labelled=False))
         users = self._users.get(definition.full_name, [])
@@ -130,8 +135,7 @@ def _users(schema: Schema) -> dict[str, list[Definition]]:
         owner = schema.messages.get(member.full_name.rpartition(".")[0])
         if owner and owner.map_entry:
             continue
-        value = member.message.fields[1] if member.message and member.is_map else member
-        for name in filter(None, {value.type_name, member.holds}):
+        for name in filter(None, {member.element.type_name, *declared_names(member)}):
             users[name].append(member)
     return users
 
