@@ -166,7 +166,7 @@ def install_node_tools() -> Path:
     modules = CHECKS / "node_modules"
     stamp = stamp_for("node", CHECKS / "package-lock.json")
     if not stamp.exists() or not modules.is_dir():
-        say("Installing Biome and TypeScript")
+        say("Installing Biome, TypeScript and buf")
         run(npm(), "ci", folder=CHECKS)
         renew(stamp)
     return modules
@@ -216,6 +216,10 @@ def provide_heavy_programs() -> None:
         "WIREBOOK_NGINX": lambda: find("nginx") or conda_install("nginx"),
         "WIREBOOK_OLDEST_NODE": lambda: conda_install("node", package="nodejs=18"),
         "WIREBOOK_NEWEST_NODE": lambda: conda_install("node", package="nodejs"),
+        "WIREBOOK_ACTIONLINT": lambda: find("actionlint") or conda_install("actionlint"),
+        "WIREBOOK_GRPCURL": lambda: find("grpcurl") or conda_install("grpcurl"),
+        "WIREBOOK_GO": lambda: find("go") or conda_install("go"),
+        "WIREBOOK_BUF": lambda: find(str(install_node_tools() / ".bin" / "buf")),
     }
     paths = {variable: os.environ.get(variable) or finder() for variable, finder in finders.items()}
     if missing := [variable for variable, path in paths.items() if not path]:
