@@ -24,6 +24,7 @@ from wirebook.cli import main
 ROOTS = {
     "tensorflow.core.example.example_pb2": ["Example", "SequenceExample"],
     "tensorflow.core.framework.variable_pb2": ["VariableDef"],
+    "tensorflow.tsl.profiler.protobuf.xplane_pb2": ["XSpace"],
     "tensorflow.core.protobuf.config_pb2": ["RunMetadata"],
     "tensorflow.core.protobuf.fingerprint_pb2": ["FingerprintDef"],
     "tensorflow.core.protobuf.saved_model_pb2": ["SavedModel"],

@@ -18,6 +18,8 @@ from wirebook_explorer.identify.registry import LAYERS
 from wirebook_explorer.layers.base import Spelling
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+TUTORIAL = ROOT / "docs/tutorial.md"
+"""Its commands need the files that it writes, so browser/test_tutorial.py runs them."""
 PROTO = 'syntax = "proto3";\npackage shop;\n\n// A purchase.\nmessage Order { int32 id = 1; }\n'
 NOT_PROBLEM_CODES = {
     "site-packages",
@@ -53,7 +55,9 @@ def folder(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if commands(p)], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if commands(p) and p != TUTORIAL], ids=lambda page: page.name
+)
 def test_its_commands_and_programs_run(page, folder):
     path = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     programs = [[sys.executable, "-c", block] for block in blocks(page, "python")]

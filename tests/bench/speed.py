@@ -4,7 +4,8 @@ from functools import partial
 
 from bench import browser_peers, builds, native_peers, openings, profiling, workloads
 from bench.figures import MEGABYTES, PERCENT, SECONDS, Figure
-from bench.processes import apart
+from bench.inputs.profiles import PPROF
+from bench.processes import WIREBOOK, apart, timed
 from support.probe import ProbedExplorer
 from support.shared import CORPUS
 
@@ -73,6 +74,15 @@ def site(rig):
     yield Figure("from the descriptor set", from_set, SECONDS, "sabledocs", theirs, 1, 0.5)
 
 
+def resolve(_rig):
+    decode = (*WIREBOOK, "decode", workloads.PROFILE.path, "--schemas", PPROF)
+    plain, resolved = timed(*decode), timed(*decode, "--resolve")
+    assert resolved.output.count("package.function") > workloads.PROFILE.count
+    yield Figure(
+        "a million references", resolved.seconds, SECONDS, "plain decode", plain.seconds, 2
+    )
+
+
 def _model(rig, workload, must, aim, most_read):
     small = workloads.SMALL_MODEL
     ours = openings.model(rig, workload, small)
@@ -106,4 +116,5 @@ ROWS = {
     "lstm": partial(real_graph, *_LSTM, ".graph-scope", 1, 400),
     "cold-start": cold_start,
     "site": site,
+    "resolve": resolve,
 }

@@ -17,6 +17,7 @@ from bench.inputs.datasets import (
 )
 from bench.inputs.logs import write_log
 from bench.inputs.models import write_deep_model, write_heavy_model
+from bench.inputs.profiles import write_profile
 from bench.inputs.schemas import write_tree
 from bench.processes import apart
 from wirebook.disk.locations import cache_folder
@@ -66,6 +67,7 @@ def _copies(name, block, times, write=write_repeated):
     return Workload(name, block.count * times, write, (block, times))
 
 
+PROFILE = _made("cpu.pprof", write_profile, 10**6)
 SMALL_LOG = _made("events.out.tfevents.small", write_log, 1000)
 LOG = _made("events.out.tfevents.plain", write_log, 10**6)
 TENFOLD_LOG = _made("events.out.tfevents.tenfold", write_log, 10**7)

@@ -61,6 +61,10 @@ export interface Selection {
   guess: boolean;
   interpretations: { id: string; label: string; value: string; chosen: boolean }[];
   detail: LaterView | null;
+  /** Of the entry that it refers to. */
+  target: Place | null;
+  /** Null unless something can refer to it. */
+  referrers: LaterView | null;
   saves: DownloadView[];
 }
 

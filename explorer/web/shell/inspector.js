@@ -9,7 +9,7 @@ import { count, hexText, plural } from "../wording.js";
 /** @import { Context } from "../context.js" */
 /** @import { Selection } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
-/** @import { DownloadView } from "../payloads/views.js" */
+/** @import { DownloadView, LaterView } from "../payloads/views.js" */
 
 /**
  * @typedef {object} Actions
@@ -27,17 +27,20 @@ const TEXT_FILE = /\.(jsonl?|txt|txtpb|pbtxt|textproto)$/;
  * @param {Actions} actions
  */
 export function inspector(selection, context, { root, showBytes, readAs }) {
-  const { place, value, meaning, interpretations, detail, saves } = selection;
+  const { place, value, meaning, interpretations, detail, target, referrers, saves } = selection;
   const bytes = html`<button class="x-button" @click=${() => showBytes?.(place)}>Show bytes</button>`;
-  const opened =
-    detail &&
+  const opener = (/** @type {LaterView | null} */ view, /** @type {string} */ label) =>
+    view &&
     html`<button class="x-button"
-    title=${detail.title} @click=${() => context.showDetail({ ...detail, when: "drawn" })}>Details</button>`;
+    title=${view.title} @click=${() => context.showDetail({ ...view, when: "drawn" })}>${label}</button>`;
+  const follow =
+    target &&
+    html`<button class="x-button" @click=${() => context.select(target)}>Go to target</button>`;
   return html`
     ${value && !interpretations.length ? html`<p class="inspector-value x-code x-pane" tabindex="0">${value}</p>` : nothing}
     ${meaning ? html`<p class="inspector-meaning">${prose(meaning)}</p>` : nothing}
     ${interpretations.length ? guesses(selection, readAs) : nothing}
-    <div class="inspector-buttons">${opened}${showBytes ? bytes : nothing}${referenceLink(selection, root, "Reference")}</div>
+    <div class="inspector-buttons">${follow}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, root, "Reference")}</div>
     ${position(selection)}
     ${saves.length ? html`<div class="inspector-saves">${saves.map((save) => saver(save, context))}</div>` : nothing}`;
 }

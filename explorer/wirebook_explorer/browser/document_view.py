@@ -31,7 +31,7 @@ class DocumentView(View):
         self._document = document
         self._first_tab = Later("Overview", self._overview)
         self._trees: dict[str, TreeView] = {}
-        self._size_maps: dict[str, Shared[View]] = {}
+        self._size_maps: dict[tuple[str, object], Shared[View]] = {}
 
     def describe(self) -> dict[str, Any]:
         document = self._document
@@ -110,7 +110,8 @@ class DocumentView(View):
 
         opened = self._file(file)
         lens = self._document.lens_for(opened)
-        return self._size_maps.setdefault(file, Shared(lambda: size_map(opened, lens))).wait()
+        key = file, lens.choices.state
+        return self._size_maps.setdefault(key, Shared(lambda: size_map(opened, lens))).wait()
 
     @action
     def search(self, file: str, query: str) -> Job[View]:

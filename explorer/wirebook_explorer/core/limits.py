@@ -59,6 +59,9 @@ MAX_INFLATED_BYTES = 128 * 2**20
 MAX_GAPS = 1_000_000
 """Damaged stretches in one stream. Reading stops after this many."""
 
+MAX_LABEL_STEPS = 128
+"""Values and followed references in one label."""
+
 # The explorer
 
 MAX_SORTED_ROWS = 250_000

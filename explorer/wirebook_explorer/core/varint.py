@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import re
+
 MAX_VARINT_BYTES = 10
 UINT64_MASK = 2**64 - 1
 CONTINUATION_BYTES = bytes(range(0x80, 0x100))
+OVERLONG_VARINT = re.compile(rb"[\x80-\xff]{10}")
 
 
 class VarintTooLongError(ValueError):

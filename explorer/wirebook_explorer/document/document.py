@@ -52,6 +52,7 @@ class Document:
         self.lenses = [lens(group, folder, run_shards) for group in groups]
         """One, unless a pattern has joined files that are each a whole, such as models."""
         self.lens = self.lenses[0]
+        self._lens_of_file = {file: lens for lens in self.lenses for file in lens.files}
         self._folder_problems = folder_problems
         self._analysis = Shared(self._analyse)
         self._refusal: Problem | None = None
@@ -62,8 +63,9 @@ class Document:
 
     def lens_for(self, file: File) -> Lens:
         """Of any file in the folder."""
-        own = (lens for lens in self.lenses if file in lens.files)
-        return next(own, None) or lens_of(file.format)([file], self.folder)
+        if file not in self._lens_of_file:
+            self._lens_of_file[file] = lens_of(file.format)([file], self.folder)
+        return self._lens_of_file[file]
 
     def analyse(self) -> Job[Findings]:
         """Check every field and checksum, and let the lens read what it needs."""

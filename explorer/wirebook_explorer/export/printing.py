@@ -16,22 +16,27 @@ from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.core.wording import counted
+from wirebook_explorer.export.resolved import ResolvedPrinter
 from wirebook_explorer.identify.files import File, Located, MessageFile
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire import protojson, prototext
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.preview import remark
 from wirebook_explorer.wire.scan import START
 
 _UNSAFE_IN_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
-def printed(files: Sequence[File], to: str, *, losses: Severity = "warning") -> Iterator[Piece]:
+def printed(
+    files: Sequence[File], to: str, *, losses: Severity = "warning", resolve: bool = False
+) -> Iterator[Piece]:
     """As `json`, `text` or `bytes`. Several messages as bytes are varint-delimited.
 
     `losses` is the severity of the problem that is yielded when JSON leaves something out.
+    With `resolve`, declared values are printed as what they stand for.
     """
     is_one = len(files) == 1 and isinstance(files[0], MessageFile)
-    writer = _JsonWriter(losses)
+    writer = _JsonWriter(losses, resolve)
     for file in files:
         with suppress(ReadError):  # A file that changes ends there, and its source says so.
             for message in file.messages():
@@ -40,11 +45,8 @@ def printed(files: Sequence[File], to: str, *, losses: Severity = "warning") -> 
                 elif to == "json":
                     yield _json_text(writer.value(message)).encode() + b"\n"
                 elif to == "text":
-                    lines = (
-                        _text(message)
-                        if is_one
-                        else chain([f"# {message.label or 'record 0'}"], _text(message))
-                    )
+                    heading = [] if is_one else [f"# {message.label or 'record 0'}"]
+                    lines = chain(heading, _text(message, resolve))
                     yield from (f"{line}\n".encode() for line in lines)
                 else:
                     yield b"" if is_one else encode_varint(message.end - message.start)
@@ -85,9 +87,9 @@ def _columns(type: Message) -> dict[str, Any]:
 
     That is empty if the field can be unset. Otherwise its absence is how a zero is written.
     """
-    empty = Node.over(BytesSource(b""), type)
+    empty, printer = Node.over(BytesSource(b""), type), protojson.JsonPrinter()
     return {
-        protojson.json_key(field): "" if field.has_presence else protojson.field_json(empty, field)
+        protojson.json_key(field): "" if field.has_presence else printer.field(empty, field)
         for field in type.by_number.values()
     }
 
@@ -95,7 +97,8 @@ def _columns(type: Message) -> dict[str, Any]:
 class _JsonWriter:
     """Notes a problem the first time that JSON cannot hold something."""
 
-    def __init__(self, losses: Severity) -> None:
+    def __init__(self, losses: Severity, resolve: bool = False) -> None:
+        self._printer = (ResolvedPrinter if resolve else protojson.JsonPrinter)(self._warn)
         self._losses = losses
         self._problems: list[Problem] = []
         self._said: set[str] = set()
@@ -103,7 +106,7 @@ class _JsonWriter:
     def value(self, message: Located) -> Any:
         _, source, type, start, end, is_protobuf = message
         if type:
-            return protojson.to_json(Node.over(source, type, start, end), self._warn)
+            return self._printer.message(Node.over(source, type, start, end))
         if is_protobuf:
             return protojson.guessed_json(source, start, end)
         return protojson.json_scalar(source.read(start, end - start))
@@ -121,10 +124,12 @@ class _JsonWriter:
             self._problems.append(Problem.at(node.source, start, code, text, severity=severity))
 
 
-def _text(message: Located) -> Iterator[str]:
+def _text(message: Located, resolve: bool) -> Iterator[str]:
     _, source, type, start, end, is_protobuf = message
     if type:
-        return prototext.text_lines(Node.over(source, type, start, end))
+        return prototext.text_lines(
+            Node.over(source, type, start, end), remark=remark if resolve else None
+        )
     if is_protobuf:
         return prototext.guessed_lines(source, start, end)
     return iter([prototext.quoted(source.read(start, end - start), as_text=True)])

@@ -13,9 +13,10 @@ from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.framing.bundle import BundleIndex
 from wirebook_explorer.framing.lines import SpeltStream
 from wirebook_explorer.framing.records import RecordStream
-from wirebook_explorer.identify.registry import LAYERS, LINES
+from wirebook_explorer.identify.registry import LAYERS, LINES, layers_named
 from wirebook_explorer.identify.request import Request, messages_called
 from wirebook_explorer.layers.base import Layer, Likelihood, Spelling, Unwrapped, Wrapper
+from wirebook_explorer.layers.signature import Signature
 from wirebook_explorer.layers.text import Text, read_text, text_head, text_problem
 from wirebook_explorer.schema.model import Message, Schema
 from wirebook_explorer.wire.guess import is_message, parses
@@ -42,6 +43,19 @@ class Candidate:
     """Whether the user named these layers."""
     is_declared: bool = False
     """Whether the text itself names the type in `named`."""
+    is_assumed: bool = False
+    """Whether it is tried only because some format declares these layers."""
+
+    @property
+    def layer_names(self) -> list[str]:
+        """Without a signature, as `--layers` and `formats.toml` give them."""
+        return [each.layer.name for each in self.layers if not isinstance(each.layer, Signature)]
+
+    @property
+    def signature(self) -> bytes | None:
+        """The signature that was taken off, if one was."""
+        layers = (each.layer for each in self.layers)
+        return next((layer.data for layer in layers if isinstance(layer, Signature)), None)
 
     @cached_property
     def head(self) -> bytes:
@@ -87,18 +101,31 @@ class Candidate:
 
 
 def find_candidates(schema: Schema, source: Source, request: Request) -> list[Candidate]:
-    return list(_Search(schema, request).within(source, ()))
+    """Those that the bytes suggest, and then any others that formats declare."""
+    found = list(_Search(schema, request).within(source, ()))
+    for format in schema.formats.values() if request.layers is None else ():
+        if format.layers and all(each.layer_names != format.layers for each in found):
+            search = _Search(schema, replace(request, layers=layers_named(format.layers)))
+            found += (replace(each, is_assumed=True) for each in search.within(source, ()))
+    return found
 
 
 class _Search:
     def __init__(self, schema: Schema, request: Request) -> None:
         self._schema, self._request = schema, request
         self._is_requested = request.layers is not None
+        declared = dict.fromkeys(format.signature for format in schema.formats.values())
+        self._signatures = [Signature(bytes.fromhex(each)) for each in declared if each]
 
     def within(self, source: Source, outer: tuple[Unwrapped, ...]) -> Iterator[Candidate]:
         """The candidates that start with the `outer` layers, which leave `source`."""
         level = _Level(source)
-        for layer, likelihood in self._layers_for(level, len(outer)):
+        depth = _depth(outer)
+        for signature in self._signatures if depth == len(outer) else ():
+            if signature.recognise(source, level.head):
+                inner = signature.unwrap(source)
+                yield from self.within(inner.source, (*outer, inner))
+        for layer, likelihood in self._layers_for(level, depth):
             yield from self._undo(layer, likelihood, level, outer)
             if likelihood == Likelihood.CERTAIN:
                 return
@@ -134,7 +161,7 @@ class _Search:
 
     def _line_by_line(self, level: _Level, outer: tuple[Unwrapped, ...]) -> Iterator[Candidate]:
         assert level.text
-        named = (self._request.layers or ())[len(outer) + 1 :]
+        named = (self._request.layers or ())[_depth(outer) + 1 :]
         for spelling in named or LAYERS.values():
             if not isinstance(spelling, Spelling):
                 continue
@@ -190,6 +217,10 @@ class _Search:
             known = [message for message in schema.messages.values() if not message.map_entry]
             known.sort(key=lambda m: (schema.files[m.file].is_dependency, len(m.fields)))
         return spelling.types_for(text, known)
+
+
+def _depth(layers: Sequence[Unwrapped]) -> int:
+    return sum(not isinstance(each.layer, Signature) for each in layers)
 
 
 class _Level:

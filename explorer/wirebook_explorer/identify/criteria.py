@@ -124,6 +124,24 @@ def _is_unlike_a_text_file(candidate: Candidate) -> bool:
     return is_bare and all(span[WIRE_TYPE] == LEN for span in spans)
 
 
+# Requirements on what a format declares about its outside
+
+
+def _must_have_its_signature(reading: Reading) -> str | None:
+    """Text that names the fields stands for the message alone, so it has no signature."""
+    is_wanted = reading.format and reading.format.signature and not reading.candidate.named
+    return "it lacks that format's signature" if is_wanted and not reading.has_signature else None
+
+
+def _assumptions_must_be_its_own(reading: Reading) -> str | None:
+    """A signature is taken off, and declared layers are assumed, only for their own format."""
+    candidate = reading.candidate
+    is_foreign = (candidate.signature is not None and not reading.has_signature) or (
+        candidate.is_assumed and not reading.has_declared_layers
+    )
+    return "it is unwrapped as another format would be" if is_foreign else None
+
+
 # Requirements on a message of a known type
 
 
@@ -154,7 +172,7 @@ def _unknown_fields_must_be_few(reading: Reading) -> str | None:
 
 def _must_show_a_sign(reading: Reading) -> str | None:
     is_named = reading.format and reading.format.is_named_by(reading.candidate.source.name)
-    if reading.evidence.has_sign or (is_named and _is_flawless(reading)):
+    if reading.evidence.has_sign or reading.has_signature or (is_named and _is_flawless(reading)):
         return None
     return "its fields would fit, but nothing in it is particular to that format"
 
@@ -209,6 +227,7 @@ FIT_REQUIREMENTS = (
     Requirement("Fields", _must_have_fields),
 )
 FORMAT_REQUIREMENTS = (
+    Requirement("Signature", _must_have_its_signature),
     Requirement("Required fields", _must_have_what_is_required),
     *FIT_REQUIREMENTS,
     Requirement("Signs", _must_show_a_sign),
@@ -232,9 +251,9 @@ def objection(reading: Reading) -> str | None:
         requirements = ()
     else:
         requirements = FIT_REQUIREMENTS if choice and choice.types else FORMAT_REQUIREMENTS
-    if not candidate.is_requested:
+    if not candidate.is_requested and not reading.has_declared_layers:
         requirements = (*requirements, *LAYER_REQUIREMENTS)
-    return first_objection(reading, requirements)
+    return _assumptions_must_be_its_own(reading) or first_objection(reading, requirements)
 
 
 def first_objection(reading: Reading, requirements: Iterable[Requirement]) -> str | None:
@@ -283,10 +302,12 @@ PREFERENCES = (
     Preference("Repaired before damaged", lambda r: not _is_repaired(r)),
     Preference("Text is read as text", lambda r: r.candidate.is_printable),
     Preference("The type that a prefix names", lambda r: not _named_by_a_prefix(r)),
+    Preference("Its format's signature", lambda r: not r.has_signature),
     Preference("Fewest faults", lambda r: len(r.evidence.faults) / (r.evidence.sound + 1)),
     Preference("Least damage", lambda r: r.damage_count),
     Preference("Fewest unknown fields", lambda r: r.evidence.unknown),
     Preference("Fewest oddities", lambda r: r.evidence.oddities + r.disorder),
+    Preference("The layers that its format declares", lambda r: not r.has_declared_layers),
     Preference("Likeliest layers", _likelihoods),
     Preference("Fewest layers", lambda r: len(r.candidate.layers)),
     Preference("Most fields explained", lambda r: -r.evidence.known),

@@ -21,6 +21,12 @@ def describe_rules(schema: Schema, format: Format) -> list[tuple[str, str]]:
     if format.names:
         names = listed([f"`{name}`" for name in format.names], "or")
         rows.append(("Usual names", f"are {names}, but the content decides"))
+    if format.signature:
+        spelt = bytes.fromhex(format.signature).hex(" ").upper()
+        rows.append(("Signature", f"is `{spelt}`, at the start of the file or of what it wraps"))
+    if format.layers:
+        layers = " around ".join(f"`{name}`" for name in format.layers)
+        rows.append(("Usual layers", f"are {layers}, which are tried whatever the file looks like"))
     if format.container in _CONTAINER_RULES:
         rows.append(("Framing", _CONTAINER_RULES[format.container]))
     if format.container == "bundle":

@@ -56,6 +56,7 @@ class Identifier:
         best = tied[0] if tied else None
         if container := self._container_to_assume(request, best):
             return self._identify(source, replace(request, layers=container))
+        candidates = [each for each in candidates if not each.is_assumed]
         if unknown := diagnosis.diagnose(source, candidates, best, request):
             return unknown
         if best is None:  # The user has said what it is, and nothing shows that it is not.

@@ -59,6 +59,8 @@ class Probe:
             spans, damage = scan(self._source, position, end, _FIELDS_PER_STEP)
             is_first, position = position == start, spans[-1][END] if spans else end
             children, count, faults = self._fields(type, spans)
+            if depth == 0 and is_first and not faults:
+                self._check_first_elements(type, start, end)
             if depth == 0:
                 numbers.update(span[NUMBER] for span in spans)
             if depth == 0 and (damage or position >= end):
@@ -158,14 +160,30 @@ class Probe:
             self._evidence.has_sign = True
             self._evidence.has_sign_at_the_top |= depth == 0
         for rule in rules:
-            if depth == 0 and rule.kind == "required":
-                continue  # `_check_root` sees all of the root's fields.
+            if depth == 0 and rule.kind in ("required", "first"):
+                continue  # These are checked against all of the root's fields.
             # Writers go in order of number, so a field that is passed over will not come later.
             last = max(type.by_key[name].number for name in rule.names)
             is_passed = bool(spans) and spans[-1][NUMBER] > last and rule.kind == "pattern"
             if not holds(rule, node, self._check, whole=whole or is_passed):
                 return [Fault(start, _breaks(rule), is_rule=True)]
         return []
+
+    def _check_first_elements(self, type: Message, start: int, end: int) -> None:
+        """The root's list may begin anywhere: pprof's strings come after all of its samples."""
+        evidence, name = self._evidence, type.full_name
+        signs = [sign for sign in self._signs.get(name, ()) if sign.kind == "first"]
+        rules = [rule for rule in self._rules.get(name, ()) if rule.kind == "first"]
+        if not signs and not rules:
+            return
+        spans, damage = scan(self._source, start, end)
+        node = Node.of_spans(self._source, type, spans)
+        if any(is_shown(sign, node, spans, self._check) for sign in signs):
+            evidence.has_sign = evidence.has_sign_at_the_top = True
+        for rule in rules:
+            if not holds(rule, node, self._check, whole=not damage):
+                self._disqualify(rule, start)
+                return
 
     def _check_root(self, type: Message, start: int, numbers: set[int], *, is_cut: bool) -> None:
         """A file that is named as its format may be cut before a field that the format requires."""
@@ -174,11 +192,15 @@ class Probe:
             wanted = {type.by_key[name].number for name in rule.names}
             is_lost = may_be_lost and max(wanted) > max(numbers, default=0)
             if rule.kind == "required" and not wanted & numbers and not is_lost:
-                if self._roots_read:  # The stream's first record has it, so this one is damaged.
-                    self._add_faults([Fault(start, _breaks(rule), is_rule=True)])
-                else:
-                    self._evidence.lack, self._budget = _breaks(rule), 0
+                self._disqualify(rule, start)
                 return
+
+    def _disqualify(self, rule: Rule, start: int) -> None:
+        """The root breaks a rule that decides whether the file is this format at all."""
+        if self._roots_read:  # The stream's first record obeys it, so this one is damaged.
+            self._add_faults([Fault(start, _breaks(rule), is_rule=True)])
+        else:
+            self._evidence.lack, self._budget = _breaks(rule), 0
 
 
 def _by_message(rules: Iterable[Rule]) -> dict[str, list[Rule]]:

@@ -42,6 +42,21 @@ class Reading:
         return self.format.id if self.format else self.type.full_name if self.type else "protobuf"
 
     @property
+    def has_signature(self) -> bool:
+        """Whether its format has one, and it was taken off or is the start of the message."""
+        if not self.format or not self.format.signature:
+            return False
+        signature, candidate = bytes.fromhex(self.format.signature), self.candidate
+        if candidate.signature is None:
+            return candidate.head.startswith(signature)
+        return candidate.signature == signature
+
+    @property
+    def has_declared_layers(self) -> bool:
+        layers = self.format.layers if self.format else []
+        return bool(layers) and self.candidate.layer_names[-len(layers) :] == layers
+
+    @property
     def is_sound(self) -> bool:
         """Whether, as far as it was read, every layer is whole and all divides into fields."""
         return not self.damage_count

@@ -20,6 +20,7 @@ from wirebook_explorer.layers.compression import COMPRESSIONS
 from wirebook_explorer.layers.line_endings import LineEndings
 from wirebook_explorer.layers.notations import ProtoJson, TextFormat
 from wirebook_explorer.layers.prefixes import Confluent, Kubernetes
+from wirebook_explorer.layers.signature import Signature
 from wirebook_explorer.layers.snappy import Snappy
 from wirebook_explorer.layers.spellings import Base64, Decimal, Escaped, Hex
 
@@ -56,6 +57,8 @@ def layers_named(names: str | Sequence[str]) -> tuple[Layer, ...]:
     """Outermost first, as a list or with commas between. Raises ChoiceError."""
     words = names.split(",") if isinstance(names, str) else names
     words = [word for word in (word.strip().lower() for word in words) if word]
+    # `inspect` lists a format's signature among the layers, but it is found without being named.
+    words = [word for word in words if word != Signature.name]
     if words == [NO_LAYERS]:
         return ()
     for word in words:

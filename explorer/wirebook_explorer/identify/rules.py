@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from wirebook_explorer.core.limits import PROBE_STRING_BYTES
 from wirebook_explorer.schema.formats import Rule
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import NUMBER, Span
-from wirebook_explorer.wire.values import field_of, string_value
+from wirebook_explorer.wire.values import field_of, shortest_float32, string_value
 
 Check: TypeAlias = Callable[[str, Node], bool]
 """Runs the lens's check of that name."""
@@ -36,6 +37,11 @@ def holds(rule: Rule, node: Node, check: Check, *, whole: bool) -> bool:
             field = node.type.by_key[first]
             enum = field.enum or field.held_enum
             return enum is not None and all(n in enum.names for n in _numbers(node, first))
+        case "first":
+            field = node.type.by_key[first]
+            values = (v for span in node.spans(first) for v in node.values_in(field, span))
+            value = next(values, None)
+            return not whole if value is None else _as_declared(field, value) == rule.first
         case "selects":
             chosen = rule.choices.get(node.enum_name(first), "").rpartition(".")[2]
             return not any(node.has(name) for name in names[1:] if name != chosen)
@@ -50,6 +56,15 @@ def is_shown(sign: Rule, node: Node, spans: list[Span], check: Check) -> bool:
     if not any(span[NUMBER] in numbers and field_of(node.type, span) for span in spans):
         return False
     return sign.kind == "required" or holds(sign, node, check, whole=True)
+
+
+def _as_declared(field: Field, value: Any) -> object:
+    """A value as `formats.toml` would write it."""
+    if enum := field.enum or field.held_enum:
+        return enum.names.get(value)
+    if isinstance(value, bytes):
+        return string_value(value)
+    return shortest_float32(value) if field.kind == "float" else value
 
 
 def _numbers(node: Node, name: str) -> list[float]:

@@ -15,6 +15,7 @@ from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages,
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later
+from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import Node
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Lens:
     ) -> None:
         """There are several `files` only if its conventions join them."""
         self.files, self.file, self.folder, self.run_shards = files, files[0], folder, run_shards
+        self.choices = Choices()
+        """How the user reads those fields of its files that no schema describes."""
 
     def overview(self) -> Job[View | None]:
         """The first screen. It must not wait for `analyse`, or need NumPy."""

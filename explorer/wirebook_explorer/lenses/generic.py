@@ -16,6 +16,10 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import paths, preview
+from wirebook_explorer.wire.choices import Choices
+from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.preview import remark
+from wirebook_explorer.wire.prototext import guessed_lines, text_lines
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
@@ -25,7 +29,7 @@ class GenericLens(Lens):
     def overview(self) -> Job[View | None]:
         yield from ()
         if not isinstance(self.file, MessageFile):
-            return records_view(self.files)
+            return records_view(self.files, self.choices)
         if self.file.message:
             return self._fields_table()
         note = "Without a schema, types and values are guesses. Switch any of them under Bytes."
@@ -49,8 +53,11 @@ class GenericLens(Lens):
         by_number: dict[int, list[Span]] = {}
         for span in self._spans():
             by_number.setdefault(span[NUMBER], []).append(span)
-        rows = []
-        for number, spans in sorted(by_number.items()):
+        fields = sorted(by_number.items())
+        root = preview.Preview.of(source, self.choices, message, 0, source.size)
+
+        def row(index: int) -> Row:
+            number, spans = fields[index]
             first, size = spans[0], sum(span[END] - span[START] for span in spans)
             field = field_of(message, first)
             cells: list[str | int | Cell] = [
@@ -58,9 +65,10 @@ class GenericLens(Lens):
                 field.type_label if field else WIRE_NAMES[first[WIRE_TYPE]],
                 len(spans),
                 Cell(byte_size(size), order=size, share=size / source.size),
-                preview.value_text(source, field, first),
+                root.value(field, first),
             ]
-            rows.append(Row(cells, source.place(first[START], first[END])))
+            return Row(cells, source.place(first[START], first[END]))
+
         columns = [
             Column("Field", code=True),
             Column("Type", code=True, width=20),
@@ -68,20 +76,24 @@ class GenericLens(Lens):
             Column("Size", numeric=True, width=10),
             Column("First value", code=True, width=60),
         ]
-        return Table.of("Top-level fields", columns, rows, when_empty="The message is empty.")
+        return Table(
+            "Top-level fields", columns, len(fields), row, when_empty="The message is empty."
+        )
 
 
-def records_view(files: Sequence[File]) -> View | None:
+def records_view(files: Sequence[File], choices: Choices) -> View | None:
     """A table of the records of each stream among the files."""
     streams = [file for file in files if isinstance(file, StreamFile)]
     if len(streams) > 1:
         return Group(
-            [Later(file.name, partial(records_table, file)) for file in streams], "choice", "Shard"
+            [Later(file.name, partial(records_table, file, choices)) for file in streams],
+            "choice",
+            "Shard",
         )
-    return records_table(streams[0]) if streams else None
+    return records_table(streams[0], choices) if streams else None
 
 
-def records_table(file: StreamFile) -> View:
+def records_table(file: StreamFile, choices: Choices) -> View:
     """A row for each record of a stream, whatever the records hold."""
     stream = file.stream
 
@@ -89,13 +101,24 @@ def records_table(file: StreamFile) -> View:
         start, end = stream.payload(index)
         size = Cell(byte_size(end - start), order=end - start)
         text = preview.record_text(
-            file.source, file.message, start, end, file.is_message(start, end)
+            file.source, choices, file.message, start, end, file.is_message(start, end)
         )
         return Row([index, size, text], stream.place(index))
+
+    def search_text(index: int) -> str:
+        """All of the record, where its row shows only the start."""
+        _, source, type, start, end, is_protobuf = file.locate(index)
+        if type:
+            return "\n".join(text_lines(Node.over(source, type, start, end), choices, remark))
+        if is_protobuf:
+            return "\n".join(guessed_lines(source, start, end, choices))
+        return source.read(start, end - start).decode("utf-8", "replace")
 
     columns = [
         Column("Record", numeric=True, width=7),
         Column("Size", numeric=True, width=9),
         Column("Content", code=True, width=100, note=file.message.name if file.message else ""),
     ]
-    return Table("Records", columns, lambda: stream.count, row, unit="record")
+    return Table(
+        "Records", columns, lambda: stream.count, row, search_text=search_text, unit="record"
+    )

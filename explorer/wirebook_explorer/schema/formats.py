@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -20,6 +21,7 @@ class Rule:
     - `listed`: the enum field, or integer that holds one, has a value the enum lists.
     - `selects`: of the other fields, only the one `choices` gives for the first's value is set.
     - `same_count`: the first field's elements number as many as the rest's together.
+    - `first`: the repeated field has a first element, which is `first`.
     - `check`: the lens's check named `check` passes.
     """
 
@@ -32,6 +34,8 @@ class Rule:
     maximum: float | None = None
     choices: dict[str, str] = field(default_factory=dict)
     """Enum value name to field name."""
+    first: str | float | bool = ""
+    """As `formats.toml` writes it, so an enum's value goes by name."""
     check: str = ""
 
     @property
@@ -64,6 +68,8 @@ class Rule:
                 return "is " + " and ".join(f"{word} {n:,}" for word, n in bounds if n is not None)
             case "listed":
                 return "is a value that its enum lists"
+            case "first":
+                return f"starts with the element `{json.dumps(self.first, ensure_ascii=False)}`"
             case "selects":
                 return f"sets only the field that {first} selects"
             case "same_count":
@@ -87,6 +93,10 @@ class Format:
     rules: list[Rule] = field(default_factory=list)
     signs: list[Rule] = field(default_factory=list)
     """What is particular to it. If there are any, some message in a file must show one."""
+    signature: str = ""
+    """In hex: the bytes that every file starts with, before its message or as part of it."""
+    layers: list[str] = field(default_factory=list)
+    """What its writers put around it, outermost first, with its container if that is a layer."""
     header: str | None = None
     """For a bundle: the message stored under the empty key."""
     any_payload: bool = False

@@ -10,11 +10,13 @@ from functools import cached_property
 from wirebook_explorer.core.limits import MAX_DEPTH, MAX_VARINT_RUN_BYTES
 from wirebook_explorer.core.varint import read_varint
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, WIRE_NAMES, Field
+from wirebook_explorer.schema.model import I32, I64, LEN, VARINT, WIRE_NAMES, Field
 from wirebook_explorer.tree.holds import held_message
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Run, TreeItem
-from wirebook_explorer.wire import guess, paths, preview
+from wirebook_explorer.wire import guess, message_set, paths
+from wirebook_explorer.wire.declared.scope import Target
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.preview import Preview
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
 from wirebook_explorer.wire.values import FIXED_SIZES, field_of
@@ -38,6 +40,8 @@ def fields_in(parent: TreeItem) -> Children:
         why = f"nested more than {MAX_DEPTH} deep"
         return Children.starting([start], lambda _: DamagedItem(parent, start, end, why))
     spans, damage, gaps = scan_past_damage(parent.source, parent.message, start, end)
+    if parent.message and parent.message.message_set:
+        spans = [message_set.unwrapped(parent.source, parent.message, span) for span in spans]
     starts, occurrences, seen = array("q"), array("i"), dict[int, int]()
     for span in spans:
         starts.append(span[START])
@@ -96,16 +100,13 @@ class FieldItem(TreeItem):
         if self.field and not self.field.repeated and (repeats or self.field.oneof) and parent.node:
             counting = parent.node.spans(self.field.key)
             self.muted = span not in (counting if self.field.message else counting[-1:])
-        self.read_as(self.context.interpretations.get(self.place))
-
-    def read_as(self, interpretation: str | None) -> None:
-        """Choose among `interpretations`; None chooses the likeliest."""
-        self.__dict__.pop("children", None)
         if self.field:
             self.interpretation = "message" if self.message else self.field.kind
             self.type = self._declared_type(self.field)
         else:
-            self.interpretation = self.type = interpretation or self.interpretations[0]
+            self.interpretation = self.type = parent.preview.choices.interpretation(
+                self.source, span
+            )
 
     @cached_property
     def interpretations(self) -> list[str]:
@@ -125,14 +126,23 @@ class FieldItem(TreeItem):
 
     @property
     def value(self) -> str:
-        lens = self.context.lens
-        if self.node and lens and (text := lens.one_line(self.node)) is not None:
+        lens, has_label = self.context.lens, self.message and self.message.label
+        if self.node and lens and not has_label and (text := lens.one_line(self.node)) is not None:
             return text
         if self.node and self.field and self.field.is_map:
             return next((c.value for c in self.children if c.label == "value"), "")
         if self.message:
-            return preview.message_text(self.source, self.message, *self.content)
-        return preview.value_text(self.source, self.field, self.span, self.interpretation)
+            return self.preview.message(*self.content)
+        return self.parent.preview.value(self.field, self.span, self.interpretation)
+
+    @cached_property
+    def preview(self) -> Preview:
+        return self.parent.preview.inside(self.span, self.message)
+
+    @property
+    def target(self) -> Target | None:
+        is_one_value = not self.damaged and self._run_wire_type is None
+        return _target_of(self.parent, self.field, self.span) if is_one_value else None
 
     @property
     def meaning(self) -> str:
@@ -169,8 +179,7 @@ class FieldItem(TreeItem):
         runs = [("tag", self.start, after_tag), ("length", after_tag, start)]
         if not self.has_children:
             runs.append(("damaged" if self.damaged else "value", start, end))
-        if self.wire_type == SGROUP:
-            runs.append(("end-tag", end, self.end))
+        runs.append(("end-tag", end, self.end))  # Of a group, or of a MessageSet's item.
         return [run for run in runs if run[1] < run[2]]
 
     @property
@@ -225,7 +234,12 @@ class NumberItem(TreeItem):
         self.field, self.guess, self.tint = run.field, run.guess, run.tint
         self._kind = guess.PACKED.get(run.interpretation, run.interpretation)
         self.type = run.field.element_label if run.field else self._kind
-        self._span = (run.number, wire_type, start, start, end, end - start)
+        value = (
+            read_varint(run.source.read(start, end - start), 0)[0]
+            if wire_type == VARINT
+            else end - start
+        )
+        self._span = (run.number, wire_type, start, start, end, value)
 
     @property
     def path(self) -> str:
@@ -233,4 +247,15 @@ class NumberItem(TreeItem):
 
     @property
     def value(self) -> str:
-        return preview.value_text(self.source, self.field, self._span, self._kind)
+        return self.parent.parent.preview.value(self.field, self._span, self._kind)
+
+    @property
+    def target(self) -> Target | None:
+        return _target_of(self.parent.parent, self.field, self._span)
+
+
+def _target_of(owner: TreeItem, field: Field | None, span: Span) -> Target | None:
+    scope = owner.preview.scope
+    if not scope or not field or not field.refers:
+        return None
+    return scope.follow(field, scope.node.values_in(field, span)[0])

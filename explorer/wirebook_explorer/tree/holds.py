@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
-from wirebook_explorer.wire.node import ANY, Node
+from wirebook_explorer.wire.node import Node
 
 
 def held_message(
@@ -19,7 +19,5 @@ def held_message(
     if field.kind != "bytes" or field.held_message:
         return field.message or field.held_message
     ancestors = find_ancestors()
-    if ancestors and ancestors[-1].type.full_name == ANY:
-        inner = ancestors[-1].unpacked()
-        return inner.type if inner else None
-    return lens.held(ancestors, field) if lens else None
+    declared = ancestors[-1].held_type(field) if ancestors else None
+    return declared or (lens.held(ancestors, field) if lens else None)

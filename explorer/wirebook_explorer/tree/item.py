@@ -11,7 +11,10 @@ from typing import TypeAlias
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
+from wirebook_explorer.wire.choices import Choices
+from wirebook_explorer.wire.declared.scope import Target
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.preview import Preview
 
 Run: TypeAlias = tuple[str, int, int]
 """`(role, start, end)`, where the role is tag, length, value, end-tag or damaged."""
@@ -24,8 +27,7 @@ class Context:
     """What the items of one tree share."""
 
     lens: Lens | None = None
-    interpretations: dict[Place, str] = field(default_factory=dict)
-    """The interpretations that the user has chosen for fields without a schema."""
+    choices: Choices = field(default_factory=Choices)
 
 
 class Children:
@@ -137,6 +139,16 @@ class TreeItem:
     @cached_property
     def node(self) -> Node | None:
         return Node.over(self.source, self.message, *self.content) if self.message else None
+
+    @cached_property
+    def preview(self) -> Preview:
+        """Writes the fields of the message that it is."""
+        return Preview.of(self.source, self.context.choices, self.message, *self.content)
+
+    @property
+    def target(self) -> Target | None:
+        """What it refers to, if it is a reference that leads somewhere."""
+        return None
 
     def runs(self) -> list[Run]:
         """Its own bytes, not its children's."""

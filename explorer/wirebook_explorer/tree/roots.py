@@ -10,6 +10,7 @@ from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.framing.parts import Part
 from wirebook_explorer.identify.files import File, MessageFile, StreamFile, TableFile
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.schema.model import Message
 from wirebook_explorer.tree.fields import TINTS, fields_in
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Run, TreeItem
 from wirebook_explorer.wire import paths, preview
@@ -19,7 +20,7 @@ _LARGEST_PREVIEWED = 2**13
 
 
 def root_item(file: File, lens: Lens | None = None) -> TreeItem:
-    return FileItem(Context(lens), file)
+    return FileItem(Context(lens, lens.choices) if lens else Context(), file)
 
 
 class FileItem(TreeItem):
@@ -90,20 +91,12 @@ class PartItem(TreeItem):
     @property
     def value(self) -> str:
         if self._part.payload:
-            return preview.record_text(
-                self.source, self.message, self.start, self.end, self.is_message
-            )
+            return self._text_of(self._part, self.message)
         is_record = isinstance(self._file, StreamFile) and not self.damaged
         if is_record and self._part.children and self.end - self.start <= _LARGEST_PREVIEWED:
             for part in self._part.children():
                 if part.payload:
-                    return preview.record_text(
-                        self.source,
-                        self._file.message,
-                        part.start,
-                        part.end,
-                        self._holds_a_message(part),
-                    )
+                    return self._text_of(part, self._file.message)
         return self._part.value
 
     @property
@@ -123,6 +116,12 @@ class PartItem(TreeItem):
 
     def runs(self) -> list[Run]:
         return [("value", self.start, self.end)] if self._part.inner else super().runs()
+
+    def _text_of(self, payload: Part, type: Message | None) -> str:
+        choices, is_message = self.context.choices, self._holds_a_message(payload)
+        return preview.record_text(
+            self.source, choices, type, payload.start, payload.end, is_message
+        )
 
     def _holds_a_message(self, payload: Part) -> bool:
         file = self._file

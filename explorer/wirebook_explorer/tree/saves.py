@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem, Problems
+from wirebook_explorer.schema.model import Field
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
 from wirebook_explorer.views.basic import Download
@@ -37,29 +38,32 @@ def saves(item: TreeItem) -> Iterator[Download]:
 
 
 def _printers(item: TreeItem) -> _Printers | None:
-    source, (start, end) = item.source, item.content
+    source, (start, end), choices = item.source, item.content, item.preview.choices
     if node := item.node:
         return _Printers(
-            item, partial(protojson.to_json, node), partial(prototext.text_lines, node)
+            item, partial(protojson.to_json, node), partial(prototext.text_lines, node, choices)
         )
     if isinstance(item, FieldItem) and not item.is_message:
         if item.field and item.parent.message:
             alone = Node.of_spans(source, item.parent.message, [item.span])
-            as_json = partial(protojson.field_json, alone, item.field)
-            if alone.cut_value():
-                as_json = partial(protojson.to_json, alone)
+            as_json = partial(_field_json, alone, item.field)
             return _Printers(item, as_json, partial(prototext.text_lines, alone))
-        start, end = item.start, item.end
+        start, end, choices = item.start, item.end, item.parent.preview.choices
     if item.is_message or isinstance(item, FieldItem):
         return _Printers(
             item,
-            lambda _: protojson.guessed_json(source, start, end),
-            lambda: prototext.guessed_lines(source, start, end),
+            lambda _: protojson.guessed_json(source, start, end, choices),
+            lambda: prototext.guessed_lines(source, start, end, choices),
         )
     # A record stands for the message inside its framing.
     is_record = item.label.startswith("[") and item.has_children
     inner = (child for child in item.children if child.is_message) if is_record else ()
     return next(map(_printers, inner), None)
+
+
+def _field_json(alone: Node, field: Field, warn: protojson.Warn) -> Any:
+    printer = protojson.JsonPrinter(warn)
+    return printer.message(alone) if alone.cut_value() else printer.field(alone, field)
 
 
 def _write_json(printers: _Printers) -> Iterator[Piece]:

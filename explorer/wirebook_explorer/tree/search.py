@@ -26,8 +26,8 @@ def search(file: File, root: TreeItem, query: str) -> Job[View]:
         if isinstance(found, Progress):
             yield found
             continue
-        _, source, field, span, is_message = found
-        if wanted.names(field, span) or (not is_message and wanted.is_in(source, field, span)):
+        _, source, field, span, kind = found
+        if wanted.names(field, span) or wanted.is_in(source, field, span, kind):
             places.append(found.place)
             if len(places) >= MAX_MATCHES:
                 break
@@ -58,10 +58,10 @@ class _Query:
             return self.text in field.name.casefold()
         return self.text == paths.unknown_step(span[NUMBER])
 
-    def is_in(self, source: Source, field: Field | None, span: Span) -> bool:
-        kind = field.kind if field else guess.interpretations(source, span)[0]
+    def is_in(self, source: Source, field: Field | None, span: Span, kind: str) -> bool:
+        kind = guess.PACKED.get(kind, kind)
         is_enum = bool(field and (field.enum or field.held_enum))
-        if kind in ("message", "group"):
+        if kind == "message":
             return False
         if not (self.numbers or is_enum or kind in ("string", "bytes")):
             return False

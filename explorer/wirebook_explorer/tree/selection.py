@@ -9,10 +9,10 @@ from wirebook_explorer.schema.model import WIRE_NAMES, EnumValue
 from wirebook_explorer.schema.prose import as_text
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
+from wirebook_explorer.tree.referrers import referrers_of
 from wirebook_explorer.tree.saves import saves
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later, Text
-from wirebook_explorer.wire import preview
 
 _INTERPRETATION_LABELS = {
     "string": "text",
@@ -44,6 +44,8 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "guess": item.guess,
         "interpretations": _interpretations(field) if field else [],
         "detail": _detail(item),
+        "target": target.place if (target := item.target) else None,
+        "referrers": referrers_of(item),
         "saves": list(saves(item)),
     }
 
@@ -73,7 +75,7 @@ def _interpretations(item: FieldItem) -> list[dict[str, Any]]:
         {
             "id": interpretation,
             "label": _INTERPRETATION_LABELS.get(interpretation, interpretation),
-            "value": preview.value_text(item.source, None, item.span, interpretation, width=40),
+            "value": item.parent.preview.value(None, item.span, interpretation, width=40),
             "chosen": interpretation == item.interpretation,
         }
         for interpretation in item.interpretations

@@ -12,7 +12,7 @@ from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.tree.holds import held_message
-from wirebook_explorer.wire import guess
+from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, START, Span, payload
@@ -28,7 +28,8 @@ class Found(NamedTuple):
     source: Source
     field: Field | None
     span: Span
-    is_message: bool
+    kind: str
+    """`message`, the field's own kind, or the interpretation of a field without a schema."""
 
     @property
     def place(self) -> Place:
@@ -36,13 +37,14 @@ class Found(NamedTuple):
 
 
 def sweep(file: File, lens: Lens | None, label: str) -> Iterator[Found | Progress]:
-    count = 0
+    count, choices = 0, lens.choices if lens else Choices()
     for message in file.messages():
         if isinstance(message, Progress):
             yield message
         elif message.is_protobuf:
-            for found in _Sweep(message.source, lens).fields(
-                message.type, message.start, message.end
+            fields = _Sweep(message.source, lens).fields
+            for found in fields(
+                message.type, message.start, message.end, choices.inside(None, message.type)
             ):
                 yield found
                 count += 1
@@ -56,7 +58,9 @@ class _Sweep:
         self._trail: list[tuple[Message | None, int, int]] = []
         """The type and range of each message that the sweep is inside, outermost first."""
 
-    def fields(self, type: Message | None, start: int, end: int) -> Iterator[Found]:
+    def fields(
+        self, type: Message | None, start: int, end: int, choices: Choices
+    ) -> Iterator[Found]:
         source, depth = self._source, len(self._trail)
         self._trail.append((type, start, end))
         while start < end:
@@ -64,13 +68,16 @@ class _Sweep:
             for span in spans:
                 field = field_of(type, span)
                 inner = held_message(field, self._ancestors, self._lens) if field else None
-                is_message = (
-                    bool(inner) if field else guess.interpretations(source, span)[0] == "message"
+                kind = (
+                    "message"
+                    if inner
+                    else field.kind
+                    if field
+                    else choices.interpretation(source, span)
                 )
-                is_message = is_message and depth < MAX_DEPTH
-                yield Found(depth, source, field, span, is_message)
-                if is_message:
-                    yield from self.fields(inner, *payload(span))
+                yield Found(depth, source, field, span, kind)
+                if kind == "message" and depth < MAX_DEPTH:
+                    yield from self.fields(inner, *payload(span), choices.inside(span, inner))
             start = end if damage else spans[-1][END]
         self._trail.pop()
 

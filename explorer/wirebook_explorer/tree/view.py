@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from wirebook_explorer.core.source import Place
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem, descend
 from wirebook_explorer.tree.selection import selection, shown_value
@@ -44,6 +43,15 @@ class _Open:
         if index not in self.below:
             self.below[index] = _Open(self.item.children[index])
         return self.below[index]
+
+    def remake(self) -> None:
+        """Make the items below it afresh. What was expanded stays so, if it still reads alike."""
+        before, self.below = self.below, {}
+        self.item.__dict__.pop("children", None)
+        for index, child in before.items():
+            if (item := self.item.children[index]).type == child.item.type:
+                child.item, self.below[index] = item, child
+                child.remake()
 
 
 class TreeView(View):
@@ -106,14 +114,12 @@ class TreeView(View):
     def read_as(self, place: dict[str, Any], interpretation: str) -> int:
         route, item = descend(self.root, place["start"], place["end"])
         if isinstance(item, FieldItem) and interpretation in item.interpretations:
-            item.context.interpretations[Place(**place)] = interpretation
-            item.read_as(interpretation)
+            item.parent.preview.choices.choose(item.span, interpretation)
+            self._top.remake()
             level = self._top
-            for index in route[:-1]:
-                level = level.open(index)
-            level.below.pop(route[-1], None)
-            if item.has_children:
-                level.open(route[-1])
+            for index in route:
+                if level.item.children[index].has_children:
+                    level = level.open(index)
         return self._total
 
     @property

@@ -6,6 +6,7 @@ import struct
 
 from wirebook_explorer.core.limits import PROBE_FIELDS
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import OVERLONG_VARINT
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Message
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
 from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, unpack
@@ -90,8 +91,18 @@ def _len_interpretations(source: Source, span: Span, head: bytes) -> list[str]:
     return [likeliest, *(other for other in (*possible, "bytes") if other != likeliest)]
 
 
-def number_as(source: Source, span: Span, kind: str) -> int | float:
-    """A VARINT, I32 or I64 field's value under one of its interpretations."""
+def numbers_as(source: Source, span: Span, interpretation: str) -> list[int | float]:
+    """A field's one number, or all those of a packed run, under one of its interpretations."""
+    (start, end), kind = payload(span), PACKED.get(interpretation, interpretation)
+    numbers = unpack(kind, source.read(start, end - start))
+    return list(map(shortest_float32, numbers)) if kind == "float" else numbers
+
+
+def explains_every_byte(source: Source, span: Span, interpretation: str) -> bool:
     start, end = payload(span)
-    value: int | float = unpack(kind, source.read(start, end - start))[0]
-    return shortest_float32(value) if kind == "float" else value
+    if interpretation == "message":
+        return scan(source, start, end)[1] is None
+    if PACKED.get(interpretation) in ("int64", "sint64"):
+        data = source.read(start, end - start)
+        return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)
+    return True

@@ -135,17 +135,42 @@ class Node:
         """Each occurrence's payload, unread. Joined, those of a number field are one packed run."""
         return [Slice(self.source, *payload(span)) for span in self.spans(name)]
 
+    def held_type(self, field: Field) -> Message | None:
+        """The message in one of its bytes fields: by `formats.toml`, or by an Any's URL."""
+        messages = self.type.schema.messages
+        if cases := field.cases:
+            selector = self.type.by_key[cases.by]
+            value = (
+                self.enum_name(cases.by)
+                if selector.enum or selector.held_enum
+                else _case_key(self[cases.by])
+            )
+            return messages.get(cases.messages.get(value, ""))
+        if self.type.full_name == ANY and field.kind == "bytes":
+            return messages.get(self["type_url"].rpartition("/")[2])
+        return field.held_message
+
+    def messages_in(self, field: Field) -> Iterator[Node]:
+        """The messages that a field has, or that its bytes hold. None at all if it is absent."""
+        spans, type = self.spans(field.key), field.message or self.held_type(field)
+        if not spans or not type:
+            return iter(())
+        if field.repeated:
+            return (Node(self.source, type, [span], self.depth + 1) for span in spans)
+        return iter(
+            [Node(self.source, type, spans if field.message else spans[-1:], self.depth + 1)]
+        )
+
     def held(self, name: str, full_name: str | None = None) -> Node:
-        """The message in a bytes field's last value: as named here, or in `formats.toml`."""
-        declared = self.type.by_key[name].held_message
+        """The message in a bytes field's last value: as named here, or by `held_type`."""
+        declared = self.held_type(self.type.by_key[name])
         message = self.type.schema.messages[full_name] if full_name else declared
         assert message, name
         return Node(self.source, message, self.spans(name)[-1:], self.depth + 1)
 
     def unpacked(self) -> Node | None:
         """What this Any holds, when the schemas know its type."""
-        full_name = self["type_url"].rpartition("/")[2]
-        return self.held("value", full_name) if full_name in self.type.schema.messages else None
+        return self.held("value") if self.held_type(self.type.by_key["value"]) else None
 
     @property
     def place(self) -> Place:
@@ -221,6 +246,11 @@ class Node:
 def is_unlisted(field: Field, raw: int) -> bool:
     """Whether a closed enum turns this varint into an unknown field."""
     return field.enum is not None and field.enum.closed and as_int32(raw) not in field.enum.names
+
+
+def _case_key(value: object) -> str:
+    """A value as it is written for a key in `formats.toml`."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def _survives_a_cut(field: Field) -> bool:

@@ -88,12 +88,9 @@ def follow(root: Node, steps: list[tuple[str | None, Any]]) -> tuple[Field | Non
 
 def read(node: Node, field: Field) -> Any:
     """A field's value, with bytes that hold a message read as that message."""
-    if field.held_message is None:
+    if node.type.full_name == ANY or node.held_type(field) is None:
         return node[field.key]
-    if not field.repeated:
-        return node.held(field.key)
-    spans = node.spans(field.key)
-    return [Node(node.source, field.held_message, [span], node.depth + 1) for span in spans]
+    return list(node.messages_in(field)) if field.repeated else node.held(field.key)
 
 
 def _field(node: Node, name: str) -> Field:

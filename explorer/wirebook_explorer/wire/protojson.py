@@ -14,6 +14,7 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess, well_known
+from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan
 from wirebook_explorer.wire.values import shortest_float32, string_value
@@ -38,31 +39,76 @@ SPECIAL_TYPES = {ANY, *_ONE_FIELD} | {
 
 
 def to_json(node: Node, warn: Warn = lambda *_: None) -> Any:
-    if node.unknown():
-        warn(node, "left-out", f"JSON leaves out the unknown fields of {node.type.name}.")
-    if cut := node.cut_value():
-        field, start = cut
-        value = string_value(start) if field.kind == "string" else json_scalar(start)
-        return {**_fields_json(node, warn), "@truncated": {json_key(field): value}}
-    name = node.type.full_name
-    if name == ANY:
-        return _any(node, warn)
-    if name in _ONE_FIELD:
-        return field_json(node, node.type.by_key[_ONE_FIELD[name]], warn)
-    if name == f"{_PACKAGE}Value":
-        if math.isfinite(node["number_value"]):
-            kind = node.which("kind")
-            return kind and field_json(node, node.type.by_key[kind], warn)
-    elif (text := well_known.as_string(node)) is not None:
-        return text
-    if name in SPECIAL_TYPES:
+    return JsonPrinter(warn).message(node)
+
+
+class JsonPrinter:
+    """Turns messages into the dicts, lists and scalars of their ProtoJSON."""
+
+    def __init__(self, warn: Warn = lambda *_: None) -> None:
+        self.warn = warn
+
+    def message(self, node: Node) -> Any:
+        if node.unknown():
+            self.warn(node, "left-out", f"JSON leaves out the unknown fields of {node.type.name}.")
+        if cut := node.cut_value():
+            field, start = cut
+            value = string_value(start) if field.kind == "string" else json_scalar(start)
+            return {**self.fields(node), "@truncated": {json_key(field): value}}
+        return self._well_known(node) if node.type.full_name in SPECIAL_TYPES else self.fields(node)
+
+    def fields(self, node: Node) -> dict[str, Any]:
+        return {json_key(field): self.field(node, field) for field in set_fields(node)}
+
+    def field(self, node: Node, field: Field) -> Any:
+        value = node[field.key]
+        if field.is_map:
+            return {_key(key): self.element(field.element, item) for key, item in value.items()}
+        if field.repeated:
+            return [self.element(field, item) for item in value]
+        return self.element(field, value)
+
+    def element(self, field: Field, value: Any) -> Any:
+        """A singular field's value, or one of a repeated field's."""
+        if isinstance(value, Node):
+            return self.message(value)
+        if field.enum:
+            is_null = field.enum.full_name == f"{_PACKAGE}NullValue"
+            return None if is_null else field.enum.names.get(value, value)
+        if field.kind == "float":
+            value = shortest_float32(value)
+        return str(value) if field.kind.endswith("64") else json_scalar(value)
+
+    def _well_known(self, node: Node) -> Any:
+        name = node.type.full_name
+        if name == ANY:
+            return self._any(node)
+        if name in _ONE_FIELD:
+            return self.field(node, node.type.by_key[_ONE_FIELD[name]])
+        if name == f"{_PACKAGE}Value":
+            if math.isfinite(node["number_value"]):
+                kind = node.which("kind")
+                return kind and self.field(node, node.type.by_key[kind])
+        elif (text := well_known.as_string(node)) is not None:
+            return text
         why = f"A {node.type.name} is out of range for ProtoJSON, so its fields are shown."
-        warn(node, "out-of-range", why)
-    return _fields_json(node, warn)
+        self.warn(node, "out-of-range", why)
+        return self.fields(node)
 
-
-def _fields_json(node: Node, warn: Warn) -> dict[str, Any]:
-    return {json_key(field): field_json(node, field, warn) for field in set_fields(node)}
+    def _any(self, node: Node) -> dict[str, Any]:
+        url, inner = node["type_url"], node.unpacked()
+        if inner is None:
+            if not url and not node["value"]:
+                return {}
+            held = url or "no type"
+            why = f"An Any holds {held}, which these schemas lack, so its value is base64."
+            self.warn(node, "unknown-any", why)
+            return {"@type": url, "value": json_scalar(node["value"])}
+        body = self.message(inner)
+        return {
+            "@type": url,
+            **({"value": body} if inner.type.full_name in SPECIAL_TYPES else body),
+        }
 
 
 def json_key(field: Field) -> str:
@@ -87,28 +133,6 @@ def _is_set(node: Node, field: Field) -> bool:
     return bool(value) or math.copysign(1, value) < 0
 
 
-def field_json(node: Node, field: Field, warn: Warn = lambda *_: None) -> Any:
-    value = node[field.key]
-    if field.message and field.is_map:
-        element = field.message.by_key["value"]
-        return {_key(key): value_json(element, item, warn) for key, item in value.items()}
-    if field.repeated:
-        return [value_json(field, item, warn) for item in value]
-    return value_json(field, value, warn)
-
-
-def value_json(field: Field, value: Any, warn: Warn = lambda *_: None) -> Any:
-    """One element of a field."""
-    if isinstance(value, Node):
-        return to_json(value, warn)
-    if field.enum:
-        is_null = field.enum.full_name == f"{_PACKAGE}NullValue"
-        return None if is_null else field.enum.names.get(value, value)
-    if field.kind == "float":
-        value = shortest_float32(value)
-    return str(value) if field.kind.endswith("64") else json_scalar(value)
-
-
 def json_scalar(value: Any) -> Any:
     """Bytes and non-finite numbers, which JSON lacks, as ProtoJSON spells them."""
     if isinstance(value, bytes):
@@ -122,32 +146,26 @@ def _key(key: object) -> str:
     return str(key).lower() if isinstance(key, bool) else str(key)
 
 
-def _any(node: Node, warn: Warn) -> dict[str, Any]:
-    url, inner = node["type_url"], node.unpacked()
-    if inner is None:
-        if not url and not node["value"]:
-            return {}
-        why = f"An Any holds {url or 'no type'}, which these schemas lack, so its value is base64."
-        warn(node, "unknown-any", why)
-        return {"@type": url, "value": json_scalar(node["value"])}
-    body = to_json(inner, warn)
-    return {"@type": url, **({"value": body} if inner.type.full_name in SPECIAL_TYPES else body)}
-
-
-def guessed_json(source: Source, start: int, end: int, depth: int = 0) -> dict[str, Any]:
+def guessed_json(
+    source: Source, start: int, end: int, choices: Choices | None = None, depth: int = 0
+) -> dict[str, Any]:
     """A message without a schema: by field number, a list where a number repeats."""
+    choices = choices or Choices()
     by_number: dict[str, list[Any]] = {}
     for span in scan(source, start, end)[0]:
-        by_number.setdefault(str(span[NUMBER]), []).append(_guessed(source, span, depth))
+        by_number.setdefault(str(span[NUMBER]), []).append(_guessed(source, span, choices, depth))
     return {key: values if len(values) > 1 else values[0] for key, values in by_number.items()}
 
 
-def _guessed(source: Source, span: Span, depth: int) -> Any:
-    interpretation, (start, end) = guess.interpretations(source, span)[0], payload(span)
+def _guessed(source: Source, span: Span, choices: Choices, depth: int) -> Any:
+    interpretation, (start, end) = choices.whole_interpretation(source, span), payload(span)
     if interpretation == "message" and depth < MAX_DEPTH:
-        return guessed_json(source, start, end, depth + 1)
+        return guessed_json(source, start, end, choices.inside(span, None), depth + 1)
     if interpretation in ("message", "bytes", "string"):
         data = source.read(start, end - start)
         return string_value(data) if interpretation == "string" else json_scalar(data)
-    number = guess.number_as(source, span, interpretation)
-    return str(number) if isinstance(number, int) and abs(number) >= 2**53 else json_scalar(number)
+    numbers = [
+        str(number) if isinstance(number, int) and abs(number) >= 2**53 else json_scalar(number)
+        for number in guess.numbers_as(source, span, interpretation)
+    ]
+    return numbers if interpretation in guess.PACKED else numbers[0]

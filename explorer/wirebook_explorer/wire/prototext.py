@@ -8,14 +8,16 @@ them back.
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Callable, Iterator
+from typing import Any, TypeAlias
 
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, Field
 from wirebook_explorer.wire import guess, message_set
+from wirebook_explorer.wire.choices import Choices
+from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import set_fields
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, is_cut, payload, scan
@@ -28,32 +30,56 @@ _ESCAPES = {code: f"\\{code:03o}" for code in (*range(0x20), *range(0x7F, 0x100)
 }
 
 
-def text_lines(node: Node, indent: str = "") -> Iterator[str]:
+Remark: TypeAlias = Callable[[Scope, Field, Any], str | None]
+"""What to say about one value of a field, in a comment on its line."""
+
+
+def text_lines(
+    node: Node, choices: Choices | None = None, remark: Remark | None = None
+) -> Iterator[str]:
+    return _lines(Scope(node), "", choices or Choices(), remark)
+
+
+def _lines(scope: Scope, indent: str, choices: Choices, remark: Remark | None) -> Iterator[str]:
+    def block(name: str, inner: Node) -> Iterator[str]:
+        return _block(name, _lines(Scope(inner, scope), indent + "  ", choices, remark), indent)
+
+    node = scope.node
     inner = node.unpacked() if node.type.full_name == ANY and not node.unknown() else None
     if inner and node["type_url"] == (url := f"type.googleapis.com/{inner.type.full_name}"):
-        yield from _block(f"[{url}]", text_lines(inner, indent + "  "), indent)
+        yield from block(f"[{url}]", inner)
         return
     for field in set_fields(node):
         for value in _values(node, field):
             if isinstance(value, Node):
-                yield from _block(text_name(field), text_lines(value, indent + "  "), indent)
+                yield from block(text_name(field), value)
             else:
-                yield f"{indent}{field.key}: {literal(field, value)}"
+                comment = remark and remark(scope, field, value)
+                line = f"{indent}{field.key}: {literal(field, value)}"
+                yield f"{line}  # {comment}" if comment else line
     if cut := node.cut_value():
         field, start = cut
         yield f"{indent}# Truncated: {field.key}: {literal(field, start)}"
     if node.unknown():
         yield indent + UNKNOWN_FIELDS_HEADING
     for span in node.unknown():
-        yield from _guessed(node.source, span, indent + "# ", node.depth)
+        yield from _guessed(
+            node.source, span, choices.inside(None, node.type), indent + "# ", node.depth
+        )
 
 
 def guessed_lines(
-    source: Source, start: int, end: int, indent: str = "", depth: int = 0
+    source: Source,
+    start: int,
+    end: int,
+    choices: Choices | None = None,
+    indent: str = "",
+    depth: int = 0,
 ) -> Iterator[str]:
     """A message without a schema, by field number."""
+    choices = choices or Choices()
     for span in scan(source, start, end)[0]:
-        yield from _guessed(source, span, indent, depth)
+        yield from _guessed(source, span, choices, indent, depth)
 
 
 def literal(field: Field, value: Any) -> str:
@@ -109,22 +135,29 @@ def _block(name: str, lines: Iterator[str], indent: str, brackets: str = "{}") -
     yield f"{indent}{brackets[1]}"
 
 
-def _guessed(source: Source, span: Span, indent: str, depth: int) -> Iterator[str]:
-    """Each wire type has a spelling of its own, so that the text gives back the same bytes."""
-    interpretation, (start, end) = guess.interpretations(source, span)[0], payload(span)
+def _guessed(
+    source: Source, span: Span, choices: Choices, indent: str, depth: int
+) -> Iterator[str]:
+    """Each wire type has a spelling of its own, so that the likeliest gives back the same bytes."""
+    interpretation, (start, end) = choices.whole_interpretation(source, span), payload(span)
     number, is_group = span[NUMBER], span[WIRE_TYPE] == SGROUP
     is_message = interpretation == "message" and depth < MAX_DEPTH
     if is_message and (is_group or is_cut(span) or _is_as_written(source, start, end)):
-        lines = guessed_lines(source, start, end, indent + "  ", depth + 1)
+        lines = guessed_lines(
+            source, start, end, choices.inside(span, None), indent + "  ", depth + 1
+        )
         yield from _block(str(number), lines, indent, "<>" if is_group else "{}")
     elif interpretation in ("message", "bytes", "string"):
         data = source.read(start, end - start)
         yield f"{indent}{number}: {quoted(data, as_text=interpretation == 'string')}"
-    elif "fixed" in interpretation:
+    elif interpretation in guess.PACKED:
+        yield f"{indent}{number}: {guess.numbers_as(source, span, interpretation)}"
+    elif interpretation.startswith("fixed"):
         yield f"{indent}{number}: 0x{source.read(start, end - start)[::-1].hex()}"
     else:
         suffix = "f" if interpretation == "float" else ""
-        yield f"{indent}{number}: {guess.number_as(source, span, interpretation)}{suffix}"
+        (value,) = guess.numbers_as(source, span, interpretation)
+        yield f"{indent}{number}: {str(value).lower()}{suffix}"
 
 
 def _is_as_written(source: Source, start: int, end: int) -> bool:

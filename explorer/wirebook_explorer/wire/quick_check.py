@@ -12,13 +12,12 @@ from typing import Any
 
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import OVERLONG_VARINT, VarintTooLongError, read_varint
 from wirebook_explorer.schema.formats import Rule
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.values import FIXED_SIZES
 
-OVERLONG_VARINT = re.compile(rb"[\x80-\xff]{10}")
 _LARGEST_BYTES = 2**14
 
 # What a field's value needs, with the argument that goes with it in brackets.

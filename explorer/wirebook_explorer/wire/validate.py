@@ -8,10 +8,12 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.problems import Problem, Problems, Severity
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.varint import OVERLONG_VARINT
 from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, WIRE_NAMES, Field, Message
 from wirebook_explorer.wire import message_set, paths
+from wirebook_explorer.wire.declared.references import dangling, may_refer
 from wirebook_explorer.wire.node import ANY, Node, is_unlisted
-from wirebook_explorer.wire.quick_check import OVERLONG_VARINT, QuickCheck
+from wirebook_explorer.wire.quick_check import QuickCheck
 from wirebook_explorer.wire.recovery.causes import explain, explain_gap
 from wirebook_explorer.wire.recovery.resumption import ZERO_RUN
 from wirebook_explorer.wire.recovery.salvage import Gap, scan_past_damage
@@ -36,14 +38,21 @@ class Validator:
     def __init__(self, source: Source, problems: Problems) -> None:
         self.source, self._problems = source, problems
         self._warned: set[tuple[str, int]] = set()
-        self._end = 0
+        self._end = self._errors = 0
         self._quick = QuickCheck(source)
 
     def check(self, type: Message | None, start: int, end: int, path: str = "") -> Job[None]:
         """Check the message in `start..end`. Without a type, only its own fields' framing."""
-        self._end = end
+        self._end, errors_before = end, self._errors
         if not (type and self._quick.count(type, start, end, 0) is not None):
             yield from self._message(type, start, end, path, 0, cut=False)
+        # In a damaged message, a reference to what was lost is only a consequence.
+        if type and may_refer(type) and self._errors == errors_before:
+            for found in dangling(Node.over(self.source, type, start, end), path):
+                if isinstance(found, Progress):
+                    yield found
+                else:
+                    self._problems.add(found)
 
     def _message(
         self, type: Message | None, start: int, end: int, path: str, depth: int, *, cut: bool
@@ -208,6 +217,7 @@ class Validator:
     def _report(
         self, offset: int, code: str, text: str, path: str, severity: Severity = "error"
     ) -> None:
+        self._errors += severity == "error"
         self._problems.add(
             Problem.at(self.source, offset, code, text, severity=severity, path=path)
         )

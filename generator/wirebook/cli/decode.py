@@ -21,6 +21,7 @@ Examples:
   wirebook decode graph.pb --to text
   wirebook decode train.tfrecord.gz | head -n 3
   wirebook decode graph.pbtxt --to bytes > graph.pb
+  wirebook decode cpu.pprof --schemas docs --resolve
   echo CJYB | wirebook decode -""",
 )
 @input_options
@@ -31,18 +32,28 @@ Examples:
     help="json (default): ProtoJSON, a line for each message. text: text format. "
     "bytes: the binary encoding, unwrapped.",
 )
-def command(input: Input, to: str) -> None:
+@click.option(
+    "--resolve",
+    is_flag=True,
+    help="Follow formats.toml: print each reference as its target, each held message as an "
+    "object, and times, sizes and the like as people write them. In text format, as comments.",
+)
+def command(input: Input, to: str, resolve: bool) -> None:
     """Print a file's messages.
 
     PATH is a file, a folder, an archive, or - for standard input. From a damaged file, all that
     survives is printed, and the exit status is 1.
     """
+    if to == "bytes" and resolve:
+        raise click.UsageError(
+            "--resolve changes how values are written: use it with json or text."
+        )
     if to == "bytes" and sys.stdout.isatty():
         raise click.UsageError("--to bytes writes binary data: redirect it to a file or a pipe.")
     document, warnings = input.open(), []
     settle_what_is_read(document, to)
     with progress_bar() as watch:
-        for piece in printed(document.files, to):
+        for piece in printed(document.files, to, resolve=resolve):
             if isinstance(piece, bytes):
                 sys.stdout.buffer.write(piece)
             elif isinstance(piece, Problem):

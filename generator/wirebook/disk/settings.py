@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -104,6 +104,19 @@ class Table:
         value: float | _Default = self._get(key, default, float, int)
         return value
 
+    def scalar(self, key: str, default: _Default) -> str | float | bool | _Default:
+        value: str | float | bool | _Default = self._get(key, default, str, int, float, bool)
+        return value
+
+    def is_table(self, key: str) -> bool:
+        return isinstance(self._values.get(key), dict)
+
+    def text_or_texts(self, key: str) -> list[str]:
+        """Given as `key = "x"` or as `key = ["x", "y"]`."""
+        if isinstance(self._values.get(key), list):
+            return self.texts(key)
+        return [] if (one := self.text(key, None)) is None else [one]
+
     def texts(self, key: str) -> list[str]:
         return [value for _, value in self._elements(key, str)]
 
@@ -133,14 +146,19 @@ class Table:
             for index, value in self._elements(key, str, dict)
         ]
 
-    def dotted(self) -> Iterator[tuple[str, Table, str]]:
-        """Each value's whole name, its table and its key there: `a.b = 1` is as `"a.b" = 1`."""
-        for key, value in self._values.items():
-            if isinstance(value, dict):
-                for name, table, last in self.table(key).dotted():
-                    yield f"{key}.{name}", table, last
+    def dotted(
+        self, is_start: Callable[[str], bool], prefix: str = ""
+    ) -> Iterator[tuple[str, Table, str]]:
+        """Each value's whole name, its table and its key there: `a.b = 1` is as `"a.b" = 1`.
+
+        A table is part of a name if that `is_start` of a longer one, and otherwise it is the value.
+        """
+        for key in self:
+            if self.is_table(key) and is_start(prefix + key):
+                yield from self.table(key).dotted(is_start, f"{prefix}{key}.")
             else:
-                yield key, self, key
+                self._asked[key] = None
+                yield prefix + key, self, key
 
     def diagnostic(self, message: str, *key: str | int) -> Diagnostic:
         """A message placed at a key, at an element `(key, index)`, or at the table itself."""

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from wirebook.disk import settings
+from wirebook.disk.locations import builtin_formats
 from wirebook.disk.settings import Table
-from wirebook.errors import suggestion
-from wirebook.schema.rules import INTEGER_KINDS, read_rule
+from wirebook.schema.declarations import exists, read_declarations
+from wirebook.schema.rules import read_rule
+from wirebook_explorer.core.problems import ChoiceError
+from wirebook_explorer.identify.candidates import HEAD_BYTES
+from wirebook_explorer.identify.registry import layers_named
 from wirebook_explorer.schema.formats import CONTAINERS, Format, Rule
 from wirebook_explorer.schema.model import Schema
 
@@ -18,29 +21,17 @@ _TAKEN_IDS = ("protobuf", "unknown")
 
 
 def apply_formats(path: Path, schema: Schema) -> None:
-    """Add the file's formats and `holds` to a linked schema."""
+    """Add the file's formats and declarations to a linked schema."""
     top = settings.read(path)
-    _read_holds(top.table("holds"), schema)
+    read_declarations(top, schema)
     for table in top.tables("format"):
         declared = _read_format(table, schema)
         if schema.formats.setdefault(declared.id, declared) is not declared and declared.id:
             table.complain(f'two formats have the id "{declared.id}"', "id")
     top.finish()
-
-
-def _read_holds(holds: Table, schema: Schema) -> None:
-    for name, table, key in holds.dotted():
-        held = table.text(key, None)
-        if not _exists(table, name, "field", schema.fields, key) or held is None:
-            continue
-        field = schema.fields[name]
-        if field.kind == "bytes" or field.kind in INTEGER_KINDS:
-            is_bytes = field.kind == "bytes"
-            what, known = ("message", schema.messages) if is_bytes else ("enum", schema.enums)
-            field.holds = held if _exists(table, held, what, known, key) else None
-        else:
-            reason = "only an integer can hold an enum, and only bytes a message"
-            table.complain(f"{name} is {field.type_label}: {reason}", key)
+    if any(format.lens for format in schema.formats.values()):
+        # Lenses follow the built-in references, so a site that borrows one gets those that suit it.
+        read_declarations(settings.read(builtin_formats()), schema, only="refers")
 
 
 def _read_format(table: Table, schema: Schema) -> Format:
@@ -49,7 +40,7 @@ def _read_format(table: Table, schema: Schema) -> Format:
         table.complain(f'the id "{identifier}" is kept for files that fit no format', "id")
     elif identifier and not _ID.fullmatch(identifier):
         table.complain(f'the id "{identifier}" may have only letters, digits, "-" and "_"', "id")
-    lens = table.text("lens", None)
+    lens, container = table.text("lens", None), table.choice("container", CONTAINERS, "message")
 
     def read_rules(key: str) -> list[Rule]:
         rules = (read_rule(rule, schema, has_lens=bool(lens)) for rule in table.tables(key))
@@ -60,7 +51,9 @@ def _read_format(table: Table, schema: Schema) -> Format:
         title=table.text("title", "") or identifier,
         description=table.text("description", "").strip(),
         messages=_read_messages(table, schema),
-        container=table.choice("container", CONTAINERS, "message"),
+        container=container,
+        signature=_read_signature(table),
+        layers=_read_layers(table, container),
         names=table.texts("names"),
         page=table.text("page", None),
         lens=lens,
@@ -71,7 +64,7 @@ def _read_format(table: Table, schema: Schema) -> Format:
         signs=read_rules("signs"),
     )
     if declared.header is not None:
-        _exists(table, declared.header, "message", schema.messages, "header")
+        exists(table, declared.header, "message", schema.messages, "header")
     _check_container(table, declared)
     return declared
 
@@ -79,7 +72,7 @@ def _read_format(table: Table, schema: Schema) -> Format:
 def _read_messages(table: Table, schema: Schema) -> list[str]:
     key, names = table.one_or_more("message", "messages")
     for index, name in enumerate(names):
-        _exists(table, name, "message", schema.messages, key, index)
+        exists(table, name, "message", schema.messages, key, index)
     return names
 
 
@@ -97,7 +90,28 @@ def _check_container(table: Table, declared: Format) -> None:
         table.complain('a format needs "message", the full name of its root message')
 
 
-def _exists(table: Table, name: str, what: str, known: Iterable[str], *key: str | int) -> bool:
-    if name not in known:
-        table.complain(f'there is no {what} "{name}"{suggestion(name, known)}', *key)
-    return name in known
+def _read_signature(table: Table) -> str:
+    text = table.text("signature", "")
+    try:
+        signature = bytes.fromhex(text)
+    except ValueError:
+        table.complain(
+            f'"signature" must be pairs of hex digits, as in "50 4B", not "{text}"', "signature"
+        )
+        return ""
+    if len(signature) > HEAD_BYTES:
+        table.complain(f'"signature" may have at most {HEAD_BYTES:,} bytes', "signature")
+    return signature.hex()
+
+
+def _read_layers(table: Table, container: str) -> list[str]:
+    try:
+        names = [layer.name for layer in layers_named(table.texts("layers"))]
+        if names and container != "message" and names[-1] != container:
+            names = [layer.name for layer in layers_named([*names, container])]
+    except ChoiceError as error:
+        table.complain(f'"layers" is wrong. {str(error).removesuffix(".")}', "layers")
+        return []
+    if names and names[-1] in CONTAINERS and names[-1] != container:
+        table.complain(f'a {names[-1]} is declared with container = "{names[-1]}"', "layers")
+    return names

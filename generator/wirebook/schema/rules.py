@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 
 from wirebook.disk.settings import Table
@@ -14,9 +15,9 @@ INTEGER_KINDS = frozenset(
     for encoding in ("int", "uint", "sint", "fixed", "sfixed")
     for bits in (32, 64)
 )
-_NUMBER_KINDS = INTEGER_KINDS | {"float", "double"}
-_TAKES_ONE_FIELD = ("pattern", "range", "listed", "selects")
-_CONDITIONS = "required, pattern, minimum or maximum, listed, selects, same_count, check"
+NUMBER_KINDS = INTEGER_KINDS | {"float", "double"}
+_TAKES_ONE_FIELD = ("pattern", "range", "listed", "first", "selects")
+_CONDITIONS = "required, pattern, minimum or maximum, listed, first, selects, same_count, check"
 
 
 def read_rule(table: Table, schema: Schema, *, has_lens: bool) -> Rule | None:
@@ -30,6 +31,7 @@ def read_rule(table: Table, schema: Schema, *, has_lens: bool) -> Rule | None:
         minimum=table.number("minimum", None),
         maximum=table.number("maximum", None),
         choices={name: choices.text(name, "") for name in choices},
+        first=table.scalar("first", ""),
         check=table.text("check", ""),
     )
     stated = {
@@ -37,6 +39,7 @@ def read_rule(table: Table, schema: Schema, *, has_lens: bool) -> Rule | None:
         "pattern": "pattern" in table,
         "range": "minimum" in table or "maximum" in table,
         "listed": table.flag("listed"),
+        "first": "first" in table,
         "selects": "selects" in table,
         "same_count": table.flag("same_count"),
         "check": "check" in table,
@@ -83,17 +86,38 @@ def _mistake(rule: Rule, fields: list[Field], schema: Schema, has_lens: bool) ->
             return f"a pattern needs a string field, and {described}"
         case "pattern":
             return _pattern_mistake(rule.pattern)
-        case "range" if first.kind not in _NUMBER_KINDS:
+        case "range" if first.kind not in NUMBER_KINDS:
             return f"a minimum or maximum needs a number field, and {described}"
         case "range" if rule.minimum is not None and rule.maximum is not None:
             return "the minimum is above the maximum" if rule.minimum > rule.maximum else None
         case "listed" | "selects" if _enum_of(first, schema) is None:
             return f"a {rule.kind} rule needs an enum, or an integer in [holds], and {described}"
+        case "first" if not first.repeated or first.type_name in schema.messages:
+            return f"a first element needs a repeated number, string or enum, and {described}"
+        case "first":
+            return value_mistake(rule.first, first)
         case "same_count" if len(fields) < 2:
             return "a same_count rule needs two or more fields"
         case "check" if not has_lens:
             return f'the check "{rule.check}" is part of a lens, and this format has none'
     return None
+
+
+def value_mistake(value: object, field: Field) -> str | None:
+    """Why something written in `formats.toml` cannot be a value of the field, if it cannot."""
+    if enum := field.enum or field.held_enum:
+        hint = suggestion(str(value), enum.numbers)
+        return None if value in enum.numbers else f'{enum.full_name} has no value "{value}"{hint}'
+    types = {
+        "string": (str,),
+        "bytes": (str,),
+        "bool": (bool,),
+        "float": (int, float),
+        "double": (int, float),
+    }
+    if type(value) in types.get(field.kind, (int,)):
+        return None
+    return f"{json.dumps(value)} is no value of {field.full_name}, which is {field.type_label}"
 
 
 def _pattern_mistake(pattern: str) -> str | None:

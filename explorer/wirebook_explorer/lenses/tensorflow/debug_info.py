@@ -8,6 +8,7 @@ from functools import cached_property
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.views.basic import Fact
+from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import Node
 
 NEEDS = (
@@ -41,7 +42,7 @@ class DebugInfo:
     """A GraphDebugInfo, in either of its layouts: traces by name, or shared frames by id."""
 
     def __init__(self, root: Node) -> None:
-        self.root = root
+        self.root, self._scope = root, Scope(root)
 
     @cached_property
     def files(self) -> list[str]:
@@ -50,15 +51,11 @@ class DebugInfo:
     @cached_property
     def traces(self) -> dict[str, Node]:
         """By `node@function`, where the main graph is the function without a name."""
-        by_id = self.root["traces_by_id"]
+        entries = self.root.entries("name_to_trace_id").items()
         shared = {
-            key: by_id[id] for key, id in self.root["name_to_trace_id"].items() if id in by_id
+            key: trace for key, entry in entries for trace in self._scope.followed(entry, "value")
         }
         return {**self.root["traces"], **shared}
-
-    @cached_property
-    def _frames_by_id(self) -> dict[int, Node]:
-        return dict(self.root["frames_by_id"])
 
     def frames_of(self, node: str, function: str) -> list[Frame]:
         keys = [f"{node}@{function}"] if function else [f"{node}@", node]
@@ -67,12 +64,11 @@ class DebugInfo:
     def frames(self, key: str) -> list[Frame]:
         """A trace's frames, innermost first. The newer layout stores them the other way round."""
         trace = self.traces[key]
-        shared = [self._frames_by_id[id] for id in trace["frame_id"] if id in self._frames_by_id]
+        shared = self._scope.followed(trace, "frame_id")
         return [self._frame(frame) for frame in shared[::-1] or trace.each("file_line_cols")]
 
     def _frame(self, frame: Node) -> Frame:
-        index = frame["file_index"]
-        file = self.files[index] if 0 <= index < len(self.files) else "unknown file"
+        [file] = self._scope.followed(frame, "file_index") or ["unknown file"]
         return Frame(file, frame["line"], frame["func"], frame["code"], frame.place)
 
 

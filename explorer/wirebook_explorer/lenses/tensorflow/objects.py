@@ -12,6 +12,7 @@ from wirebook_explorer.lenses.models.model import Body, Port
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage
 from wirebook_explorer.lenses.tensorflow import notation
+from wirebook_explorer.lenses.tensorflow.checkpoint.objects import object_numbered
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import Checkpoint
 from wirebook_explorer.lenses.tensorflow.training import variable_usage
 from wirebook_explorer.lenses.tensorflow.variables import Variable
@@ -20,6 +21,7 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
 from wirebook_explorer.views.outline import Branch, Outline
 from wirebook_explorer.views.tensor import TensorView
+from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import Node
 
 _TRACKABLE = "tensorflow.TrackableObjectGraph.TrackableObject"
@@ -62,9 +64,9 @@ class Objects:
     def __init__(
         self, meta_graph: Node, functions: Mapping[str, Body], checkpoint: Checkpoint | None
     ) -> None:
-        self._meta_graph, self._functions, self._checkpoint = meta_graph, functions, checkpoint
+        self._functions, self._checkpoint = functions, checkpoint
         self._graph: Node = meta_graph["object_graph_def"]
-        self._count = len(self._graph.spans("nodes"))
+        self._scope = Scope(self._graph, Scope(meta_graph))
 
     def outline(self) -> Outline:
         return Outline("Objects", self._branch("root", 0, self._graph))
@@ -121,25 +123,25 @@ class Objects:
         return list(self._traces[function]["bound_inputs"]) if function in self._traces else []
 
     def _object(self, number: int) -> Node | None:
-        return self._graph.element("nodes", number) if 0 <= number < self._count else None
+        return object_numbered(self._scope, number)
 
     @cached_property
     def _traces(self) -> dict[str, Node]:
         return dict(self._graph["concrete_functions"])
 
     @cached_property
-    def _saved(self) -> tuple[Node | None, dict[str, Tensor]]:
+    def _saved(self) -> tuple[Scope | None, dict[str, Tensor]]:
         if self._checkpoint is None:
             return None, {}
         tensors = {tensor.name: tensor for tensor in self._checkpoint.tensors()}
-        return self._checkpoint.object_graph(), tensors
+        graph = self._checkpoint.object_graph()
+        return Scope(graph) if graph else None, tensors
 
     def _value(self, number: int) -> Tensor | None:
         """A variable's saved value. Its key is in the checkpoint's own copy of the object graph."""
         graph, tensors = self._saved
-        if graph is None or not 0 <= number < len(graph.spans("nodes")):
-            return None
-        attributes = graph.element("nodes", number).each("attributes")
+        saved = graph and object_numbered(graph, number)
+        attributes = saved.each("attributes") if saved else ()
         keys = (each["checkpoint_key"] for each in attributes if each["name"] == "VARIABLE_VALUE")
         return tensors.get(next(keys, ""))
 
@@ -191,8 +193,8 @@ class Objects:
                 return "function", self._call(names[0])
             return "function", counted(len(names), "trace")
         if kind == "asset":
-            index, files = saved[kind]["asset_file_def_index"], self._meta_graph["asset_file_def"]
-            return kind, files[index]["filename"] if 0 <= index < len(files) else ""
+            files = self._scope.followed(saved[kind], "asset_file_def_index")
+            return kind, files[0]["filename"] if files else ""
         if kind == "constant":
             return kind, saved[kind]["operation"]
         if kind == "captured_tensor":

@@ -15,6 +15,7 @@ import numpy as np
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.columns.numbers import Array, varints_at
+from wirebook_explorer.wire.declared.references import may_refer
 from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.values import FIXED_SIZES
 
@@ -128,11 +129,12 @@ class Walker:
 
 @lru_cache(maxsize=1024)
 def _fields_by_tag(type: Message) -> dict[int, Field]:
-    """The fields that can be walked: not groups, or bytes that hold a message."""
+    """The fields that can be walked: not groups, references, or bytes that hold a message."""
     return {
         field.number << 3 | wire_type: field
         for field in type.by_number.values()
         if field.kind != "group" and not field.held_message and field.type_name != ANY
+        if field.message or field.key not in may_refer(type)
         for wire_type in range(8)
         if field.accepted >> wire_type & 1
     }

@@ -27,8 +27,9 @@ def read_columns(
 
     `data` is contiguous uint8, with 16 bytes to spare after every record. A record is left out if,
     at any depth, it has damage, an unknown field, a string that is not UTF-8, a missing required
-    field, a group, an Any, bytes that hold a message, or anything that merges or overrides: a
-    singular field, a oneof or a map key met twice. So is one that would be slower this way.
+    field, a group, an Any, bytes that hold a message, a declared reference, or anything that merges
+    or overrides: a singular field, a oneof or a map key met twice. So is one that would be slower
+    this way.
 
     The job yields `pause` between its steps.
     """

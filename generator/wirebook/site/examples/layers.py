@@ -14,6 +14,7 @@ from wirebook_explorer.core.wording import listed
 from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.identify.registry import LAYERS
 from wirebook_explorer.layers.base import Wrapper
+from wirebook_explorer.layers.signature import Signature
 from wirebook_explorer.lenses import load_lens
 from wirebook_explorer.schema.formats import Format
 from wirebook_explorer.schema.model import Schema
@@ -27,11 +28,15 @@ def write(text: Text, schema: Schema, message: str, layers: Sequence[str]) -> di
 
     `layers` are outermost first, as `wirebook inspect` lists them.
     """
+    known = dict(WRITTEN)
+    for format in schema.formats.values():
+        if format.signature and message in format.messages:
+            known.setdefault(Signature.name, Signature(bytes.fromhex(format.signature)))
     for layer in layers:
-        if layer not in WRITTEN:
-            raise ContentError(unknown("layer", layer, WRITTEN))
-    wrappers = [each for each in map(WRITTEN.get, layers) if isinstance(each, Wrapper)]
-    if any(not isinstance(WRITTEN[layer], Wrapper) for layer in layers[:-1]):
+        if layer not in known:
+            raise ContentError(unknown("layer", layer, known))
+    wrappers = [each for each in map(known.get, layers) if isinstance(each, Wrapper)]
+    if any(not isinstance(known[layer], Wrapper) for layer in layers[:-1]):
         raise ContentError(f"layers go outermost first, and only the last may be `{layers[0]}`")
     files = _innermost(text, schema, message, layers[-1] if layers else "")
     for wrapper in reversed(wrappers):

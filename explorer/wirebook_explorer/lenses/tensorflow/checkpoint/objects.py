@@ -12,6 +12,7 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Text
 from wirebook_explorer.views.outline import Branch, Outline
 from wirebook_explorer.views.tensor import TensorView
+from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import Node
 
 _OBJECT = f"{OBJECT_GRAPH}.TrackableObject"
@@ -29,6 +30,14 @@ def objects_view(checkpoint: Checkpoint) -> View:
     if graph is None or not graph.has("nodes"):
         return Text("The object graph cannot be read.", "warning")
     return Outline("Objects", _Objects(graph, checkpoint.tensors()).branch("root", 0, graph))
+
+
+def object_numbered(graph: Scope, number: int) -> Node | None:
+    """What a node id refers to, in a checkpoint's object graph or in a SavedModel's."""
+    target = graph.follow(
+        graph.node.type.schema.fields[f"{_OBJECT}.ObjectReference.node_id"], number
+    )
+    return target.value if target else None
 
 
 def _holders(nodes: list[Node]) -> set[int]:
@@ -50,14 +59,13 @@ def _holders(nodes: list[Node]) -> set[int]:
 
 class _Objects:
     def __init__(self, graph: Node, tensors: list[Tensor]) -> None:
-        self._nodes: list[Node] = graph["nodes"]
+        self._scope = Scope(graph)
         self._tensors = {tensor.name: tensor for tensor in tensors}
-        self._holders = _holders(self._nodes)
+        self._holders = _holders(graph["nodes"])
 
     def branch(self, label: str, number: int, reference: Node) -> Branch:
-        if not 0 <= number < len(self._nodes):
+        if (node := object_numbered(self._scope, number)) is None:
             return Branch(label, "", f"there is no object {number}", reference.place, muted=True)
-        node = self._nodes[number]
         has_others = node.has("children") or node.has("slot_variables")
         if number and len(node.spans("attributes")) == 1 and not has_others:
             return self._value(label, node["attributes"][0])
@@ -83,6 +91,7 @@ class _Objects:
     def _slot(self, slot: Node) -> Branch:
         """An optimiser's own state for one variable, named after that variable's key."""
         number = slot["original_variable_node_id"]
-        saved = self._nodes[number]["attributes"] if 0 <= number < len(self._nodes) else []
+        original = object_numbered(self._scope, number)
+        saved = original["attributes"] if original else []
         owner = saved[0]["checkpoint_key"].partition("/.ATTRIBUTES")[0] if saved else number
         return self.branch(f"{slot['slot_name']} of {owner}", slot["slot_variable_node_id"], slot)

@@ -63,7 +63,7 @@ class ExamplesLens(Lens):
     def overview(self) -> Job[View | None]:
         yield from ()
         if not self._has_features:
-            return records_view(self.files)
+            return records_view(self.files, self.choices)
         if self._is_lone:
             return detail.features_table(self.file.root)
         self._records.sample()

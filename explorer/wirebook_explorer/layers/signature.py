@@ -1,0 +1,28 @@
+"""The fixed bytes that a format declares to come before its message."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from wirebook_explorer.core.source import Excerpt, Source
+from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
+
+
+@dataclass
+class Signature(Wrapper):
+    """It comes from `formats.toml` and not from the registry, so it is never asked for by name."""
+
+    data: bytes
+
+    name = "signature"
+    reason = "It starts with the signature of its format."
+
+    def recognise(self, source: Source, head: bytes) -> Likelihood | None:
+        return Likelihood.LIKELY if head.startswith(self.data) else None
+
+    def unwrap(self, source: Source) -> Unwrapped:
+        rest = Excerpt(source, len(self.data), source.size, source.name, self.name)
+        return Unwrapped(self, rest, likelihood=Likelihood.LIKELY)
+
+    def wrap(self, data: bytes) -> bytes:
+        return self.data + data

@@ -1,0 +1,52 @@
+"""How the user has chosen to read fields that no schema describes."""
+
+from __future__ import annotations
+
+from wirebook_explorer.core.source import Source
+from wirebook_explorer.schema.model import Message
+from wirebook_explorer.wire.guess import explains_every_byte, interpretations
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
+
+_Path = tuple[str | int, ...]
+
+
+class Choices:
+    """A document's choices, as they apply to the fields of one message in it.
+
+    A choice is about a field and not an occurrence, so it holds in every element and record. A
+    field is known by the numbers that lead to it from the root, or from the nearest known type.
+    """
+
+    def __init__(self, chosen: dict[_Path, str] | None = None, path: _Path = ()) -> None:
+        self._chosen = {} if chosen is None else chosen
+        self._path = path
+
+    @property
+    def state(self) -> frozenset[tuple[_Path, str]]:
+        """It changes whenever any choice in the document does."""
+        return frozenset(self._chosen.items())
+
+    def inside(self, span: Span | None, type: Message | None) -> Choices:
+        """Those for the message in one of its fields. Without a span, for a root or a record."""
+        path = (type.full_name,) if type else (*self._path, span[NUMBER]) if span else ()
+        return Choices(self._chosen, path)
+
+    def choose(self, span: Span, interpretation: str) -> None:
+        self._chosen[self._key(span)] = interpretation
+
+    def interpretation(self, source: Source, span: Span) -> str:
+        """The chosen one, where this occurrence's size allows it; otherwise the likeliest."""
+        possible, chosen = interpretations(source, span), self._chosen.get(self._key(span))
+        return chosen if chosen in possible else possible[0]
+
+    def whole_interpretation(self, source: Source, span: Span) -> str:
+        """For saving: the same, unless the choice would leave out some of this occurrence."""
+        interpretation = self.interpretation(source, span)
+        if self._key(span) in self._chosen and not explains_every_byte(
+            source, span, interpretation
+        ):
+            return interpretations(source, span)[0]
+        return interpretation
+
+    def _key(self, span: Span) -> _Path:
+        return (*self._path, span[NUMBER], span[WIRE_TYPE])

@@ -1,0 +1,1 @@
+"""Following what `formats.toml` declares about values: references, notations and labels."""
