@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -88,6 +89,12 @@ class Body(ABC):
     def node(self, index: int) -> Node:
         return self.owner.element(self.field, index)
 
+    def index_of(self, node: Node) -> int | None:
+        """The index of a node, if it is one of these."""
+        place = node.place
+        index = bisect_left(range(len(self)), place.start, key=lambda at: self.node(at).place.start)
+        return index if index < len(self) and self.node(index).place == place else None
+
     def target(self, index: int) -> Target:
         return Target(self.node(index).place, partial(self.detail, index))
 
@@ -138,6 +145,14 @@ class Model(ABC):
     @abstractmethod
     def origin(self) -> list[View]:
         """What wrote it, and for which versions."""
+
+    def detail_of(self, node: Node) -> View | None:
+        """The detail of a node, with its links, if it is one of this model's."""
+        for body in (self.main, *self.others):
+            index = body.index_of(node)
+            if index is not None:
+                return body.detail(index)
+        return None
 
     def notes(self) -> list[View]:
         """Whatever else it says of itself, which comes last."""

@@ -17,7 +17,7 @@ from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_typ
 from wirebook_explorer.lenses.onnx import nodes, notation
 from wirebook_explorer.lenses.onnx.conventions import WithExternalData
 from wirebook_explorer.lenses.onnx.nodes import FunctionKey, Nodes
-from wirebook_explorer.lenses.onnx.scope import Scope
+from wirebook_explorer.lenses.onnx.scope import Scope, Value
 from wirebook_explorer.lenses.onnx.tensor import SPARSE_TENSOR, TENSOR
 from wirebook_explorer.lenses.onnx.usage import usages
 from wirebook_explorer.tensors.tensor import Tensor
@@ -52,6 +52,9 @@ class OnnxGraph(Model):
             yield Progress("Reading graphs", len(self._bodies))
             yield from body.read()
             self._bodies += [body, *body.descendants()]
+        for body in self._bodies if self._functions else ():
+            yield Progress("Finding calls")
+            body.find_calls()
         self.others += self._bodies[1:]
         graph = self.main.owner
         self.inputs = [port for name in self.main.takes if (port := self.main.port(name))]
@@ -88,7 +91,7 @@ class OnnxGraph(Model):
             yield from body.stored("" if body is self.main else body.title, self._usage)
 
     @cached_property
-    def _usages(self) -> dict[tuple[Scope, str], Usage]:
+    def _usages(self) -> dict[Value, Usage]:
         return usages(self._bodies)
 
     def _usage(self, body: Scope, name: str, tensor: Tensor) -> Usage:
@@ -181,6 +184,8 @@ class GraphLens(BaseModelLens[OnnxGraph]):
         return notation.one_line(node, self.folder)
 
     def detail(self, node: Node) -> View | None:
+        if node.type.full_name == "onnx.NodeProto":
+            return self.model.detail_of(node)
         if node.type.full_name not in (TENSOR, SPARSE_TENSOR):
             return None
         named = node if node.type.full_name == TENSOR else node["values"]

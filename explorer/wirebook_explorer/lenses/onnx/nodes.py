@@ -87,6 +87,7 @@ class Nodes(Scope):
                 yield Progress("Reading subgraphs", count, len(suspects))
             for subgraph in self._subgraphs_of(index):
                 self.subgraphs.setdefault(index, []).append(subgraph)
+                subgraph.callers.append((self, index))
                 yield from subgraph.read()
 
     def descendants(self) -> list[Nodes]:
@@ -113,6 +114,13 @@ class Nodes(Scope):
             return None
         key = (self.domains[index], self.ops[index], self.node(index)["overload"])
         return self.functions.get(key)
+
+    def find_calls(self) -> None:
+        """Tell each function which of these nodes call it."""
+        names = {name for _, name, _ in self.functions}
+        for index, op in enumerate(self.ops):
+            if op in names and (function := self.called(index)) is not None:
+                function.callers.append((self, index))
 
     def stored(self, owner: str, usage: Callable[[Scope, str, Tensor], Usage]) -> Iterator[Stored]:
         """Its initializers and constants. `usage` says what the value of a given name is for."""
@@ -204,6 +212,10 @@ class Nodes(Scope):
         for user in users:
             yield Fact("to", link(self.label(user), self.target(user)), note=self.ops[user])
 
+    def _given_facts(self, name: str) -> Iterator[Fact]:
+        for body, given in dict.fromkeys(self.passed_as(name)):
+            yield Fact(body.title, link(given, body.source(given)), code=True)
+
     def _declaration(self, name: str, role: str) -> Target | None:
         """One of the body's own inputs or outputs, with the nodes that take it."""
         if name not in (self.takes if role == "Input" else self.gives):
@@ -211,8 +223,10 @@ class Nodes(Scope):
         port = self.port(name) or Port(name, None, None, self.owner.place)
 
         def detail() -> View:
-            users = sections(Used_by=self._user_facts(self.users.get(name, [])))
-            return Group([port_detail(role, port), *users], title=name)
+            links = sections(
+                Given_as=self._given_facts(name), Used_by=self._user_facts(self.users.get(name, []))
+            )
+            return Group([port_detail(role, port), *links], title=name)
 
         return Target(port.place, detail)
 

@@ -6,6 +6,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import chain
+from typing import TypeAlias
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.items.folder import Folder
@@ -21,6 +22,13 @@ KEEP_SHAPE = frozenset({"Identity", "Cast", "DequantizeLinear", "QuantizeLinear"
 RESTATE = KEEP_SHAPE | {"Reshape", "Squeeze", "Transpose", "Unsqueeze"}
 """Operators whose result is their first input, at most converted or rearranged."""
 
+Value: TypeAlias = "tuple[Scope, str]"
+"""A value's name, after the body that defines it."""
+
+_IDENTITY = frozenset({"Identity"})
+_UNCARRIED_INPUTS = {"Loop": 1, "Scan": 0}
+"""For each kind of loop, how many inputs of its body precede those that its outputs feed."""
+
 
 class Scope(Body):
     """A body whose nodes pass values to each other by name. `outer` is the graph around it."""
@@ -32,6 +40,8 @@ class Scope(Body):
         super().__init__(owner, "node", title)
         self.folder, self.outer = folder, outer
         self.is_function = owner.type.full_name == "onnx.FunctionProto"
+        self.callers: list[tuple[Scope, int]] = []
+        """The nodes that call this function, or the one that holds this subgraph."""
         self.outputs: list[list[str]] = []
         """For each node, the names of the values that it makes."""
         self.takes: list[str] = []
@@ -79,26 +89,78 @@ class Scope(Body):
             return self
         return self if name in self.takes else self.outer.home_of(name)
 
-    def origin(self, name: str) -> tuple[Scope, str]:
-        """The body and name of the value that this one restates through Identity and the like."""
-        body = self.home_of(name)
-        for _ in range(LONGEST_RESTATEMENT):
-            index = body.makers.get(name)
-            if index is None or body.ops[index] not in RESTATE or not body.inputs[index]:
-                break
-            name = body.inputs[index][0]
-            body = body.home_of(name)
-        return body, name
+    def origins(self, name: str) -> list[Value]:
+        """The values that this one restates, through Identity and the like and through arguments.
+
+        A function's argument has as many origins as its callers pass different values for it.
+        """
+        found, origins = [self._restated(name)], []
+        seen = set(found)
+        for body, value in found:  # It grows as it is read.
+            passed = [caller._restated(given) for caller, given in body.passed_as(value)]
+            if not passed:
+                origins.append((body, value))
+            found += [each for each in dict.fromkeys(passed) if each not in seen]
+            seen.update(passed)
+        return origins
+
+    def passed_as(self, name: str) -> list[Value]:
+        """What its callers, or the loop around it, give for one of the body's own inputs."""
+        if name not in self._positions:
+            return []
+        position = self._positions[name]
+        return [
+            (body, body.inputs[index][position])
+            for body, index in self.callers
+            if position < len(body.inputs[index])
+            and (self.is_function or self._is_invariant(position, body, index))
+        ]
 
     def weights_behind(self, name: str) -> Tensor | None:
-        """The initializer or constant that a value is, or restates."""
-        body, name = self.origin(name)
+        """The initializer or constant that a value is, or restates. None unless it is just one."""
+        origins = self.origins(name)
+        if len(origins) != 1:
+            return None
+        [(body, name)] = origins
         if name in body.initializers:
             return body.initializer(name)
         index = body.makers.get(name)
         if index is not None and body.ops[index] == "Constant":
             return body.constant(index, name)
         return None
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {name: position for position, name in enumerate(self.takes)}
+
+    def _is_invariant(self, position: int, body: Scope, index: int) -> bool:
+        """Whether that node is a loop, and this its body, which hands an input on unchanged."""
+        op = body.ops[index]
+        if op not in _UNCARRIED_INPUTS:
+            return False
+        output = position - _UNCARRIED_INPUTS[op]
+        if op == "Scan":
+            attributes = body.integer_attributes(index)
+            is_carried = position < len(self.takes) - attributes.get("num_scan_inputs", 0)
+            if not is_carried or len(body.inputs[index]) != len(self.takes):
+                return False
+        if not 0 <= output < len(self.gives):
+            return False
+        return self._restated(self.gives[output], _IDENTITY) == (self, self.takes[position])
+
+    def _restated(self, name: str, ops: frozenset[str] = RESTATE) -> Value:
+        """The value that this one comes from by way of these operators alone."""
+        body = self.home_of(name)
+        for _ in range(LONGEST_RESTATEMENT):
+            index = body.makers.get(name)
+            if index is None or body.ops[index] not in ops or not body.inputs[index]:
+                break
+            name = body.inputs[index][0]
+            body = body.home_of(name)
+        return body, name
+
+    def integer_attributes(self, index: int) -> dict[str, int]:
+        return {each["name"]: each["i"] for each in self.node(index).each("attribute")}
 
     def port(self, name: str) -> Port | None:
         """A value's declared type, here or further out."""

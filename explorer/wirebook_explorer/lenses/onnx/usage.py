@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.models.weights import Purpose, Usage
-from wirebook_explorer.lenses.onnx.scope import Scope
+from wirebook_explorer.lenses.onnx.scope import Scope, Value
 
 _ONE_OPERAND = (1, 2, 3, 4)
 _TWO_OPERANDS = (1, 2, 4, 5, 6, 7)
@@ -49,13 +49,13 @@ _POSITIONS: dict[Purpose, Mapping[str, Sequence[int]]] = {
 _TELLING_OPS = frozenset({"DynamicQuantizeLinear", "QLinearConcat"}).union(*_POSITIONS.values())
 
 
-def usages(bodies: Iterable[Scope]) -> dict[tuple[Scope, str], Usage]:
+def usages(bodies: Iterable[Scope]) -> dict[Value, Usage]:
     """The values whose use says what they are for, by the body that defines each and its name."""
-    found = {}
+    found: dict[Value, Usage] = {}
     for body in bodies:
         for index, op in enumerate(body.ops):
             for name, usage in _usages_at(body, index) if op in _TELLING_OPS else ():
-                found[body.origin(name)] = usage
+                found |= dict.fromkeys(body.origins(name), usage)
     return found
 
 
@@ -68,13 +68,11 @@ def _usages_at(body: Scope, index: int) -> Iterator[tuple[str, Usage]]:
     for name in _other_scales(body, index):
         yield name, Usage(Purpose.QUANTISATION)
     if op in ("MatMulNBits", "MatMulBnb4") and len(inputs) > 1:
-        sizes = _integer_attributes(body, index)
+        sizes = body.integer_attributes(index)
         yield inputs[1], Usage(Purpose.PARAMETERS, max(0, sizes.get("K", 0) * sizes.get("N", 0)))
     if op == "GatherBlockQuantized" and inputs:
-        table, bits = (
-            body.weights_behind(inputs[0]),
-            _integer_attributes(body, index).get("bits", 4),
-        )
+        table = body.weights_behind(inputs[0])
+        bits = body.integer_attributes(index).get("bits", 4)
         if table and table.dtype == "uint8" and 0 < bits < table.type.bits:
             yield inputs[0], Usage(Purpose.PARAMETERS, table.count * table.type.bits // bits)
 
@@ -90,7 +88,3 @@ def _other_scales(body: Scope, index: int) -> Iterator[str]:
             for user in body.users.get(scale, ()):
                 if body.ops[user] == "Mul":
                     yield from body.inputs[user]
-
-
-def _integer_attributes(body: Scope, index: int) -> dict[str, int]:
-    return {each["name"]: each["i"] for each in body.node(index).each("attribute")}

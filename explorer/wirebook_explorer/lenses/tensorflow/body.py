@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property, partial
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.source import Place
@@ -17,9 +17,7 @@ from wirebook_explorer.lenses.models.views import (
     sections,
     weights_fact,
 )
-from wirebook_explorer.lenses.models.weights import (
-    Purpose,
-)
+from wirebook_explorer.lenses.models.weights import Purpose
 from wirebook_explorer.lenses.tensorflow import drawing, nodes
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
 from wirebook_explorer.lenses.tensorflow.tensor import element_type, tensor_from
@@ -33,8 +31,27 @@ from wirebook_explorer.wire.strings import last_values, string_rows
 
 _QUANTISING = re.compile(r"Quant|^Dequantize|^Requant")
 _MOST_CALLS = 16
+_LOOPS = frozenset({"While", "StatelessWhile"})
+_BRANCHINGS = frozenset({"If", "StatelessIf", "Case", "StatelessCase"})
+"""Their first input chooses a function, and the rest are its arguments."""
+_PASS_ON = drawing.RESTATE | {"Switch", "RefSwitch"}
 _SHAPELESS_PLACEHOLDERS = 21
 """Up to this graph version, a placeholder's empty shape meant an unknown one."""
+
+
+class Call(NamedTuple):
+    """A node's call of a function."""
+
+    caller: Nodes
+    arguments: list[str]
+    loop_body: Nodes | None = None
+    """If the node is a loop, the function whose results are the next round's arguments."""
+
+    def passes(self, position: int) -> str | None:
+        """The caller's tensor for an argument, unless a loop changes that from round to round."""
+        if self.loop_body is not None and not self.loop_body.returns_unchanged(position):
+            return None
+        return self.arguments[position] if position < len(self.arguments) else None
 
 
 class Surroundings(Protocol):
@@ -53,7 +70,7 @@ class Surroundings(Protocol):
     def saved_values(self) -> Mapping[str, Tensor]: ...
 
     @property
-    def callers(self) -> Mapping[str, list[tuple[Nodes, int]]]: ...
+    def callers(self) -> Mapping[str, list[Call]]: ...
 
     def captures(self, function: str) -> list[Port | None]: ...
 
@@ -142,12 +159,36 @@ class Nodes(drawing.DrawableBody):
         """Each node's index, by its name."""
         return {name: index for index, name in enumerate(self.names)}
 
-    def origin(self, tensor: str) -> str:
+    def calls(self) -> Iterator[tuple[str, Call]]:
+        """Each call that these nodes make, after the name of the function."""
+        for index, (op, inputs) in enumerate(zip(self.ops, self.inputs, strict=True)):
+            if op in self.functions:
+                yield op, Call(self, inputs)
+            elif op.endswith("PartitionedCall") or op in _BRANCHINGS or op in _LOOPS:
+                attributes = self.attributes(index)
+                call = Call(self, inputs[1:] if op in _BRANCHINGS else inputs)
+                if op in _LOOPS:
+                    name = attributes["body"]["func"]["name"] if "body" in attributes else ""
+                    if name not in self.functions:
+                        continue
+                    call = Call(self, inputs, self._model.functions[name])
+                yield from ((name, call) for name in nodes.called_functions(attributes))
+
+    def returns_unchanged(self, position: int) -> bool:
+        """Whether a function's result at this position is its argument at the same one."""
+        signature = self.owner["signature"]
+        if position >= len(signature.spans("output_arg")):
+            return False
+        result = signature.element("output_arg", position)
+        tensor = self.owner["ret"].get(result["name"], "")
+        return self._arguments.get(self.origin(tensor, {"Identity"})) == position
+
+    def origin(self, tensor: str, ops: Container[str] = _PASS_ON) -> str:
         """The node or argument whose value a tensor restates through Identity and the like."""
         name = drawing.node_name(tensor)
         for _ in range(LONGEST_RESTATEMENT):
             index = self.rows.get(name)
-            if index is None or self.ops[index] not in drawing.RESTATE or not self.inputs[index]:
+            if index is None or self.ops[index] not in ops or not self.inputs[index]:
                 break
             name = drawing.node_name(self.inputs[index][0])
         return name
@@ -204,9 +245,8 @@ class Nodes(drawing.DrawableBody):
         if 0 < from_end <= len(captured):
             return captured[-from_end]
         passed = [
-            body.weights_behind(body.inputs[index][position], calls + 1)
-            for body, index in self._model.callers.get(self.title, ())
-            if position < len(body.inputs[index])
+            call.caller.weights_behind(call.passes(position) or "", calls + 1)
+            for call in self._model.callers.get(self.title, ())
         ]
         places = {tensor and tensor.place for tensor in passed}
         return passed[0] if len(places) == 1 else None

@@ -18,7 +18,7 @@ from wirebook_explorer.lenses.models.weights import (
     usage_by_type,
 )
 from wirebook_explorer.lenses.tensorflow import debug_info, drawing, nodes, notation
-from wirebook_explorer.lenses.tensorflow.body import Nodes
+from wirebook_explorer.lenses.tensorflow.body import Call, Nodes
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo
 from wirebook_explorer.lenses.tensorflow.training import VARIABLES, variable_usage
 from wirebook_explorer.lenses.tensorflow.variables import Variable
@@ -109,25 +109,13 @@ class GraphModel(Model):
         return []
 
     @cached_property
-    def callers(self) -> dict[str, list[tuple[Nodes, int]]]:
+    def callers(self) -> dict[str, list[Call]]:
         """By a function's name, the nodes that call it with their own inputs as its arguments."""
-        callers: dict[str, list[tuple[Nodes, int]]] = {}
+        callers: dict[str, list[Call]] = {}
         for body in self._bodies:
-            for index, op in enumerate(body.ops):
-                called = [op] if op in self.functions else []
-                if op.endswith("PartitionedCall"):
-                    called += nodes.called_functions(body.attributes(index))
-                for name in called:
-                    callers.setdefault(name, []).append((body, index))
+            for name, call in body.calls():
+                callers.setdefault(name, []).append(call)
         return callers
-
-    def detail_of(self, node: Node) -> View | None:
-        """The detail of a NodeDef, with its links, if it is one of this model's."""
-        for body in self._bodies:
-            row = body.rows.get(node["name"])
-            if row is not None and body.node(row).place == node.place:
-                return body.detail(row)
-        return None
 
     def graph_view(self) -> Job[View]:
         yield from ()
