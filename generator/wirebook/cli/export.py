@@ -11,6 +11,7 @@ import click
 from wirebook.api.opening import FileSource
 from wirebook.cli.console import err, progress_bar, safe
 from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
+from wirebook.cli.meta_graphs import choose_meta_graph, mention_other_meta_graphs, tags_option
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.output import Piece
@@ -33,6 +34,7 @@ Examples:
   wirebook export train.tfrecord records -o train.jsonl""",
 )
 @input_options
+@tags_option
 @click.argument("what", type=click.Choice(list(_SUFFIXES)))
 @click.option(
     "-o",
@@ -41,7 +43,7 @@ Examples:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Scalars go to .csv, tensors to .npz, and records to .csv or .jsonl.",
 )
-def command(input: Input, what: Export, output: Path) -> None:
+def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
     """Save a file's scalars, tensors or records.
 
     PATH is a file, a folder, an archive, or - for standard input. If the input is damaged, or the
@@ -56,10 +58,14 @@ def command(input: Input, what: Export, output: Path) -> None:
     if _is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
     settle_what_is_read(document)
+    if tags is not None:
+        choose_meta_graph(document, tags)
     size = 0
     try:
         with progress_bar() as watch:
             finish(document.analyse(), watch)
+            if what == "tensors" and tags is None:
+                mention_other_meta_graphs(document)
             pieces = _pieces(document, what, suffix)
             with replacing(output) as file:
                 for piece in pieces:

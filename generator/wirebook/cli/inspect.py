@@ -12,6 +12,7 @@ import click
 from wirebook.api.parallel import OnAllCores
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import Input, exit_status, input_options
+from wirebook.cli.meta_graphs import choose_meta_graph, tags_option
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.wire.protojson import json_scalar
@@ -27,14 +28,17 @@ Examples:
   wirebook inspect payload.bin --schemas protos/ --as shop.Order""",
 )
 @input_options
+@tags_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(input: Input, as_json: bool) -> None:
+def command(input: Input, tags: str | None, as_json: bool) -> None:
     """Say what a file is, why, and what is wrong with it.
 
     PATH is a file, a folder, an archive, or - for standard input. Every field and checksum is
     checked; the exit status is 1 if the input is damaged or not recognised.
     """
     document = input.open(run_shards=OnAllCores(input.schemas, input.as_, input.layers))
+    if tags is not None:
+        choose_meta_graph(document, tags)
     with progress_bar() as watch:
         finish(document.analyse(), watch)
     if as_json:

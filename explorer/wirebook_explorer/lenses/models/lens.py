@@ -54,6 +54,10 @@ class BaseModelLens(Lens, ABC, Generic[M]):
     def model(self) -> M:
         return finish(self.models.wait())[self._chosen.index]
 
+    def choose(self, index: int) -> None:
+        """Make another of `models` the one whose summary and tensors are given."""
+        self._chosen.index = index
+
     def overview(self) -> Job[View]:
         return self.for_each_model(_overview)
 

@@ -70,6 +70,10 @@ class MetaGraphLens(_TensorFlowLens[MetaGraphModel]):
     def meta_graphs(self) -> list[Node]:
         return [self.file.root]
 
+    def tags(self) -> list[list[str]]:
+        """Those of each meta graph, in the order of `models`."""
+        return [_tags(node) for node in self.meta_graphs()]
+
     def find_models(self) -> list[MetaGraphModel]:
         return [MetaGraphModel(node, self.beside) for node in self.meta_graphs()]
 
@@ -116,7 +120,7 @@ class SavedModelLens(MetaGraphLens):
         return found or [Node(root.source, message, [])]
 
     def summary(self) -> dict[str, Any]:
-        return super().summary() | {"meta_graphs": [_tags(node) for node in self.meta_graphs()]}
+        return super().summary() | {"meta_graphs": self.tags()}
 
 
 def _tags(meta_graph: Node) -> list[str]:
