@@ -70,5 +70,5 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
     yield read_bytes(location.formats) if location.formats else b""
     yield builtin_formats().read_bytes()
     for module in (__file__, schema.__file__):
-        yield from (path.read_bytes() for path in sorted(Path(module).parent.glob("*.py")))
+        yield from (path.read_bytes() for path in sorted(Path(module).parent.rglob("*.py")))
     yield str(well_known_folder().stat().st_mtime_ns).encode()

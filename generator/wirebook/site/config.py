@@ -52,9 +52,10 @@ def read_config(source: Path) -> Config:
     if not is_file(folder / SITE_SETTINGS):
         return Config(title=_UNTITLED)
     top = settings.read(folder / SITE_SETTINGS)
-    # `wirebook.schema` uses these two. They are asked for so as not to be reported as unknown.
+    # `wirebook.schema` uses these. They are asked for so as not to be reported as unknown.
     top.text("schemas", "")
     top.texts("include")
+    top.flag("allow_missing")
     releases, upstream = top.table("releases"), top.table("upstream")
     config = Config(
         folder=folder,
