@@ -3,6 +3,8 @@ from pathlib import Path
 import pytest
 
 from wirebook.schema import load
+from wirebook.schema.options import literal
+from wirebook_explorer.schema.model import Token
 
 ORDER = "acme.shop.v1.Order"
 
@@ -46,12 +48,12 @@ def test_extensions_join_the_message_they_extend(everything):
     ]
 
 
-def test_custom_options_read_as_they_were_written(everything):
-    assert everything.fields[f"{ORDER}.id"].options == {"(acme.common.keywords)": '["key", "id"]'}
-    assert everything.fields[f"{ORDER}.discount"].options == {
-        "(acme.common.limits)": '{ low: -5 high: 99.5 except: "a" except: "b" tier: TRIAL }'
-    }
-    assert everything.find("acme.shop.v1.Shop.Place").options == {"(acme.common.timeout)": "1.5"}
+def test_options_keep_their_structure(everything):
+    assert everything.fields[f"{ORDER}.id"].options == {"(acme.common.keywords)": ["key", "id"]}
+    limits = everything.fields[f"{ORDER}.discount"].options["(acme.common.limits)"]
+    assert limits == {"low": -5, "high": 99.5, "except": ["a", "b"], "tier": Token("TRIAL")}
+    assert literal(limits) == '{ low: -5 high: 99.5 except: ["a", "b"] tier: TRIAL }'
+    assert everything.find("acme.shop.v1.Shop.Place").options["(acme.common.timeout)"] == 1.5
 
 
 def test_services_files_and_deprecation(everything):

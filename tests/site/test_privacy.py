@@ -29,6 +29,10 @@ STYLES = {
     "FIELD // Kept. (-- quokka --)": "Kept.",
     "FIELD /* @exclude quokka */": "",
     "// (-- quokka --)\n\n// @exclude quokka\n\n// Kept.\nFIELD": "Kept.",
+    "// Kept. [#comment: quokka [1]\n// quokka]\n// [#next-free-field: 3]\nFIELD": "Kept.",
+    "// [#not-implemented-hide: quokka] Kept.\nFIELD": "Kept.",
+    "// Kept. [#comment:TODO(quokka): never closed\nFIELD": "Kept.",
+    "// [#12], [#how-to](https://a.example)\nFIELD": "[#12], [#how-to](https://a.example)",
     "// Use (i --), (--force), (-- or -).\nFIELD": "Use (i --), (--force), (-- or -).",
     "// `@exclude` or a@exclude.example\nFIELD": "`@exclude` or a@exclude.example",
 }

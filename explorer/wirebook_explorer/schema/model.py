@@ -7,7 +7,7 @@ and look-up tables that `Schema` fills in; the rest are the facts that `serializ
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 from wirebook_explorer.schema.declarations import Cases, Notation, Reference
 from wirebook_explorer.schema.formats import Format
@@ -35,6 +35,23 @@ def _table() -> Any:
     return field(init=False, default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Token:
+    """An option's value that JSON has no type for: an enum value's name, or quoted bytes."""
+
+    text: str
+    """As a `.proto` file spells it."""
+
+
+OptionValue: TypeAlias = "bool | int | float | str | Token | list[OptionValue] | OptionValues"
+OptionValues: TypeAlias = dict[str, Any]
+"""Options, or the fields of an option that is a message. Each value is an `OptionValue`.
+
+A key is a field's name, such as `idempotency_level`, or an extension's full name in parentheses,
+such as `(google.api.http)`. A repeated field is a list, and a map is a list of its entries.
+"""
+
+
 @dataclass(slots=True, eq=False, repr=False, kw_only=True)
 class Definition:
     """Anything a `.proto` file names."""
@@ -45,8 +62,10 @@ class Definition:
     file: str = ""
     line: int = 0
     deprecated: bool = False
-    options: dict[str, str] = field(default_factory=dict)
-    """Custom options, by name, with values as they read in a `.proto` file."""
+    options: OptionValues = field(default_factory=dict)
+    """All but those that have an attribute of their own, such as `deprecated` and `packed`."""
+    markers: list[str] = field(default_factory=list)
+    """The lines of its comments that are for tools, such as Kubernetes' `+optional`."""
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.full_name}>"
@@ -223,7 +242,7 @@ class ProtoFile:
     """`proto2`, `proto3` or `edition 2023`."""
     doc: str = ""
     imports: list[str] = field(default_factory=list)
-    options: dict[str, str] = field(default_factory=dict)
+    options: OptionValues = field(default_factory=dict)
     is_dependency: bool = False
     """Imported from outside the site's own schemas."""
     is_missing: bool = False
@@ -276,6 +295,11 @@ class Schema:
             return [self.messages[name] for name in member.cases.messages.values()]
         inner = member.message or member.held_message
         return [inner] if inner else []
+
+    def is_unknown(self, type_name: str | None) -> bool:
+        """Whether this names a type from a missing import, of which only the name is known."""
+        found = self.messages.get(type_name or "") or self.enums.get(type_name or "")
+        return found is not None and self.files[found.file].is_missing
 
     def find(self, full_name: str) -> Definition | None:
         """Any definition by full name."""

@@ -26,6 +26,7 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 _ITEM = re.compile(r" *([-+*]|\d{1,9}[.)]) +(?=\S)")
 # Not a comparison, such as `> 0 means on` or `> MAX is refused`.
 _QUOTE = re.compile(r"""> +(?:[A-Z][a-z ]|[A-Z]+:|[*_"\[]|[^ -~])""")
+_ALERT = re.compile(r"> \[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _BRACKETS = (
     (re.compile(r"[{\[(]$"), re.compile(r"^[}\])].*(?<![{\[(])$")),
     (re.compile(r"^<pre>(?!.*</pre>)"), re.compile(r"</pre>")),
@@ -55,7 +56,7 @@ class Block:
     text: str = ""
     """In a paragraph, a line break is one that the author meant: wrapped lines are joined."""
     mark: str = ""
-    """An item's bullet or number, or the language of code."""
+    """An item's bullet or number, the language of code, or a quote's label, such as `Note`."""
     children: Sequence[Block] = ()
     """What an item, a quote or an indented passage holds."""
 
@@ -80,13 +81,19 @@ def _lines_of(blocks: Sequence[Block]) -> str:
     for block in blocks:
         if block.kind == "item":
             lines.append(f"{block.mark} {indent(_lines_of(block.children), '  ').lstrip()}")
+        elif block.kind == "quote" and block.mark:
+            lines.append(f"{block.mark}: {_lines_of(block.children)}")
         elif block.children:
             lines.append(indent(_lines_of(block.children), "> " if block.kind == "quote" else "  "))
         elif block.kind == "code":
             lines.append(indent(block.text, "  "))
         else:
-            lines.append(_LINK.sub(lambda found: found["words"] or found[0], block.text))
+            lines.append(_without_links(block.text))
     return "\n".join(lines)
+
+
+def _without_links(text: str) -> str:
+    return _LINK.sub(lambda found: found["words"] or found[0], text)
 
 
 _Found = tuple[Block, int] | None
@@ -210,7 +217,10 @@ class _Reader:
         if is_mid_sentence or not (is_set_apart or _QUOTE.match(line)):
             return None
         lines = [line, *takewhile(lambda one: one == ">" or one.startswith("> "), self._rest())]
-        return Block("quote", children=self._inside([one[2:] for one in lines])), len(lines)
+        inner, label = [one[2:] for one in lines], ""
+        if alert := _ALERT.fullmatch(line):
+            inner, label = inner[1:], alert[1].capitalize()
+        return Block("quote", mark=label, children=self._inside(inner)), len(lines)
 
     def _indented(self, line: str) -> _Found:
         """An example, which keeps its layout; or indented sentences, which wrap as others do."""
@@ -253,7 +263,7 @@ def _indentation(line: str) -> int:
 
 def _reads_as_prose(text: str) -> bool:
     """Whether it is sentences, going by its words outside code spans and by its line ends."""
-    words = re.sub(r"\S*(`+)[^`]+\1\S*", "code", text).split()
+    words = re.sub(r"\S*(`+)[^`]+\1\S*", "code", _without_links(text)).split()
     has_layout = _COLUMNS.search(text) or _BRACES_OR_YAML.search(text)
     plain = sum(bool(_WORD.fullmatch(word)) for word in words)
     return not has_layout and plain >= 0.7 * len(words) and (plain > 5 or text.endswith("."))

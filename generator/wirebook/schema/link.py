@@ -16,11 +16,14 @@ from google.protobuf.descriptor_pb2 import (
 from wirebook.schema.comments import Comments
 from wirebook.schema.descriptors import Descriptors
 from wirebook.schema.features import syntax_of
+from wirebook.schema.markers import read_markers
 from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
 from wirebook.schema.options import Options
 from wirebook_explorer.schema import model
 
 _UNPACKABLE = ("string", "bytes", "message", "group")
+_ATTRIBUTES = ("deprecated", "packed", "map_entry")
+"""Options that the model keeps as attributes of their own."""
 
 
 def link(descriptors: Descriptors) -> model.Schema:
@@ -54,9 +57,9 @@ class _FileLinker:
             name=file.name,
             package=file.package,
             syntax=syntax_of(file),
-            doc=self._comments.file_doc(),
+            doc=read_markers(self._comments.file_doc())[0],
             imports=list(file.dependency),
-            options=self._options.by_name(file, only_custom=False),
+            options=self._options.values(file),
             is_dependency=is_dependency,
         )
         top = Node.of_file(file)
@@ -76,15 +79,18 @@ class _FileLinker:
             self._schema.extensions[extension.full_name] = self._field(extension, None)
 
     def _common(self, node: Node) -> dict[str, Any]:
-        facts = {
+        doc, markers = read_markers(self._comments.doc(node.path))
+        facts: dict[str, Any] = {
             "full_name": node.full_name,
-            "doc": self._comments.doc(node.path),
+            "doc": doc,
+            "markers": markers,
             "file": self._file.name,
             "line": self._comments.line(node.path),
         }
         if node.descriptor.HasField("options"):
-            facts["deprecated"] = getattr(node.descriptor.options, "deprecated", False)
-            facts["options"] = self._options.by_name(node.descriptor)
+            options = self._options.values(node.descriptor)
+            facts["deprecated"] = options.get("deprecated", False)
+            facts["options"] = {key: options[key] for key in options if key not in _ATTRIBUTES}
         return facts
 
     def _message(self, node: Node) -> None:

@@ -1,4 +1,4 @@
-"""What is private in a comment: `(-- notes --)`, and what follows `@exclude`.
+"""What is private in a comment: `(-- notes --)`, `[#name: notes]`, and what follows `@exclude`.
 
 `public_comment` is the one rule. Meanings and source pages both go through it, and no line moves.
 """
@@ -10,7 +10,10 @@ from collections.abc import Iterator
 
 from wirebook.schema.source_comments import comments_in
 
-_MARKS = ("(--", "--)", "@exclude")
+NOT_IMPLEMENTED = "[Not implemented]"
+"""Stands in for Envoy's note of that, without which a reader would take the field to work."""
+
+_MARKS = ("(--", "--)", "@exclude", "[#")
 _MARGIN = " \t/*!<"
 _BALANCED = r"(?:[^()]|\([^()]*\))*"
 # `(--verbose)` opens no note.
@@ -25,7 +28,14 @@ _EXCLUDED_COMMENT = re.compile(
     rf"\A(?>\(--.*?--\)|[\w:]*lint:[^\n]*|[^\w@])*{_EXCLUDE}.*", re.DOTALL
 )
 _EXCLUDED_PARAGRAPH = re.compile(rf"{_EXCLUDE}.*?(?=\n[ \t\r/*!]*\n|\Z)", re.DOTALL)
-_PRIVATE = (_EXCLUDED_COMMENT, _EXCLUDED_PARAGRAPH, _INNERMOST_NOTE, _NOTE_START, _NOTE_END)
+# Envoy's `[#comment: text]`. `[#12]` and the link `[#usage](address)` are not notes.
+_NAMED_NOTE = re.compile(
+    r"(?<!`)\[#(?:[a-z][\w-]*:(?:\[[^\[\]]*\]|[^\]])*+(?:\]|\Z)|[a-z]+(?:-[a-z]+)+\](?![(\[]))"
+)
+_PRIVATE = (
+    *(_EXCLUDED_COMMENT, _EXCLUDED_PARAGRAPH),
+    *(_INNERMOST_NOTE, _NOTE_START, _NOTE_END, _NAMED_NOTE),
+)
 
 
 def public_comment(comment: str) -> str:
@@ -35,7 +45,11 @@ def public_comment(comment: str) -> str:
     """
     for pattern in _PRIVATE if _has_mark(comment) else ():
         while found := pattern.search(comment):
-            comment = _cut(comment, *found.span())
+            start, end = found.span()
+            if found[0].startswith("[#not-implemented-hide"):
+                comment = comment[:start] + NOT_IMPLEMENTED + comment[start:]
+                start, end = start + len(NOT_IMPLEMENTED), end + len(NOT_IMPLEMENTED)
+            comment = _cut(comment, start, end)
     return comment
 
 

@@ -101,6 +101,12 @@ class _Writer:
                 return f'<p class="comment-heading">{self.inline(block.text)}</p>\n'
             case "rule":
                 return "<hr>\n"
+            case "quote" if block.mark:
+                return (
+                    f'<blockquote class="callout {block.mark.lower()}">'
+                    f'<strong class="callout-label">{block.mark}</strong>\n'
+                    f"{''.join(self.blocks(block.children))}</blockquote>\n"
+                )
             case "quote":
                 return f"<blockquote>{''.join(self.blocks(block.children))}</blockquote>\n"
             case "indented":

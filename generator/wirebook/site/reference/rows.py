@@ -10,6 +10,7 @@ from itertools import starmap
 
 from markupsafe import Markup, escape
 
+from wirebook.schema.options import literal
 from wirebook.site.markup import breakable
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
@@ -25,6 +26,7 @@ from wirebook_explorer.schema.model import (
     Message,
     Method,
     Oneof,
+    OptionValues,
     Schema,
 )
 
@@ -114,11 +116,11 @@ class Rows:
         label = breakable(text or full_name.rpartition(".")[2])
         return Markup(f'<a href="{escape(href)}" title="{escape(full_name)}">{label}</a>')
 
-    def options(self, options: dict[str, str], labelled: bool = True) -> Iterator[Markup]:
+    def options(self, options: OptionValues, labelled: bool = True) -> Iterator[Markup]:
         for name, value in options.items():
             extension = name.partition(")")[0].lstrip("(.")
             label = self.link(extension, name) if extension in self.schema.extensions else name
-            setting = Markup(f"<code>{escape(label)} = {escape(value)}</code>")
+            setting = Markup(f"<code>{escape(label)} = {escape(literal(value))}</code>")
             yield _note("option", setting) if labelled else setting
 
     def format_link(self, format_id: str) -> Markup:
