@@ -212,6 +212,7 @@ def test_the_report_for_people_and_for_programs(write):
     assert report["summary"] == {"wire-breaking": 1, "json-breaking": 1, "safe": 0}
     assert report["changes"][1] == {
         "impact": "json-breaking",
+        "breaks": ["json", "source"],
         "change": "renamed",
         "kind": "field",
         "name": "A.c",

@@ -12,16 +12,14 @@ import click
 from rich.text import Text
 
 from wirebook.cli.console import out, safe
+from wirebook.cli.github import workflow_commands
 from wirebook.cli.sites import include_option
-from wirebook.schema.diff import Change, Impact, compare
-from wirebook.schema.diff.changes import kind_of
+from wirebook.schema.diff import Breaks, Change, Impact, compare
+from wirebook.schema.diff.changes import DATA, is_matched, kind_of, tally
 from wirebook.schema.diff.versions import load_versions
 
-_HEADINGS = {
-    Impact.WIRE: ("Wire-breaking", "bold red"),
-    Impact.JSON: ("JSON-breaking", "bold yellow"),
-    Impact.SAFE: ("Safe", "bold green"),
-}
+_FAILING = {"wire": Breaks.WIRE, "json": DATA | Breaks.HTTP, "source": ~Breaks.NOTHING}
+_COLOURS = {Breaks.WIRE: "red", Breaks.SOURCE: "cyan", Breaks.NOTHING: "green"}
 _VERB_WIDTH = len("renumbered")
 
 
@@ -29,51 +27,95 @@ _VERB_WIDTH = len("renumbered")
 @click.argument("old")
 @click.argument("new")
 @include_option
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(old: str, new: str, includes: tuple[Path, ...], as_json: bool) -> None:
+@click.option(
+    "--fail-on",
+    type=click.Choice(list(_FAILING)),
+    default="wire",
+    show_default=True,
+    help="Exit with 1 if this breaks. json adds JSON and HTTP routes to wire, "
+    "and source adds generated code to json.",
+)
+@click.option(
+    "--ignore",
+    "ignored",
+    multiple=True,
+    metavar="PATTERN",
+    help="Leave out changes within the full names, files or folders that match this glob. "
+    "May be repeated.",
+)
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["text", "json", "github"]),
+    help="text by default; github prints annotations for GitHub Actions.",
+)
+@click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
+def command(
+    old: str,
+    new: str,
+    includes: tuple[Path, ...],
+    fail_on: str,
+    ignored: tuple[str, ...],
+    output_format: str | None,
+    as_json: bool,
+) -> None:
     """List what changed between two schemas, and what it breaks.
 
     OLD and NEW are each a folder, a .proto file, a descriptor set, or a git revision as REVISION or
-    REVISION:PATH. A revision alone takes the other side's path. Exits with 1 if any change is
-    wire-breaking.
+    REVISION:PATH. A revision alone takes the other side's path.
 
     \b
     Examples:
       wirebook diff v1/ v2/
-      wirebook diff main protos/
       wirebook diff v1.0:protos v2.0:protos --json
+      wirebook diff main protos/ --fail-on source --ignore '*.v1alpha*' --format github
     """
-    changes = compare(*load_versions(old, new, includes))
-    counts = Counter(change.impact for change in changes)
-    if as_json:
-        summary = {impact.label: counts[impact] for impact in _HEADINGS}
-        report = {"changes": [change.as_json() for change in changes], "summary": summary}
-        click.echo(json.dumps(report, indent=2))
-    elif changes:
-        print_changes(changes)
-        out.print(
-            f"{counts[Impact.WIRE]:,} wire-breaking, {counts[Impact.JSON]:,} JSON-breaking, "
-            f"{counts[Impact.SAFE]:,} safe."
-        )
+    if as_json and output_format not in (None, "json"):
+        raise click.UsageError(f"--json cannot go with --format {output_format}.")
+    before, after = load_versions(old, new, includes)
+    paths_count = not (before.is_one_file and after.is_one_file)
+    found = compare(before.schema, after.schema, paths_count=paths_count)
+    changes = [change for change in found if not _is_ignored(change, ignored)]
+    failing = _FAILING[fail_on]
+    if as_json or output_format == "json":
+        click.echo(json.dumps(_report(changes), indent=2))
     else:
-        out.print("No changes.")
-    raise SystemExit(1 if counts[Impact.WIRE] else 0)
+        if output_format == "github":
+            for line in workflow_commands(changes, failing, before, after):
+                click.echo(line)
+        else:
+            print_changes(changes)
+        out.print(_closing_line(changes, len(found) - len(changes)), soft_wrap=True)
+    raise SystemExit(1 if any(change.breaks & failing for change in changes) else 0)
+
+
+def _is_ignored(change: Change, patterns: Sequence[str]) -> bool:
+    return any(is_matched(side, patterns) for side in (change.old, change.new) if side)
+
+
+def _report(changes: Sequence[Change]) -> dict[str, object]:
+    counts = Counter(change.impact for change in changes)
+    summary = {impact.label: counts[impact] for impact in reversed(Impact)}
+    return {"changes": [change.as_json() for change in changes], "summary": summary}
+
+
+def _closing_line(changes: Sequence[Change], ignored: int) -> str:
+    line = tally(changes) if changes else "No changes"
+    return f"{line}; {ignored:,} ignored." if ignored else f"{line}."
 
 
 def print_changes(changes: Sequence[Change]) -> None:
-    """Under a heading for each impact. `changes` is in the order that `compare` gives."""
-    for impact, group in groupby(changes, lambda change: change.impact):
-        lines = [Text(*_HEADINGS[impact])]
+    """Each under a heading for the worst that it breaks. They come as `compare` orders them."""
+    for worst, group in groupby(changes, lambda change: change.breaks.worst):
+        lines = [Text(worst.heading, f"bold {_COLOURS.get(worst, 'yellow')}")]
         for change in group:
             subject = change.subject
             place = f"{subject.file}:{subject.line}" if subject.line else subject.file
-            lines.append(
-                Text.assemble(
-                    f"  {change.change:<{_VERB_WIDTH}}  {kind_of(subject)} ",
-                    (subject.full_name, "bold"),
-                    (f"  {safe(place)}", "dim"),
-                )
-            )
+            line = Text(f"  {change.change:<{_VERB_WIDTH}}  {kind_of(subject)} ")
+            line.append(safe(subject.full_name), "bold")
+            if place != subject.full_name:
+                line.append(f"  {safe(place)}", "dim")
+            lines.append(line)
             if change.detail:
                 lines.append(Text(f"  {'':<{_VERB_WIDTH}}  {safe(change.detail)}"))
         out.print(Text("\n").join(lines), end="\n\n", soft_wrap=True)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from wirebook.schema.diff.changes import Change, Impact
+from wirebook.schema.diff.changes import Breaks, Change, Impact
 from wirebook.schema.diff.compare import compare
 
-__all__ = ["Change", "Impact", "compare"]
+__all__ = ["Breaks", "Change", "Impact", "compare"]

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from wirebook.schema.diff.changes import Change, Impact
+from wirebook.schema.diff.changes import DATA, Breaks, Change, Finding, combined
+from wirebook.schema.diff.files import as_subject, move_changes, successors
 from wirebook.schema.diff.members import (
     default_of,
     deprecation_changes,
@@ -16,6 +17,7 @@ from wirebook.schema.diff.members import (
     type_label,
     utf8_changes,
 )
+from wirebook.schema.diff.options import Settings, option_changes
 from wirebook.schema.diff.pairing import (
     Type,
     counterparts,
@@ -25,6 +27,7 @@ from wirebook.schema.diff.pairing import (
     paired_members,
     parts_of,
     scope_of,
+    survivors,
     types_of,
 )
 from wirebook.schema.diff.reservations import reservation_changes
@@ -49,22 +52,40 @@ _WIDER = {
     "string": ("bytes",),
     "message": ("bytes",),
 }
+# Kinds that differ only on the wire: JSON and generated code see one type.
+_VALUE_KIND = {
+    **dict.fromkeys(("sint32", "sfixed32"), "int32"),
+    **dict.fromkeys(("sint64", "sfixed64"), "int64"),
+    "fixed32": "uint32",
+    "fixed64": "uint64",
+    "group": "message",
+}
+_SPELLING = Breaks.JSON | Breaks.SOURCE
 _CLOSED = "a closed enum reads a number that it does not list as absent"
 
 
-def compare(old: Schema, new: Schema) -> list[Change]:
+def compare(old: Schema, new: Schema, *, paths_count: bool = True) -> list[Change]:
     """Changes to the schemas' own definitions and to all that those reach, the most harmful first.
 
-    Comments do not count.
+    Comments do not count. Nor do the names of files, unless `paths_count`.
     """
-    changes = _Comparison(old, new).changes()
-    return sorted(changes, key=lambda change: (-change.impact, change.subject.full_name))
+    new_names = counterparts(old, new)
+    changes = list(_Comparison(old, new, new_names).changes())
+    kept = survivors(old, new, new_names)
+    new_paths = successors(old, new, kept)
+    old_settings, new_settings = Settings(old), Settings(new)
+    files = [(as_subject(was), as_subject(is_now)) for was, is_now in new_paths.items()]
+    for before, after in (*files, *kept.items()):
+        changes += option_changes(before, after, old_settings.of(before), new_settings.of(after))
+    if paths_count:
+        changes += move_changes(old, kept, new_paths, new_settings.public_imports)
+    return sorted(changes, key=lambda change: (-change.breaks.harm, change.subject.full_name))
 
 
 class _Comparison:
-    def __init__(self, old: Schema, new: Schema) -> None:
+    def __init__(self, old: Schema, new: Schema, new_names: dict[str, str]) -> None:
         self._old, self._new = old, new
-        self._new_name = counterparts(old, new)
+        self._new_name = new_names
         self._being_compared: set[tuple[Type, Type]] = set()
         self._required_by = {
             field.enum: field
@@ -97,18 +118,18 @@ class _Comparison:
             if not is_own(old, self._old):
                 yield from self._members(old, not_imported)
             elif scope_of(name) not in gone:
-                yield Change(Impact.SAFE, "removed", old, None, "nothing refers to it any more")
+                yield Change(Breaks.SOURCE, "removed", old, None, "nothing refers to it any more")
         for name, new in fresh.items():
             if not is_own(new, self._new):
                 yield from self._members(not_imported, new)
             elif scope_of(name) not in fresh:
-                yield Change(Impact.SAFE, "added", None, new)
+                yield Change(Breaks.NOTHING, "added", None, new)
 
     def _same_type(self, old: Type, new: Type) -> Iterator[Change]:
         follows_parent = self._new_name.get(scope_of(old.full_name)) == scope_of(new.full_name)
         if old.name != new.name or not (follows_parent or old.full_name == new.full_name):
             caveat = "; this breaks it only inside an Any" if isinstance(old, Message) else ""
-            yield Change(Impact.SAFE, "renamed", old, new, f"was {old.full_name}{caveat}")
+            yield Change(Breaks.SOURCE, "renamed", old, new, f"was {old.full_name}{caveat}")
         yield from deprecation_changes(old, new)
         yield from reservation_changes(old, new)
         yield from self._members(old, new)
@@ -122,7 +143,7 @@ class _Comparison:
                 detail = (
                     f"{now(new.message_set)} a message set, which frames extensions differently"
                 )
-                yield Change(Impact.WIRE, "changed", old, new, detail)
+                yield Change(Breaks.WIRE, "changed", old, new, detail)
             for before, after in paired_members(old.by_number.values(), new.by_number.values()):
                 yield from member_changes(before, after, old, new)
                 if before and after:
@@ -131,83 +152,92 @@ class _Comparison:
 
     def _values(self, old: Enum, new: Enum) -> Iterator[Change]:
         if new.closed and not old.closed:
-            yield Change(Impact.WIRE, "changed", old, new, f"now closed: {_CLOSED}")
+            yield Change(Breaks.WIRE | Breaks.SOURCE, "changed", old, new, f"now closed: {_CLOSED}")
         elif old.closed and not new.closed:
-            yield Change(Impact.SAFE, "changed", old, new, "now open")
+            yield Change(Breaks.NOTHING, "changed", old, new, "now open")
         for before, after in paired_members(old.values, new.values):
             value, reader = (before, new) if before else (after, old)
             field = self._required_by.get(reader)
             if field and value and not (before and after) and value.number not in reader.names:
                 change, side = ("removed", "new") if before else ("added", "old")
                 detail = f"{side} readers refuse it, since {field.full_name} is required"
-                yield Change(Impact.WIRE, change, before, after, detail)
+                breaks = DATA | Breaks.SOURCE if before else DATA
+                yield Change(breaks, change, before, after, detail)
             else:
                 yield from member_changes(before, after, old, new)
 
     def _field(self, old: Field, new: Field) -> Iterator[Change]:
         change = partial(Change, old=old, new=new)
-        if retyped := self._retyped(old, new):
-            detail = f"{type_label(old)} to {type_label(new)}: {retyped[1]}"
-            yield change(retyped[0], "retyped", detail=detail)
+        if findings := self._retyped(old, new):
+            breaks, reason = combined(findings)
+            detail = f"{type_label(old)} to {type_label(new)}: {reason}"
+            yield change(breaks, "retyped", detail=detail)
         elif old.packed != new.packed:
             detail = f"{now(new.packed)} packed; readers take both forms"
-            yield change(Impact.SAFE, "changed", detail=detail)
+            yield change(Breaks.NOTHING, "changed", detail=detail)
         elif old.has_presence != new.has_presence and old.oneof == new.oneof:
-            yield change(Impact.SAFE, "changed", detail=f"{now(new.has_presence)} tracks presence")
+            yield change(
+                Breaks.SOURCE, "changed", detail=f"{now(new.has_presence)} tracks presence"
+            )
         yield from utf8_changes(old, new)
         if old.required != new.required:
             detail = f"{now(new.required)} required: one side refuses messages that lack it"
-            yield change(Impact.WIRE, "changed", detail=detail)
+            yield change(DATA, "changed", detail=detail)
         if old.key == new.key and old.json_name != new.json_name:
             detail = f'JSON name "{old.json_name}" to "{new.json_name}"'
-            yield change(Impact.JSON, "changed", detail=detail)
+            yield change(Breaks.JSON, "changed", detail=detail)
         if not (old.repeated or new.repeated) and default_of(old) != default_of(new):
             detail = f"default {default_of(old) or 'zero'} to {default_of(new) or 'zero'}"
-            yield change(Impact.WIRE, "changed", detail=f"{detail}: absence reads differently")
+            yield change(DATA, "changed", detail=f"{detail}: absence reads differently")
 
-    def _retyped(self, old: Field, new: Field) -> tuple[Impact, str] | None:
-        findings = [self._element(old, new)]
+    def _retyped(self, old: Field, new: Field) -> list[Finding]:
+        findings = self._element(old, new)
         if old.repeated and not new.repeated:
-            findings.append((Impact.WIRE, "a reader keeps one value at most"))
+            findings.append((DATA | Breaks.SOURCE, "a reader keeps one value at most"))
         elif new.packed and not old.repeated:
-            findings.append((Impact.WIRE, "old readers do not take packed values"))
+            findings.append((DATA | Breaks.SOURCE, "old readers do not take packed values"))
         elif new.is_map and not old.is_map:
-            findings.append((Impact.JSON, "an object in JSON, and repeated keys collapse"))
+            findings.append((_SPELLING, "an object in JSON, and repeated keys collapse"))
         elif (old.repeated, old.is_map) != (new.repeated, new.is_map):
-            findings.append((Impact.JSON, "a list in JSON"))
-        return max(filter(None, findings), default=None)
+            findings.append((_SPELLING, "a list in JSON"))
+        return findings
 
-    def _element(self, old: Field, new: Field) -> tuple[Impact, str] | None:
+    def _element(self, old: Field, new: Field) -> list[Finding]:
+        """The harm in a change to the type of each value. Empty if that has not changed."""
         if old.is_map and new.is_map:
             parts = map(self._element, parts_of(old), parts_of(new))
-            return max(filter(None, parts), default=None)
+            return [finding for part in parts for finding in part]
+        before, after = old.message or old.enum, new.message or new.enum
+        is_same_value = _VALUE_KIND.get(old.kind, old.kind) == _VALUE_KIND.get(new.kind, new.kind)
+        findings = self._substituted(before, after) if is_same_value and before and after else []
         if old.kind == new.kind:
-            before, after = old.message or old.enum, new.message or new.enum
-            return self._substituted(before, after) if before and after else None
+            return findings
         if new.kind in _WIDER.get(old.kind, ()):
             if new.enum and new.enum.closed:
-                return Impact.WIRE, _CLOSED
-            return Impact.JSON, "old values read the same, but are spelt differently in JSON"
-        if old.element_wire_type == new.element_wire_type:
-            return Impact.WIRE, "some old values are misread or refused"
-        before_name, after_name = (WIRE_NAMES[field.element_wire_type] for field in (old, new))
-        return Impact.WIRE, f"the wire type changes from {before_name} to {after_name}"
+                return [(DATA | Breaks.SOURCE, _CLOSED)]
+            return [(_SPELLING, "old values read the same, but are spelt differently in JSON")]
+        reason = "some old values are misread or refused"
+        if old.element_wire_type != new.element_wire_type:
+            was, is_now = (WIRE_NAMES[field.element_wire_type] for field in (old, new))
+            reason = f"the wire type changes from {was} to {is_now}"
+        return [(Breaks.WIRE if is_same_value else DATA | Breaks.SOURCE, reason), *findings]
 
-    def _substituted(self, old: Type, new: Type) -> tuple[Impact, str] | None:
-        """The harm in using one type where another was. None if they are the same type."""
+    def _substituted(self, old: Type, new: Type) -> list[Finding]:
+        """The harm in using one type where another was. Empty if they are the same type."""
         if self._new_name.get(old.full_name) == new.full_name or (old, new) in self._being_compared:
-            return None
-        # Each pair is visited once per question, since the worst finding rises to the top anyway.
+            return []
+        # Each pair is visited once per question, since every finding rises to the top anyway.
         is_outermost = not self._being_compared
         self._being_compared.add((old, new))
-        worst = max(self._members(old, new), key=lambda change: change.impact, default=None)
+        findings = [
+            (change.breaks & DATA, f"in effect, {change.subject.name} is {change.change}")
+            for change in self._members(old, new)
+        ]
         if is_outermost:
             self._being_compared.clear()
-        if worst and worst.impact:
-            return worst.impact, f"in effect, {worst.subject.name} is {worst.change}"
         if has_own_json_form(old) or has_own_json_form(new):
-            return Impact.JSON, "well-known types have JSON forms of their own"
-        return Impact.SAFE, "the two types are compatible"
+            findings.append((Breaks.JSON, "well-known types have JSON forms of their own"))
+        return [*findings, (Breaks.SOURCE, "the two types are compatible")]
 
     def _service(self, old: Service | None, new: Service | None) -> Iterator[Change]:
         if not (old and new):
@@ -224,10 +254,10 @@ class _Comparison:
     def _method(self, old: Method, new: Method) -> Iterator[Change]:
         for side, streaming in (("request", "client_streaming"), ("response", "server_streaming")):
             before, after = getattr(old, side), getattr(new, side)
-            if found := self._substituted(self._old.messages[before], self._new.messages[after]):
-                detail = f"{side} {before} to {after}: {found[1]}"
-                yield Change(found[0], "retyped", old, new, detail)
+            if findings := self._substituted(self._old.messages[before], self._new.messages[after]):
+                breaks, reason = combined(findings)
+                yield Change(breaks, "retyped", old, new, f"{side} {before} to {after}: {reason}")
             if getattr(old, streaming) != getattr(new, streaming):
                 detail = f"the {side} is {now(getattr(new, streaming))} a stream"
-                yield Change(Impact.WIRE, "changed", old, new, detail)
+                yield Change(Breaks.WIRE | Breaks.SOURCE, "changed", old, new, detail)
         yield from deprecation_changes(old, new)

@@ -29,6 +29,13 @@ def git(folder: Path, *arguments: str, given: bytes = b"") -> bytes | None:
     return None if run.returncode else run.stdout
 
 
+def repository_of(path: Path) -> Path | None:
+    """The top folder of the repository that a resolved path lies in. The path need not exist."""
+    nearest_folder = next(folder for folder in (path, *path.parents) if folder.is_dir())
+    top = git(nearest_folder, "rev-parse", "--show-toplevel")
+    return Path(os.fsdecode(top.strip())) if top else None
+
+
 def check_out(repository: Path, tree: str, copy: Path, also: Collection[Path]) -> None:
     """Write every schema of a revision under `copy`, since imports can lead anywhere in it.
 

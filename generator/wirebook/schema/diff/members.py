@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from wirebook.schema.diff.changes import Change, Impact
+from wirebook.schema.diff.changes import DATA, Breaks, Change, Finding, combined
 from wirebook.schema.diff.pairing import Type, key_of, parts_of
 from wirebook.schema.diff.reservations import is_reserved
 from wirebook_explorer.schema.model import Definition, Enum, EnumValue, Field, Message
@@ -16,41 +16,46 @@ def member_changes(
     """What fields and enum values have in common: a name and a number."""
     if old and new:
         if old.number != new.number:
-            yield Change(Impact.WIRE, "renumbered", old, new, f"{old.number} to {new.number}")
+            yield Change(Breaks.WIRE, "renumbered", old, new, f"{old.number} to {new.number}")
         if (was := key_of(old)) != key_of(new):
-            yield Change(Impact.JSON, "renamed", old, new, f"was {was}; JSON and text use the name")
+            detail = f"was {was}; JSON and text use the name"
+            yield Change(Breaks.JSON | Breaks.SOURCE, "renamed", old, new, detail)
         yield from deprecation_changes(old, new)
     elif old:
-        impact, detail = _removal(old, new_owner)
-        yield Change(impact, "removed", old, None, detail)
+        breaks, detail = combined(_removal(old, new_owner))
+        yield Change(breaks, "removed", old, None, detail)
     elif new:
-        impact, detail = _addition(new, old_owner)
-        yield Change(impact, "added", None, new, detail)
+        breaks, detail = combined(_addition(new, old_owner))
+        yield Change(breaks, "added", None, new, detail)
 
 
-def _removal(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
+def _removal(member: Field | EnumValue, owner: Type) -> list[Finding]:
+    findings = []
     if isinstance(member, Field) and member.required:
-        return Impact.WIRE, "old readers require it"
+        findings.append((DATA, "old readers require it"))
     if isinstance(owner, Enum) and member.number in owner.names:
-        return Impact.JSON, f"{member.number} remains as {owner.names[member.number]}"
-    if not is_reserved(member.number, owner):
-        return Impact.WIRE, f"number {member.number} is not reserved, so it can be reused"
+        findings.append((Breaks.JSON, f"{member.number} remains as {owner.names[member.number]}"))
+    elif not is_reserved(member.number, owner):
+        reason = f"number {member.number} is not reserved, so it can be reused"
+        findings.append((Breaks.WIRE, reason))
     if isinstance(member, Field) and member.extendee:
-        return Impact.JSON, "its number is reserved, but JSON and text use its name"
-    if member.name not in owner.reserved_names:
-        return Impact.JSON, "its number is reserved, but its name is not"
-    return Impact.SAFE, "its number and name are reserved"
+        findings.append((Breaks.JSON, "its number is reserved, but JSON and text use its name"))
+    elif member.name not in owner.reserved_names:
+        findings.append((Breaks.JSON, "its number is reserved, but its name is not"))
+    return [*findings, (Breaks.SOURCE, "its number and name are reserved")]
 
 
-def _addition(member: Field | EnumValue, owner: Type) -> tuple[Impact, str]:
+def _addition(member: Field | EnumValue, owner: Type) -> list[Finding]:
+    findings = []
     if isinstance(member, Field) and member.required:
-        return Impact.WIRE, "it is required, and old messages lack it"
+        findings.append((DATA, "it is required, and old messages lack it"))
     if is_reserved(member.number, owner):
-        return Impact.WIRE, f"number {member.number} was reserved, so old data may use it"
+        reason = f"number {member.number} was reserved, so old data may use it"
+        findings.append((Breaks.WIRE, reason))
     if key_of(member) in owner.reserved_names:
-        return Impact.JSON, "its name was reserved, so old data may use it"
+        findings.append((Breaks.JSON, "its name was reserved, so old data may use it"))
     described = f"{member.type_label}, " if isinstance(member, Field) else ""
-    return Impact.SAFE, f"{described}number {member.number}"
+    return [*findings, (Breaks.NOTHING, f"{described}number {member.number}")]
 
 
 def oneof_changes(
@@ -66,10 +71,10 @@ def oneof_changes(
     if old.oneof != new.oneof:
         detail = f"oneof {old.oneof or 'none'} to {new.oneof or 'none'}"
         if rivals(old, old_owner) == rivals(new, new_owner):
-            yield Change(Impact.SAFE, "changed", old, new, detail)
+            yield Change(Breaks.SOURCE, "changed", old, new, detail)
         else:
             detail += ": one side erases fields that the other sets together"
-            yield Change(Impact.WIRE, "changed", old, new, detail)
+            yield Change(DATA | Breaks.SOURCE, "changed", old, new, detail)
 
 
 def utf8_changes(old: Field, new: Field) -> Iterator[Change]:
@@ -80,20 +85,21 @@ def utf8_changes(old: Field, new: Field) -> Iterator[Change]:
     }
     if True in checks:
         detail = "now checked as UTF-8: an old message with other bytes in it is refused"
-        yield Change(Impact.WIRE, "changed", old, new, detail)
+        yield Change(Breaks.WIRE, "changed", old, new, detail)
     elif checks:
-        yield Change(Impact.SAFE, "changed", old, new, "no longer checked as UTF-8")
+        yield Change(Breaks.NOTHING, "changed", old, new, "no longer checked as UTF-8")
 
 
 def endpoint_change(old: Definition | None, new: Definition | None) -> Change:
+    """For a service or a method that only one side has."""
     if old:
-        return Change(Impact.WIRE, "removed", old, None, "old clients' calls fail")
-    return Change(Impact.SAFE, "added", None, new)
+        return Change(Breaks.WIRE | Breaks.SOURCE, "removed", old, None, "old clients' calls fail")
+    return Change(Breaks.NOTHING, "added", None, new)
 
 
 def deprecation_changes(old: Definition, new: Definition) -> Iterator[Change]:
     if old.deprecated != new.deprecated:
-        yield Change(Impact.SAFE, "changed", old, new, f"{now(new.deprecated)} deprecated")
+        yield Change(Breaks.NOTHING, "changed", old, new, f"{now(new.deprecated)} deprecated")
 
 
 def default_of(field: Field) -> object:

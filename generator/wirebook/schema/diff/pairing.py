@@ -3,10 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from operator import attrgetter
 from typing import TypeVar
 
-from wirebook_explorer.schema.model import Definition, Enum, EnumValue, Field, Message, Schema
+from wirebook_explorer.schema.model import (
+    Definition,
+    Enum,
+    EnumValue,
+    Field,
+    Message,
+    Method,
+    Oneof,
+    Schema,
+    Service,
+)
 
 Type = Message | Enum
 _Item = TypeVar("_Item")
@@ -98,6 +109,57 @@ def counterparts(old: Schema, new: Schema) -> dict[str, str]:
     return _Renames(renamable(before, old), renamable(after, new)).found
 
 
+def survivors(
+    old: Schema, new: Schema, new_names: Mapping[str, str]
+) -> dict[Definition, Definition]:
+    """Each of the old schema's own definitions that the new one still has, with its new version.
+
+    `new_names` is what `counterparts` gives. Unlike a comparison, for which a renamed service or
+    method is one that old clients can no longer call, this follows those too.
+    """
+    before, after = types_of(old), types_of(new)
+    pairs: list[tuple[Definition | None, Definition | None]] = []
+    for name, new_name in new_names.items():
+        was, now = before[name], after[new_name]
+        pairs.append((was, now))
+        if isinstance(was, Enum) and isinstance(now, Enum):
+            pairs += paired_members(was.values, now.values)
+        elif isinstance(was, Message) and isinstance(now, Message):
+            pairs += paired_members(was.by_number.values(), now.by_number.values())
+            pairs += _paired_oneofs(was, now)
+    pairs += _paired_endpoints(old, new, new_names)
+    return {was: now for was, now in pairs if was and now and is_own(was, old)}
+
+
+def _paired_oneofs(old: Message, new: Message) -> Iterator[tuple[Oneof | None, Oneof | None]]:
+    """By name, or else by the lowest number among their fields."""
+    lowest = {
+        oneof: min(field.number for field in owner.fields if field.oneof == oneof.name)
+        for owner in (old, new)
+        for oneof in owner.oneofs
+    }
+    return paired(old.oneofs, new.oneofs, _short_name, lowest.get)
+
+
+def _paired_endpoints(
+    old: Schema, new: Schema, new_names: Mapping[str, str]
+) -> Iterator[tuple[Definition | None, Definition | None]]:
+    def signature(method: Method) -> Hashable:
+        """A method of library types alone, such as `Empty`, looks like any other."""
+        types = [new_names.get(name, name) for name in (method.request, method.response)]
+        is_telling = any(is_own(new.messages[name], new) for name in types if name in new.messages)
+        return (*types, method.client_streaming, method.server_streaming) if is_telling else method
+
+    def method_names(service: Service) -> Hashable:
+        return frozenset(method.name for method in service.methods) or service
+
+    keys = attrgetter("full_name"), _short_name, method_names
+    for was, now in paired(old.services.values(), new.services.values(), *keys):
+        if was and now:
+            yield was, now
+            yield from paired(was.methods, now.methods, _short_name, signature)
+
+
 class _Renames:
     def __init__(self, old: dict[str, Type], new: dict[str, Type]) -> None:
         self.found: dict[str, str] = {}
@@ -141,7 +203,7 @@ def _shape(definition: Type) -> Hashable:
     return frozenset((f.name, f.number, f.kind) for f in definition.fields) or definition
 
 
-def _short_name(definition: Type) -> Hashable:
+def _short_name(definition: Definition) -> Hashable:
     return definition.name
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from wirebook.schema.diff.changes import Change, Impact
+from wirebook.schema.diff.changes import Breaks, Change
 from wirebook.schema.diff.pairing import Type
 from wirebook_explorer.schema.model import Enum, Message
 
@@ -24,14 +24,14 @@ def reservation_changes(old: Type, new: Type) -> Iterator[Change]:
     taken = [*_reserved(new), *((number, number) for number in numbers)]
     if freed := _spelt(_without(_reserved(old), taken)):
         detail = f"no longer reserves {freed}, so a new member could misread old data"
-        yield Change(Impact.WIRE, "changed", old, new, detail)
+        yield Change(Breaks.WIRE, "changed", old, new, detail)
     if freed := ", ".join(sorted(set(old.reserved_names) - {*new.reserved_names, *names})):
         detail = f"no longer reserves the name {freed}, so a new member could misread old JSON"
-        yield Change(Impact.JSON, "changed", old, new, detail)
+        yield Change(Breaks.JSON, "changed", old, new, detail)
     if isinstance(old, Message) and isinstance(new, Message):
         closed = _spelt(_without(old.extension_ranges, [*new.extension_ranges, *taken]))
         if closed:
-            yield Change(Impact.SAFE, "changed", old, new, f"no longer takes extensions {closed}")
+            yield Change(Breaks.SOURCE, "changed", old, new, f"no longer takes extensions {closed}")
 
 
 def _reserved(owner: Type) -> list[Range]:

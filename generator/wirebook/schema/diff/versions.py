@@ -4,25 +4,38 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wirebook.errors import BuildError
 from wirebook.schema.descriptors import descriptors_of
-from wirebook.schema.diff.git import check_out, git
+from wirebook.schema.diff.git import check_out, git, repository_of
 from wirebook.schema.link import link
 from wirebook.schema.sources import absolute, find_sources
 from wirebook_explorer.schema.model import Schema
 
 
-def load_versions(old: str, new: str, includes: Sequence[Path]) -> tuple[Schema, Schema]:
+@dataclass(frozen=True, slots=True)
+class Version:
+    schema: Schema
+    paths: dict[str, Path]
+    """Where each `.proto` file is, or was at that revision, by its import path."""
+    is_one_file: bool
+    """Whether it was named as one `.proto` file, whose name then says nothing about imports."""
+
+
+def load_versions(old: str, new: str, includes: Sequence[Path]) -> tuple[Version, Version]:
     """Each is a path, `REVISION:PATH`, or a revision alone, which takes the other's path."""
-    (old_revision, old_path), (new_revision, new_path) = _split(old), _split(new)
-    return (
-        _load(old_revision, old_path or new_path or ".", includes),
-        _load(new_revision, new_path or old_path or ".", includes),
-    )
+    return load_version(old, _split(new)[1], includes), load_version(new, _split(old)[1], includes)
+
+
+def load_version(argument: str, usual_path: str, includes: Sequence[Path]) -> Version:
+    """A path, `REVISION:PATH`, or a revision alone, which takes `usual_path`."""
+    revision, path = _split(argument)
+    if revision is None:
+        return _on_disk(Path(path), includes)
+    return _at_revision(revision, path or usual_path or ".", includes)
 
 
 def _split(argument: str) -> tuple[str | None, str]:
@@ -32,17 +45,14 @@ def _split(argument: str) -> tuple[str | None, str]:
     return revision, path
 
 
-def _load(revision: str | None, path: str, includes: Sequence[Path]) -> Schema:
-    if revision is None:
-        return _definitions(Path(path), includes)
+def _at_revision(revision: str, path: str, includes: Sequence[Path]) -> Version:
     source = Path(path).resolve()
-    nearest_folder = next(folder for folder in (source, *source.parents) if folder.is_dir())
-    top = git(nearest_folder, "rev-parse", "--show-toplevel")
-    tree = git(nearest_folder, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
-    if top is None or tree is None:
-        where = "no git repository is here" if top is None else "git knows no such revision"
-        raise BuildError(f'"{revision}" is not a file or a folder, and {where}')
-    repository = Path(os.fsdecode(top.strip()))
+    missing = f'"{revision}" is not a file or a folder, and'
+    if (repository := repository_of(source)) is None:
+        raise BuildError(f"{missing} no git repository is here")
+    tree = git(repository, "rev-parse", "--verify", "--end-of-options", f"{revision}^{{tree}}")
+    if tree is None:
+        raise BuildError(f"{missing} git knows no such revision")
     with TemporaryDirectory(prefix="wirebook-") as temporary:
         copy = Path(temporary, repository.name)
         # As typed, since a link may have led elsewhere then; as it leads today; or from the
@@ -56,16 +66,24 @@ def _load(revision: str | None, path: str, includes: Sequence[Path]) -> Schema:
         if found is None:
             raise BuildError(f'revision {revision} has no schemas at "{path}"')
         try:
-            return _definitions(found, [_as_it_was(f, repository, copy) for f in includes])
+            version = _on_disk(found, [_as_it_was(f, repository, copy) for f in includes])
         except BuildError as error:
             raise BuildError(
                 replace(mistake, file=_in_revision(mistake.file, copy, revision))
                 for mistake in error.diagnostics
             ) from None
+    paths = {
+        name: repository / file.relative_to(copy) if file.is_relative_to(copy) else file
+        for name, file in version.paths.items()
+    }
+    return replace(version, paths=paths)
 
 
-def _definitions(source: Path, includes: Sequence[Path]) -> Schema:
-    return link(descriptors_of(find_sources(source, includes)))
+def _on_disk(source: Path, includes: Sequence[Path]) -> Version:
+    sources = find_sources(source, includes)
+    paths = {name: file.path for name, file in sources.files.items()}
+    schemas = sources.location.schemas
+    return Version(link(descriptors_of(sources)), paths, is_one_file=schemas in paths.values())
 
 
 def _as_it_was(folder: Path, repository: Path, copy: Path) -> Path:

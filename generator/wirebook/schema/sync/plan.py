@@ -16,6 +16,7 @@ from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
 from wirebook.schema.descriptors import Descriptors, checked, descriptors_of
 from wirebook.schema.diff import Change, compare
+from wirebook.schema.diff.files import is_namesake
 from wirebook.schema.imports import (
     SourceFile,
     gather,
@@ -162,9 +163,8 @@ class _Planner:
             return ours.sources[name].path
         # The same file can go by a longer or shorter name here, where import roots are inferred.
         for other in ours.by_file_name[basename(name)]:
-            is_namesake = f"/{name}".endswith(f"/{other}") or other.endswith(f"/{name}")
             if (
-                is_namesake
+                is_namesake(name, other)
                 and other not in self._files
                 and ours.files[other].package == self._files[name].package
             ):
