@@ -53,7 +53,7 @@ def test_part_of_a_gzipped_set_does_not_pass_for_the_whole(whole, monkeypatch):
     stored = gzip.compress(whole, compresslevel=0)
     [cut] = mistakes(loaded, stored[: stored.index(whole) + first_file.ByteSize()])
     assert "cut short" in cut
-    monkeypatch.setattr("wirebook.schema.descriptors._LARGEST_SET", first_file.ByteSize())
+    monkeypatch.setattr("wirebook.schema.descriptor_sets._LARGEST_SET", first_file.ByteSize())
     [large] = mistakes(loaded, stored)
     assert "more than 1 GiB" in large
 
@@ -71,7 +71,8 @@ def test_a_set_without_imports_or_comments_is_completed(write):
     bare = protos.protoc(root / "bare", [root / "api"], ["a.proto"]).SerializeToString()
     assert mistakes(loaded, bare) == [
         'set.binpb: a.proto imports "b.proto", which is not in this descriptor set; make the set '
-        "with --include_imports, or add the folder that holds the file with -I"
+        "with --include_imports, or add the folder that holds the file with -I "
+        "(--allow-missing goes on without it)"
     ]
     schema = loaded(bare, Path("api"))
     assert dependencies(schema) == {"b.proto", "google/protobuf/timestamp.proto"}
@@ -94,8 +95,9 @@ def test_relative_type_names_are_resolved():
 @pytest.mark.parametrize(
     ("data", "expected"),
     [
-        (b"", "neither a .proto file nor a whole descriptor set"),
-        (b"<html>", "neither a .proto file"),
+        (b"", "this file is empty"),
+        (gzip.compress(b""), "this file is empty"),
+        (b"<html>", "neither a .proto file nor a whole descriptor set"),
         (b'{"error": 404}', "neither a .proto file"),
         (b"\x1f\x8bnot gzip", "neither a .proto file"),
         (b"\n\x03\n\x01\xff", "neither a .proto file"),

@@ -115,11 +115,12 @@ def test_missing_imports_say_who_wants_them(write):
     )
     assert mistakes(load, Path("p")) == [
         'p/a.proto:3:3: the import "lib/b.proto" was not found; '
-        'add the folder that holds "lib" with -I',
+        'add the folder that holds "lib" with -I (--allow-missing goes on without it)',
         'p/a.proto:4:1: the import "../c.proto" was not found; '
         'write it from an import root, with "/" between folders and no "." or ".."',
         'p/a.proto:5:1: the import "shared/typs.proto" was not found; '
-        'add the folder that holds "shared" with -I; did you mean "shared/types.proto"?',
+        'add the folder that holds "shared" with -I; did you mean "shared/types.proto"? '
+        "(--allow-missing goes on without it)",
     ]
 
 

@@ -23,10 +23,12 @@ class Asset:
     files: dict[str, str]
     """Path inside the npm package, or the wheel's file name, to SHA-256."""
     licence: str = ""
-    """Empty for a tool that only the build or the tests use."""
+    """Empty for what only the build or the tests use."""
     source: str = ""
     cdn: str = ""
     """Where an npm package's files are found without npm. `{version}` is filled in."""
+    platform: str = PLATFORM
+    """Which wheel to take. Where only data is read from it, any one serves on every machine."""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"

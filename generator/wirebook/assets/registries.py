@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wirebook.assets import drivers, store
-from wirebook.assets.lock import PLATFORM, PYTHON, Asset
+from wirebook.assets.lock import PYTHON, Asset
 from wirebook.assets.store import Files
 from wirebook.errors import BuildError
 
@@ -34,7 +34,7 @@ _PIP_OVERRIDES = {
     "PIP_REQUIRE_VIRTUALENV": "false",
 }
 """Undoes the settings that govern the user's own environment. Nothing is installed there: the lock
-names one wheel for the browser, and the caller checks its hash."""
+names one wheel, and the caller checks its hash."""
 
 
 def download(asset: Asset) -> Files:
@@ -54,7 +54,7 @@ def _with_pip(asset: Asset, scratch: Path) -> Files:
     pip = [sys.executable, "-P", "-m", "pip", "download", "--quiet", f"--dest={scratch}"]
     python = "{}{}".format(*PYTHON)
     target = [f"--python-version={python}", "--implementation=cp", f"--abi=cp{python}"]
-    wheel = ["--no-deps", "--only-binary=:all:", f"--platform={PLATFORM}", *target]
+    wheel = ["--no-deps", "--only-binary=:all:", f"--platform={asset.platform}", *target]
     _run(asset, [*pip, *wheel, f"{asset.name}=={asset.version}"], None, _PIP_OVERRIDES)
     return store.read_tree(scratch, "*.whl")
 

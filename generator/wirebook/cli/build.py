@@ -26,7 +26,10 @@ from wirebook.cli.console import err
     "and your own files in it are kept.",
 )
 @sites.include_option
-def command(source: Path | None, output: Path, includes: tuple[Path, ...]) -> None:
+@sites.allow_missing_option
+def command(
+    source: Path | None, output: Path, includes: tuple[Path, ...], allow_missing: bool
+) -> None:
     """Build reference pages and an explorer as a static site.
 
     SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Without
@@ -44,6 +47,6 @@ def command(source: Path | None, output: Path, includes: tuple[Path, ...]) -> No
     if source and given("source") is given("output") is ParameterSource.DEFAULT:
         output = source / output  # The same place, from wherever in the site folder one builds.
     with sites.progress() as report:
-        outcome = site.build(source, output, includes, report)
-    sites.warn_of_missing_meanings(outcome)
+        outcome = site.build(source, output, includes, report, allow_missing=allow_missing)
+    sites.print_warnings(outcome)
     err.print(f"[green]Built[/] {sites.contents(outcome)} in [bold]{sites.plain(output)}[/]")

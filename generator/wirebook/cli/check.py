@@ -14,11 +14,12 @@ from wirebook.cli.console import err
 @click.command("check")
 @sites.source_argument
 @sites.include_option
-def command(source: Path | None, includes: tuple[Path, ...]) -> None:
+@sites.allow_missing_option
+def command(source: Path | None, includes: tuple[Path, ...], allow_missing: bool) -> None:
     """Run all of a build's checks, and write nothing.
 
-    It checks schemas, settings, samples, examples, links and anchors, needs no network, and exits
-    with 1 if a build would fail. SOURCE is as for build.
+    It checks schemas, settings, samples, examples, links and anchors, and exits with 1 if a build
+    would fail. It needs the network only to fetch a common import, once. SOURCE is as for build.
 
     \b
     Examples:
@@ -26,6 +27,6 @@ def command(source: Path | None, includes: tuple[Path, ...]) -> None:
       wirebook check protos/ -I third_party/
     """
     with sites.progress() as report:
-        outcome = site.check(source, includes, report)
-    sites.warn_of_missing_meanings(outcome)
+        outcome = site.check(source, includes, report, allow_missing=allow_missing)
+    sites.print_warnings(outcome)
     err.print(f"[green]Checked[/] {sites.contents(outcome)}: no mistakes")

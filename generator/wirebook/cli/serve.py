@@ -26,7 +26,10 @@ from wirebook.site.preview import Preview
     help="The port on 127.0.0.1. By default, the first free one from 8000.",
 )
 @sites.include_option
-def command(source: Path | None, port: int | None, includes: tuple[Path, ...]) -> None:
+@sites.allow_missing_option
+def command(
+    source: Path | None, port: int | None, includes: tuple[Path, ...], allow_missing: bool
+) -> None:
     """Serve a site, rebuilding and reloading it as it changes.
 
     A failed build is shown in the page, over the last good site. Only this machine can connect.
@@ -43,7 +46,7 @@ def command(source: Path | None, port: int | None, includes: tuple[Path, ...]) -
         listen(port) as listener,
         TemporaryDirectory(prefix="wirebook-") as folder,
     ):
-        preview = Preview(source, includes, Path(folder))
+        preview = Preview(source, includes, Path(folder), allow_missing)
         _rebuild(preview)
         with serving(listener, preview.routes()) as address:
             err.print(f"Serving at [bold]{address}[/] (Ctrl+C stops)")
@@ -71,6 +74,6 @@ def _rebuild(preview: Preview) -> None:
             complain("error", str(mistake))
         err.print("The build failed. Waiting for a change.")
     else:
-        sites.warn_of_missing_meanings(outcome)
+        sites.print_warnings(outcome)
         seconds = time.monotonic() - started
         err.print(f"[green]Built[/] {sites.contents(outcome)} in {seconds:.1f} s")

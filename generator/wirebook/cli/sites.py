@@ -10,7 +10,8 @@ from pathlib import Path
 import click
 from rich.markup import escape
 
-from wirebook.cli.console import err, safe
+from wirebook.cli.console import complain, err, safe
+from wirebook.disk.files import up_to_repository
 from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site import Outcome
 from wirebook_explorer.core.wording import counted, listed
@@ -18,12 +19,9 @@ from wirebook_explorer.core.wording import counted, listed
 
 def enclosing_site() -> Path | None:
     """The site folder that the current folder is or lies in, looking no higher than a Git root."""
-    here = Path.cwd()
-    for folder in (here, *here.parents):
+    for folder in up_to_repository(Path.cwd()):
         if os.path.lexists(folder / SITE_SETTINGS):
             return Path(os.path.relpath(folder))
-        if os.path.lexists(folder / ".git"):
-            break
     return None
 
 
@@ -38,6 +36,11 @@ include_option = click.option(
     multiple=True,
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="A further folder in which to look for imports. May be repeated.",
+)
+allow_missing_option = click.option(
+    "--allow-missing",
+    is_flag=True,
+    help="Go on without imports that are not found. Their types are marked as unknown.",
 )
 
 
@@ -63,7 +66,9 @@ def contents(outcome: Outcome) -> str:
     return counted(outcome.pages, "page") + (f" for {defined}" if defined else "")
 
 
-def warn_of_missing_meanings(outcome: Outcome) -> None:
+def print_warnings(outcome: Outcome) -> None:
+    for warning in outcome.warnings:
+        complain("warning", str(warning))
     if count := outcome.missing_meanings:
         err.print(
             f"[yellow]{counted(count, 'definition has', 'definitions have')} no meaning.[/] "

@@ -7,7 +7,7 @@ silence.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from wirebook.disk.inputs import ask, version_of
@@ -24,10 +24,10 @@ def read_bytes(path: Path) -> bytes:
         raise BuildError([Diagnostic(why_unreadable(path, error), shown(path))]) from None
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
     """The text of a UTF-8, 16 or 32 file, with no byte-order mark and with `\\n` line ends."""
     try:
-        return _tidied(decode_text(read_bytes(path)))
+        return _tidied(decode_text(read_bytes(path), errors))
     except UnicodeDecodeError as error:
         data, start = error.object, error.start
         lines = _tidied(data[:start].decode(error.encoding)).split("\n")
@@ -61,6 +61,19 @@ def list_files(folder: Path, lister: Callable[[Path], Listing]) -> list[Path]:
     if listing.unreadable:
         raise BuildError(Diagnostic(why, shown(path)) for path, why in listing.unreadable.items())
     return list(listing.files)
+
+
+def absolute(path: Path) -> Path:
+    """Without `..`, but keeping symbolic links: their names are part of import paths."""
+    return Path(os.path.normpath(path.absolute()))
+
+
+def up_to_repository(folder: Path) -> Iterator[Path]:
+    """A folder and each one above it, ending with the root of its Git repository if it has one."""
+    for place in (folder, *folder.parents):
+        yield place
+        if os.path.lexists(place / ".git"):
+            return
 
 
 def shown(path: Path) -> str:

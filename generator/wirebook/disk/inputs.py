@@ -23,6 +23,10 @@ class Inputs:
     def files_read(self) -> list[Path]:
         return [path for question, path in self._answers if question is version_of]
 
+    def paths(self) -> list[Path]:
+        """All that was read, listed or looked for."""
+        return [path for _, path in self._answers]
+
     def have_changed(self) -> bool:
         """Whether any question would get another answer now."""
         return any(question(path) != was for (question, path), was in self._answers.items())

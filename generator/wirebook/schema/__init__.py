@@ -2,25 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from wirebook.disk.inputs import recording
+from wirebook.errors import BuildError
 from wirebook.schema import cache
-from wirebook.schema.imports import is_proto
+from wirebook.schema.imports import MissingImport, is_proto
 from wirebook.schema.lens_needs import check_lenses
-from wirebook.schema.sources import find_sources, locate
+from wirebook.schema.sources import Sources, find_sources, locate
 from wirebook_explorer.schema.model import Schema
 
-__all__ = ["check_lenses", "load", "locate", "source_files"]
+__all__ = ["check_lenses", "load", "load_with_sources", "locate", "source_files"]
 
 
-def load(source: Path | None = None, includes: Sequence[Path] = ()) -> Schema:
+def load(
+    source: Path | None = None, includes: Sequence[Path] = (), allow_missing: bool = False
+) -> Schema:
     """The schemas of a site folder, a folder of `.proto` files, one such file or a descriptor set.
 
     None is the built-in site. Raises BuildError with every mistake found.
     """
-    sources = find_sources(source, includes)
+    return load_with_sources(source, includes, allow_missing)[0]
+
+
+def load_with_sources(
+    source: Path | None,
+    includes: Sequence[Path],
+    allow_missing: bool,
+    report: Callable[[str], None] = lambda _: None,
+) -> tuple[Schema, Sources]:
+    """As `load`, and also the files that the schemas were read from."""
+    try:
+        sources = find_sources(source, includes, allow_missing=allow_missing, report=report)
+        return _linked(sources), sources
+    except BuildError as error:
+        raise BuildError(
+            replace(mistake, message=f"{mistake.message} (--allow-missing goes on without it)")
+            if isinstance(mistake, MissingImport)
+            else mistake
+            for mistake in error.diagnostics
+        ) from None
+
+
+def source_files(source: Path | None = None, includes: Sequence[Path] = ()) -> dict[str, Path]:
+    """Import path to file on disk, for the source's own `.proto` files and their dependencies."""
+    return find_sources(source, includes).paths()
+
+
+def _linked(sources: Sources) -> Schema:
     key = cache.key_of(sources)
     if (schema := cache.read(key)) is None:
         # Imported here so that a cache hit loads neither protobuf nor the compiler.
@@ -29,11 +60,6 @@ def load(source: Path | None = None, includes: Sequence[Path] = ()) -> Schema:
         with recording() as inputs:
             schema = build_schema(sources)
         # What a descriptor set lacks is found only once it is parsed, so the key cannot cover it.
-        is_covered = not any(is_proto(path.name) for path in inputs.files_read())
+        is_covered = not any(map(is_proto, (path.name for path in inputs.paths())))
         schema.digest = cache.write(key if is_covered else None, schema)
     return schema
-
-
-def source_files(source: Path | None = None, includes: Sequence[Path] = ()) -> dict[str, Path]:
-    """Import path to file on disk, for the source's own `.proto` files and their dependencies."""
-    return {name: file.path for name, file in find_sources(source, includes).files.items()}

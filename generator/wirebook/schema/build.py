@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from wirebook.schema.descriptors import descriptors_of
+from wirebook.schema.descriptors import descriptors_of, loadable_set
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.link import link
 from wirebook.schema.privacy import public_source
@@ -15,8 +15,11 @@ from wirebook_explorer.schema.model import Schema
 def build_schema(sources: Sources) -> Schema:
     """Everything but the digest. It is compiled from the text that the source pages show."""
     files = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
-    schema = link(descriptors_of(replace(sources, files=files)))
-    if sources.location.formats is None:
-        return schema
-    apply_formats(sources.location.formats, schema)
-    return replace(schema)  # Constructing it again links what the formats file added.
+    descriptors = descriptors_of(replace(sources, files=files))
+    schema = link(descriptors)
+    schema.descriptors = loadable_set(schema.descriptors)
+    for name in descriptors.missing:
+        schema.files[name].is_missing = True
+    if sources.location.formats is not None:
+        apply_formats(sources.location.formats, schema)
+    return replace(schema)  # Constructing it again links what has been added since.

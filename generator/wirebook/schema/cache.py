@@ -65,6 +65,7 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
     location = sources.location
     for name, file in sources.files.items():
         yield f"{name}\0{file.is_dependency}\0{file.text_to_compile()}".encode(errors="replace")
+        yield b"missing" if file.is_missing else file.descriptor or b""
     if sources.descriptor_set is not None:
         yield sources.descriptor_set
     yield read_bytes(location.formats) if location.formats else b""

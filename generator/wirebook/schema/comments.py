@@ -78,10 +78,10 @@ def _markdown(comment: str) -> str:
     lines = [line.rstrip() for line in _FOR_TOOLS.sub("", comment).splitlines()]
     if not any(lines):
         return ""
-    # protoc leaves the third character of `///`, `//!` and `/**`, and that of a trailing `///<`.
+    # protoc leaves the third character of `///`, `//!`, `/**` and `/*!`, and any `<` after it.
     if all(line.startswith(("/", "!")) for line in lines if line):
         lines = [line.lstrip("/").removeprefix("!").removeprefix("<") for line in lines]
-    elif re.match(r"\*+(\s|$)", lines[0]):
-        lines[0] = lines[0].lstrip("*")
+    elif opening := re.match(r"(\*+<?|!<?)(?=\s|$)|[*!]<", lines[0]):
+        lines[0] = lines[0][opening.end() :]
     lines = [line for line in lines if not re.fullmatch(r"\s*([/*])\1{3,}", line)]
     return dedent("\n".join(lines)).strip()

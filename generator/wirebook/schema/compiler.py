@@ -16,6 +16,7 @@ from wirebook.disk.files import shown
 from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile
+from wirebook.schema.proto_text import character_at
 
 # protoc writes straight to the process's standard error, and aborts on some inputs, so it gets a
 # process of its own. -P keeps the current folder off that process's import path.
@@ -25,6 +26,7 @@ _PROTOC = (
 )
 _OPTIONS = (
     "-Itree",
+    "--descriptor_set_in=precompiled",
     "-ocompiled",
     "--include_imports",
     "--include_source_info",
@@ -33,8 +35,8 @@ _OPTIONS = (
 _COMPLAINT = re.compile(r"(?:tree/)?(.+?):(?:(\d+):(\d+):)? (.*)")
 _FAILED_IMPORT = re.compile(r'Import ".*" was not found or had errors')
 _CLASH = "is already defined in file"
+_UNDEFINED = re.compile(r'" (is not defined|unknown)')
 _MOST_RUNS = 10
-_TAB_WIDTH = 8
 
 
 def compile_files(
@@ -43,12 +45,7 @@ def compile_files(
     """Descriptors with their comments, each after the files that it imports."""
     with TemporaryDirectory(prefix="wirebook-") as folder:
         stage = Path(folder)
-        copies = {name: _staged_path(name, number) for number, name in enumerate(files)}
-        (stage / "tree").mkdir()
-        for file in files.values():
-            copy = stage / copies[file.name]
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(file.text_to_compile().encode())
+        copies = _stage(files, stage)
         mistakes: dict[Diagnostic, None] = {}
         remaining = list(files)
         # protoc stops at the first broken file, so it is run again on those that do not need it.
@@ -66,6 +63,22 @@ def compile_files(
         if mistakes:
             raise BuildError(mistakes)
         return list(FileDescriptorSet.FromString((stage / "compiled").read_bytes()).file)
+
+
+def _stage(files: dict[str, SourceFile], stage: Path) -> dict[str, str]:
+    """Write what protoc reads, and return the argument that names each file, by import path."""
+    (stage / "tree").mkdir()
+    precompiled, copies = FileDescriptorSet(), {}
+    for number, (name, file) in enumerate(files.items()):
+        if file.descriptor is not None:
+            precompiled.file.add().ParseFromString(file.descriptor)
+            copies[name] = name
+        else:
+            copies[name] = _staged_path(name, number)
+            (stage / copies[name]).parent.mkdir(parents=True, exist_ok=True)
+            (stage / copies[name]).write_bytes(file.text_to_compile().encode())
+    (stage / "precompiled").write_bytes(precompiled.SerializeToString())
+    return copies
 
 
 def _staged_path(name: str, number: int) -> str:
@@ -129,24 +142,16 @@ def _located(complaint: re.Match[str], file: SourceFile) -> Diagnostic:
     _, line, column, message = complaint.groups()
     if _CLASH in message:
         message += " If these are two versions of one schema, give Wirebook only one of them."
+    empty = [one for _, one in file.imports if one.has_source and not one.text.strip()]
+    if empty and _UNDEFINED.search(message):
+        message += f" The imported file {shown(empty[0].path)} is empty."
     if line is None:
         return Diagnostic(message, shown(file.path))
     text = "".join(file.text.split("\n")[int(line) - 1 : int(line)])
-    index = _character_at(text, int(column) - 1)
+    index = character_at(text, int(column) - 1)
     if not (character := text[index : index + 1]).isascii():
         message = (
             f"the character {character!r} (U+{ord(character):04X}) "
             "is allowed only in comments and strings"
         )
     return Diagnostic(message, shown(file.path), int(line), index + 1)
-
-
-def _character_at(line: str, column: int) -> int:
-    """protoc counts bytes and tab stops; editors count characters."""
-    reached = 0
-    for index, character in enumerate(line):
-        tab = _TAB_WIDTH - reached % _TAB_WIDTH
-        reached += tab if character == "\t" else len(character.encode())
-        if reached > column:
-            return index
-    return len(line)

@@ -2,33 +2,24 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
-from posixpath import dirname
 from typing import Any, cast
 
-from google.protobuf import json_format
 from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto, FileDescriptorSet
 from google.protobuf.descriptor_pool import DescriptorPool
-from google.protobuf.message import DecodeError
-from google.protobuf.unknown_fields import UnknownFieldSet
 
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
-from wirebook.schema.imports import LIBRARY_PATH, gather_dependencies
-from wirebook.schema.nodes import scoped
-from wirebook.schema.source_comments import restore_block_comments
+from wirebook.schema.descriptor_sets import DescriptorSet
+from wirebook.schema.imports import SourceFile, gather_dependencies
+from wirebook.schema.incomplete import completed
+from wirebook.schema.nodes import Node, default_json_name, scoped
+from wirebook.schema.source_comments import restore_block_comments, restore_comments_after_braces
 from wirebook.schema.sources import Location, Sources
-
-_GZIP_SIGNATURE = b"\x1f\x8b"
-_LARGEST_SET = 1 << 30
-
-# A buf image is a descriptor set whose files each have one more message, with an import flag.
-_BUF_EXTENSION = 8042
-_BUF_IS_IMPORT = b"\x08\x01"
+from wirebook.schema.stand_ins import StandIns
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,17 +29,20 @@ class Descriptors:
     dependencies: set[str]
     pool: DescriptorPool
     """A private one: users import their own generated code into the same process."""
+    missing: frozenset[str] = frozenset()
+    """The dependencies that only stand in for imports that were not found."""
 
 
 def descriptors_of(sources: Sources) -> Descriptors:
     if sources.descriptor_set is None:
-        files = compile_files(sources.files)
-        for compiled in files:
-            restore_block_comments(compiled, sources.files[compiled.name].text)
+        files, stand_ins = _compiled(sources.files)
         dependencies = {name for name, file in sources.files.items() if file.is_dependency}
-    else:
-        files, dependencies = _complete_set(sources.descriptor_set, sources.location)
-    return checked(files, dependencies, sources.location)
+        return _with_stand_ins(files, dependencies, stand_ins, sources.location)
+    given = DescriptorSet.parse(sources.descriptor_set, sources.location.schemas)
+    descriptors = _complete_set(given, sources)
+    if given.as_json:
+        return _complete_set(given.with_options(descriptors.pool), sources)
+    return descriptors
 
 
 def checked(
@@ -57,12 +51,54 @@ def checked(
     pool = DescriptorPool()
     for file in files:
         try:
-            pool.AddSerializedFile(file.SerializeToString())
+            pool.AddSerializedFile(_loadable(file).SerializeToString())
         except (TypeError, KeyError, ValueError) as error:
             reason = f"the protobuf library rejects {file.name}: {error}"
             raise BuildError([Diagnostic(reason, shown(location.schemas))]) from None
         _resolve_type_names(file, pool)
     return Descriptors(files, dependencies, pool)
+
+
+def loadable_set(data: bytes) -> bytes:
+    """A serialised set of descriptors, changed where the protobuf library would refuse it."""
+    files = map(_loadable, FileDescriptorSet.FromString(data).file)
+    return FileDescriptorSet(file=files).SerializeToString(deterministic=True)
+
+
+def _loadable(file: FileDescriptorProto) -> FileDescriptorProto:
+    """The file, or a copy that waives the library's rule on JSON names: protoc's is less strict."""
+    if not any(_has_shared_names(message) for _, message in _messages_in(file)):
+        return file
+    copy = FileDescriptorProto.FromString(file.SerializeToString())
+    for _, message in _messages_in(copy):
+        if _has_shared_names(message):
+            message.options.deprecated_legacy_json_field_conflicts = True
+    return copy
+
+
+def _has_shared_names(message: DescriptorProto) -> bool:
+    """Whether one field's JSON name is another's name or JSON name."""
+    spellings = ({one.name, one.json_name or default_json_name(one.name)} for one in message.field)
+    names = [name for spelling in spellings for name in spelling]
+    return len(set(names)) < len(names)
+
+
+def _compiled(sources: dict[str, SourceFile]) -> tuple[list[FileDescriptorProto], StandIns]:
+    stand_ins = StandIns(name for name, file in sources.items() if file.is_missing)
+    sources = completed(sources, stand_ins)
+    files = compile_files(sources) if sources else []
+    for file in files:
+        text = sources[file.name].text_to_compile()
+        restore_block_comments(file, text)
+        restore_comments_after_braces(file, text)
+    return files, stand_ins
+
+
+def _with_stand_ins(
+    files: list[FileDescriptorProto], dependencies: set[str], stand_ins: StandIns, where: Location
+) -> Descriptors:
+    missing = frozenset(stand_ins.files)
+    return replace(checked(files, dependencies | missing, where), missing=missing)
 
 
 def _messages_in(file: FileDescriptorProto) -> Iterator[tuple[str, DescriptorProto]]:
@@ -76,71 +112,30 @@ def _messages_in(file: FileDescriptorProto) -> Iterator[tuple[str, DescriptorPro
     return walk(file.package, file.message_type)
 
 
-def _complete_set(data: bytes, location: Location) -> tuple[list[FileDescriptorProto], set[str]]:
-    files = {file.name: file for file in _parse_set(data, location)}
-    dependencies = _dependencies_among(files)
-    wanted = {
-        name: file.name for file in files.values() for name in file.dependency if name not in files
-    }
-    if wanted:
-        for file in compile_files(gather_dependencies(wanted, location.schemas, location.includes)):
-            if files.setdefault(file.name, file) is file:
-                dependencies.add(file.name)
+def _complete_set(given: DescriptorSet, sources: Sources) -> Descriptors:
+    """The files of a set, with the imports that it lacks found, or else given stand-ins."""
+    location, files = sources.location, {file.name: file for file in given.files}
+    wanted = {name: one.name for one in given.files for name in one.dependency if name not in files}
+    lacking = gather_dependencies(wanted, given.path, location.includes, sources.allow_missing)
+    found, stand_ins = _compiled(lacking)
+    added = {file.name: file for file in found if file.name not in files}
+    for name in stand_ins.files.keys() & files.keys():  # The set has what a found file wanted.
+        del stand_ins.files[name]
+    if stand_ins.files:
+        real = [*given.files, *(one for one in added.values() if one.name not in stand_ins.files)]
+        nodes = (node for file in real for node in Node.of_file(file).descendants())
+        known = {node.full_name for node in nodes if node.is_type}
+        for file in given.files:
+            stand_ins.declare_for(file, known)
+    dependencies = given.dependencies() | added.keys()
+    files |= added | stand_ins.files
     try:
         order = TopologicalSorter({name: file.dependency for name, file in files.items()})
-        return [files[name] for name in order.static_order() if name in files], dependencies
+        ordered = [files[name] for name in order.static_order() if name in files]
     except CycleError as error:
         reason = f"its files import each other: {' -> '.join(error.args[1])}"
-        raise BuildError([Diagnostic(reason, shown(location.schemas))]) from None
-
-
-def _parse_set(data: bytes, location: Location) -> list[FileDescriptorProto]:
-    parsed = FileDescriptorSet()
-    try:
-        if data.startswith(_GZIP_SIGNATURE):
-            data = _decompressed(data, location)
-        if data.startswith(b"{"):
-            json_format.Parse(data, parsed, ignore_unknown_fields=True)
-        else:
-            parsed.ParseFromString(data)
-    except (DecodeError, json_format.ParseError, zlib.error, UnicodeDecodeError):
-        parsed.Clear()
-    names: list[object] = [file.name for file in parsed.file]
-    if names and all(isinstance(name, str) and "." in name for name in names):
-        return list(parsed.file)
-    reason = (
-        "this is neither a .proto file nor a whole descriptor set; make one with "
-        "`protoc --include_imports --include_source_info -o FILE` or `buf build -o FILE`"
-    )
-    raise BuildError([Diagnostic(reason, shown(location.schemas))])
-
-
-def _decompressed(data: bytes, location: Location) -> bytes:
-    """All of it or nothing, because the start of a set can pass for a set of fewer files."""
-    stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
-    expanded = stream.decompress(data, _LARGEST_SET + 1)
-    if len(expanded) > _LARGEST_SET:
-        reason = "it expands to more than 1 GiB, the most that Wirebook decompresses"
-    elif not stream.eof:
-        reason = "its gzip data is cut short; copy or make the file again"
-    else:
-        return expanded
-    raise BuildError([Diagnostic(reason, shown(location.schemas))])
-
-
-def _dependencies_among(files: dict[str, FileDescriptorProto]) -> set[str]:
-    """buf says which files are imports. protoc does not, so well-known libraries are presumed."""
-    marks = {
-        name: field.data
-        for name, file in files.items()
-        for field in cast("Iterable[Any]", UnknownFieldSet(file))
-        if field.field_number == _BUF_EXTENSION and isinstance(field.data, bytes)
-    }
-    if marks:
-        return {name for name, mark in marks.items() if mark.startswith(_BUF_IS_IMPORT)}
-    imported = {name for file in files.values() for name in file.dependency}
-    own_folders = {dirname(name) for name in files if name not in imported}
-    return {name for name in files if LIBRARY_PATH.match(name) and dirname(name) not in own_folders}
+        raise BuildError([Diagnostic(reason, shown(given.path))]) from None
+    return _with_stand_ins(ordered, dependencies, stand_ins, location)
 
 
 def _resolve_type_names(file: FileDescriptorProto, pool: DescriptorPool) -> None:

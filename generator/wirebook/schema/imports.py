@@ -10,16 +10,21 @@ import mimetypes
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
+from itertools import takewhile
 from pathlib import Path
 
-from wirebook.disk.files import is_file, is_folder, list_files, read_text, shown
+from wirebook.disk.files import is_folder, list_files, shown
 from wirebook.disk.inputs import ask
 from wirebook.disk.walk import Listing, is_hidden, walk
-from wirebook.errors import BuildError, Diagnostic, suggestion
+from wirebook.errors import BuildError, Diagnostic
+from wirebook.schema.buf import workspaces_of
+from wirebook.schema.import_search import ImportSearch
+from wirebook.schema.proto_text import COMMENT, STRING, line_and_column, read_proto
+from wirebook_explorer.core.wording import counted
 
 LIBRARY_PATH = re.compile(
     r"(.*/)?(google/(api|longrunning|protobuf|rpc|type)|buf/validate|gogoproto|protoc-gen-[^/]+)/"
@@ -31,13 +36,22 @@ _VENDOR_FOLDERS = {"third_party", "third-party", "vendor"}
 
 # Comments and strings are matched only so that a statement quoted inside one is passed over.
 _STATEMENT = re.compile(
-    r"""
-    //.* | /\*[\s\S]*?\*/ | "(?:\\.|[^"\\\n])*" | '(?:\\.|[^'\\\n])*'
-    | import (?:\s|/\*.*?\*/)* (?:(?:public|weak|option)\s*)? ["'] (?P<import>[^"'\n]*) ["']
-    | package \s+ (?P<package>[\w.]+) \s* ;
+    rf"""
+    {COMMENT} | {STRING}
+    | \bimport (?>\s|{COMMENT})* (?:(?:public|weak|option) (?>\s|{COMMENT})*)?
+      (?P<import> (?:{STRING}) (?:\s*(?:{STRING}))* )
+    | \bpackage \s+ (?P<package>[\w.]+) \s* ;
     """,
     re.VERBOSE,
 )
+
+Edit = tuple[int, int, str]
+"""The start and end of a stretch of text, and what to put in its place."""
+
+
+@dataclass(frozen=True, slots=True)
+class MissingImport(Diagnostic):
+    """A mistake that `allow_missing` forgives."""
 
 
 @dataclass(slots=True, eq=False)
@@ -49,14 +63,42 @@ class SourceFile:
     """The import path."""
     package: str = ""
     imports: list[tuple[re.Match[str], SourceFile]] = field(default_factory=list)
+    is_missing: bool = False
+    """It is imported but was not found, so nothing is at `path`."""
+    descriptor: bytes | None = None
+    """A FileDescriptorProto, for a file that has no source. `text` then holds only its imports."""
+    edits: list[Edit] = field(default_factory=list)
+    """What else must change in `text` for it to compile."""
+    warnings: list[Diagnostic] = field(default_factory=list)
+
+    @property
+    def has_source(self) -> bool:
+        return self.descriptor is None and not self.is_missing
 
     def text_to_compile(self) -> str:
-        """The text with every import spelt as its file's one name. No line moves."""
-        text = self.text
-        for statement, target in reversed(self.imports):
-            start, end = statement.span("import")
-            text = text[:start] + target.name + text[end:]
-        return text
+        """The text with its edits, and every import spelt as its file's one name. No line moves."""
+        respelt = (
+            (
+                *statement.span("import"),
+                _literal(target.name) + "\n" * statement["import"].count("\n"),
+            )
+            for statement, target in self.imports
+        )
+        pieces: list[str] = []
+        done = 0
+        for start, end, replacement in sorted([*respelt, *self.edits]):
+            pieces += self.text[done:start], replacement
+            done = end
+        return "".join(pieces) + self.text[done:]
+
+
+def _literal(name: str) -> str:
+    return '"' + name.replace('"', '\\"') + '"'
+
+
+def imported_path(statement: re.Match[str]) -> str:
+    """The path that an import names. protoc joins strings that stand side by side."""
+    return "".join(string[1:-1] for string in re.findall(STRING, statement["import"]))
 
 
 def is_proto(name: str) -> bool:
@@ -68,14 +110,23 @@ def is_import_path(name: str) -> bool:
     return not ({"", ".", ".."} & set(name.split("/")) or re.search(r"[\\\0\n]|^\w:", name))
 
 
-def gather(schemas: Path, includes: Sequence[Path]) -> dict[str, SourceFile]:
+def gather(
+    schemas: Path,
+    includes: Sequence[Path],
+    *,
+    allow_missing: bool = False,
+    report: Callable[[str], None] = lambda _: None,
+) -> dict[str, SourceFile]:
     """A folder's files, or one file, and all that they import, by import path."""
     folder = schemas if is_folder(schemas) else schemas.parent
     found = proto_files(folder) if folder == schemas else [schemas]
     if not found:
         raise BuildError([Diagnostic("there are no .proto files in this folder", shown(folder))])
-    tree = _Tree(folder, found, includes)
-    for path in _without_vendored(_once_each(found, folder), len(folder.parts)):
+    workspaces = workspaces_of(folder, found)
+    built = [path for path in found if path not in workspaces or workspaces[path].holds(path)]
+    search = ImportSearch(folder, found, includes, workspaces, well_known_folder())
+    tree = _Tree(search, allow_missing, report)
+    for path in _without_vendored(_once_each(built or found, folder), len(folder.parts)):
         tree.add(path, is_dependency=False)
     return tree.complete()
 
@@ -103,7 +154,7 @@ def _without_vendored(found: list[Path], depth: int) -> list[Path]:
     library = {path for path, name in names.items() if LIBRARY_PATH.match(name)}
     if all(path in library or "google" in path.parts[depth:] for path in paths):
         return paths
-    return [path for path in paths if path not in library or "Copyright" not in read_text(path)]
+    return [path for path in paths if path not in library or "Copyright" not in read_proto(path)]
 
 
 def _is_vendored(path: Path, depth: int) -> bool:
@@ -111,25 +162,26 @@ def _is_vendored(path: Path, depth: int) -> bool:
     folders = _VENDOR_FOLDERS.intersection(path.parts[depth:])
     if not folders:
         return False
-    packages = (statement["package"] for statement in _STATEMENT.finditer(read_text(path)))
+    packages = (statement["package"] for statement in _STATEMENT.finditer(read_proto(path)))
     # Some libraries do start their packages with `third_party`.
     return not folders <= set(next(filter(None, packages), "").split(".")[1:])
 
 
 def gather_dependencies(
-    wanted: dict[str, str], descriptor_set: Path, includes: Sequence[Path]
+    wanted: dict[str, str], descriptor_set: Path, includes: Sequence[Path], allow_missing: bool
 ) -> dict[str, SourceFile]:
     """The files a descriptor set imports but lacks. `wanted` maps each to a file importing it."""
-    tree = _Tree(descriptor_set.parent, [], includes)
+    search = ImportSearch(descriptor_set.parent, [], includes, {}, well_known_folder())
+    tree = _Tree(search, allow_missing, report=lambda _: None)
     for name, importer in wanted.items():
-        if path := tree.resolve(name, descriptor_set):
-            tree.note_import(name, tree.add(path, is_dependency=True))
-        else:
+        is_sound = is_import_path(name)
+        if not is_sound or (tree.imported(name, descriptor_set).is_missing and not allow_missing):
             reason = (
                 f'{importer} imports "{name}", which is not in this descriptor set; make the set '
                 "with --include_imports, or add the folder that holds the file with -I"
             )
-            tree.mistakes.append(Diagnostic(reason, shown(descriptor_set)))
+            kind = MissingImport if is_sound else Diagnostic
+            tree.mistakes.append(kind(reason, shown(descriptor_set)))
     return tree.complete()
 
 
@@ -172,17 +224,22 @@ def well_known_folder() -> Path:
 
 
 class _Tree:
-    def __init__(self, folder: Path, found: Iterable[Path], includes: Sequence[Path]) -> None:
+    """The files that have been added, and all that they import."""
+
+    def __init__(
+        self, search: ImportSearch, allow_missing: bool, report: Callable[[str], None]
+    ) -> None:
         self.mistakes: list[Diagnostic] = []
-        self._folder = folder
-        self._includes = includes
+        self._search = search
+        self._allow_missing = allow_missing
+        self._report = report
         self._files: list[SourceFile] = []
         self._by_real_path: dict[str, SourceFile] = {}
-        self._resolved: dict[tuple[str, Path], SourceFile | None] = {}
+        self._resolved: dict[tuple[str, Path], SourceFile] = {}
+        self._elsewhere: dict[str, SourceFile] = {}
+        """By import path, what is not on this machine's search path: the common and the missing."""
         self._spellings: dict[SourceFile, set[str]] = defaultdict(set)
-        self._by_file_name: dict[str, list[Path]] = defaultdict(list)
-        for path in found:
-            self._by_file_name[path.name.casefold()].append(path)
+        self._fetch_failure: BuildError | None = None
 
     def add(self, path: Path, *, is_dependency: bool) -> SourceFile:
         real_path = ask(os.path.realpath, path)
@@ -190,103 +247,129 @@ class _Tree:
             file = self._by_real_path[real_path] = SourceFile(path, "", is_dependency)
             self._files.append(file)
             try:
-                file.text = read_text(path)
+                file.text = read_proto(path, file.warnings.append)
             except BuildError as error:
                 self.mistakes += error.diagnostics
+            if not file.text.strip():
+                file.warnings.append(Diagnostic("this file is empty", shown(path)))
         return self._by_real_path[real_path]
 
-    def note_import(self, name: str, file: SourceFile) -> None:
-        self._spellings[file].add(name)
+    def imported(self, name: str, importer: Path) -> SourceFile:
+        """The file that an import means, which may be a missing one."""
+        key = name, importer.parent
+        if key not in self._resolved:
+            if path := self._search.find(name, importer):
+                target = self.add(path, is_dependency=True)
+            else:
+                target = self._elsewhere.get(name) or self._common(name) or self._missing(name)
+                self._elsewhere[name] = target
+            self._resolved[key] = target
+            self._spellings[target].add(name)
+        return self._resolved[key]
 
     def complete(self) -> dict[str, SourceFile]:
+        wanted: dict[str, list[tuple[SourceFile, int]]] = defaultdict(list)
         for file in self._files:  # Grows as imports are found.
-            self._follow_imports(file)
+            for statement in _STATEMENT.finditer(file.text):
+                if statement.lastgroup == "package":
+                    file.package = statement["package"]
+                elif statement.lastgroup == "import" and not self._follow(statement, file):
+                    wanted[imported_path(statement)].append((file, statement.start()))
+        self.mistakes += (self._not_found(name, places) for name, places in wanted.items())
+        if self._fetch_failure and not self._allow_missing:
+            self.mistakes += self._fetch_failure.diagnostics
         if self.mistakes:
             raise BuildError(self.mistakes)
         return dict(sorted(self._named().items()))
 
-    def resolve(self, name: str, importer: Path) -> Path | None:
-        """The tree's own files come first, so that a second copy elsewhere never shadows one."""
-        if not is_import_path(name):
+    def _follow(self, statement: re.Match[str], file: SourceFile) -> bool:
+        """Note one of a file's imports, and return whether the build can go on with it."""
+        if not is_import_path(name := imported_path(statement)):
+            return False
+        # A common import's own imports are looked for from the tree, whose copies come first.
+        is_common = file in self._elsewhere.values()
+        target = self.imported(name, self._search.folder / "_" if is_common else file.path)
+        file.imports.append((statement, target))
+        return self._allow_missing or not target.is_missing
+
+    def _common(self, name: str) -> SourceFile | None:
+        if self._fetch_failure or not LIBRARY_PATH.match(name):
             return None
-        parts = tuple(name.split("/"))
-        namesakes = self._by_file_name.get(parts[-1].casefold(), [])
-        exact = [path for path in namesakes if path.parts[-len(parts) :] == parts]
-        exact.sort(key=lambda path: -len(os.path.commonpath([path, importer])))
-        any_case = f"/{name.casefold()}"
+        # Imported here so that a tree that needs none of these loads none of this.
+        from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-        def candidates() -> Iterator[Path]:
-            yield self._folder / name
-            yield from (path for path in exact if importer.is_relative_to(_root(path, name)))
-            yield from (folder / name for folder in self._includes)
-            yield from exact
-            yield from (path for path in namesakes if path.as_posix().casefold().endswith(any_case))
-            yield well_known_folder() / name
-            yield from (folder / name for folder in importer.parents)
+        from wirebook.assets.common_imports import common_import
 
-        return next(filter(is_file, candidates()), None)
+        try:
+            found = common_import(name, self._report)
+        except BuildError as error:
+            self._fetch_failure = error
+            return None
+        if found is None:
+            return None
+        if found.descriptor is None:
+            return self.add(found.path, is_dependency=True)
+        imports = FileDescriptorProto.FromString(found.descriptor).dependency
+        text = "".join(f"import {_literal(path)};" for path in imports)
+        self._files.append(SourceFile(found.path, text, True, descriptor=found.descriptor))
+        return self._files[-1]
 
-    def _follow_imports(self, file: SourceFile) -> None:
-        for statement in _STATEMENT.finditer(file.text):
-            if statement.lastgroup == "package":
-                file.package = statement["package"]
-            elif statement.lastgroup == "import":
-                if target := self._imported(statement["import"], file.path):
-                    file.imports.append((statement, target))
-                else:
-                    self.mistakes.append(self._missing(statement, file))
+    def _missing(self, name: str) -> SourceFile:
+        self._files.append(SourceFile(self._search.folder / name, "", True, is_missing=True))
+        return self._files[-1]
 
-    def _imported(self, name: str, importer: Path) -> SourceFile | None:
-        key = name, importer.parent
-        if key not in self._resolved:
-            path = self.resolve(name, importer)
-            target = self._resolved[key] = self.add(path, is_dependency=True) if path else None
-            if target:
-                self.note_import(name, target)
-        return self._resolved[key]
-
-    def _missing(self, statement: re.Match[str], file: SourceFile) -> Diagnostic:
-        name = statement["import"]
-        if not is_import_path(name):
-            hint = '; write it from an import root, with "/" between folders and no "." or ".."'
-        else:
-            depth = name.count("/") + 1
-            paths = (path for group in self._by_file_name.values() for path in group)
-            others = ("/".join(path.parts[-depth:]) for path in paths if path != file.path)
-            hint = f'; add the folder that holds "{name.partition("/")[0]}" with -I'
-            hint += suggestion(name, others, closeness=0.85)
-        before = file.text[: statement.start()]
-        line, column = before.count("\n") + 1, len(before) - before.rfind("\n")
-        return Diagnostic(
-            f'the import "{name}" was not found{hint}', shown(file.path), line, column
-        )
+    def _not_found(self, name: str, places: list[tuple[SourceFile, int]]) -> Diagnostic:
+        """One mistake for an import, at the first of the `places` that want it."""
+        (file, position), *others = places
+        where = shown(file.path), *line_and_column(file.text, position)
+        message = f'the import "{name}" was not found'
+        if others:
+            message += f" (it is also wanted by {counted(len(others), 'other file')})"
+        if is_import_path(name):
+            return MissingImport(f"{message}; {self._search.advice(name, file.path)}", *where)
+        advice = 'write it from an import root, with "/" between folders and no "." or ".."'
+        return Diagnostic(f"{message}; {advice}", *where)
 
     def _named(self) -> dict[str, SourceFile]:
-        roots = {
-            _root(file.path, name) for file, names in self._spellings.items() for name in names
+        shown_by_imports = {
+            _root(file.path, name)
+            for file, names in self._spellings.items()
+            for name in names
+            if file.has_source
         }
-        outermost_first = sorted(roots, key=lambda root: root.parts)
+        # A root with a module's prefix comes first, so that all of a module's files have that.
+        roots = sorted(shown_by_imports, key=lambda root: (root[0], not root[1], root[1]))
+        roots = [*((folder.parts, ()) for folder in self._search.module_roots), *roots]
         named: dict[str, SourceFile] = {}
-        for file in sorted(self._files, key=lambda file: file not in self._spellings):
-            names = self._names(file, outermost_first)
-            file.name = next(name for name in names if name not in named)
+        for file in sorted(
+            self._files, key=lambda one: (one.has_source, one not in self._spellings)
+        ):
+            file.name = next(name for name in self._names(file, roots) if name not in named)
             named[file.name] = file
         return named
 
-    def _names(self, file: SourceFile, roots: list[Path]) -> Iterator[str]:
+    def _names(self, file: SourceFile, roots: list[_Root]) -> Iterator[str]:
         """Import paths that would suit a file, best first."""
         yield from sorted(self._spellings.get(file, ()), key=lambda name: (-len(name), name))
         parts = file.path.parts
-        for root in roots:
-            if parts[: len(root.parts)] == root.parts:
-                yield "/".join(parts[len(root.parts) :])
+        for folder, prefix in roots:
+            if parts[: len(folder)] == folder:
+                yield "/".join((*prefix, *parts[len(folder) :]))
         package = tuple(file.package.split("."))
         if parts[-len(package) - 1 : -1] == package:
             yield "/".join((*package, parts[-1]))
-        for start in range(min(len(self._folder.parts), len(parts) - 1), 0, -1):
+        for start in range(min(len(self._search.folder.parts), len(parts) - 1), 0, -1):
             yield "/".join(parts[start:])
         yield f"{self._files.index(file)}/{parts[-1]}"
 
 
-def _root(path: Path, name: str) -> Path:
-    return path.parents[name.count("/")]
+_Root = tuple[tuple[str, ...], tuple[str, ...]]
+"""The parts of a folder, and those of the prefix that import paths put in its place."""
+
+
+def _root(path: Path, name: str) -> _Root:
+    """The import root that is implied by `name` having led to the file at `path`."""
+    words = tuple(name.split("/"))
+    pairs = zip(reversed(path.parts), reversed(words), strict=False)
+    shared = len(list(takewhile(lambda pair: pair[0].casefold() == pair[1].casefold(), pairs)))
+    return path.parts[: len(path.parts) - shared], words[: len(words) - shared]

@@ -7,7 +7,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from google.protobuf.descriptor_pb2 import FeatureSet, FieldDescriptorProto, FileDescriptorProto
+from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
+    EnumDescriptorProto,
+    FeatureSet,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+)
 
 from wirebook.schema.comments import SourcePath
 from wirebook.schema.features import file_features, inherited
@@ -49,6 +55,10 @@ class Node:
     @classmethod
     def of_file(cls, file: FileDescriptorProto) -> Node:
         return cls(file, file.package, (), file_features(file))
+
+    @property
+    def is_type(self) -> bool:
+        return isinstance(self.descriptor, DescriptorProto | EnumDescriptorProto)
 
     def children(self, member: str) -> Iterator[Node]:
         """The elements of one of the descriptor's lists, such as `field` or `nested_type`."""

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from wirebook.assets import ExplorerAssets, write_explorer
 from wirebook.assets.store import read_tree
 from wirebook.disk.inputs import recording
-from wirebook.errors import BuildError
+from wirebook.errors import BuildError, Diagnostic
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
 from wirebook.site.output import publish, refuse_foreign
@@ -27,6 +27,7 @@ class Outcome:
     enums: int
     services: int
     missing_meanings: int
+    warnings: list[Diagnostic]
 
 
 def _quiet(_: str) -> None:
@@ -34,12 +35,17 @@ def _quiet(_: str) -> None:
 
 
 def build(
-    source: Path | None, output: Path, includes: Sequence[Path] = (), report: Report = _quiet
+    source: Path | None,
+    output: Path,
+    includes: Sequence[Path] = (),
+    report: Report = _quiet,
+    *,
+    allow_missing: bool = False,
 ) -> Outcome:
     """Write the site to `output`, or raise BuildError and leave `output` as it was."""
     refuse_foreign(output)
     with recording() as inputs:
-        project, content, outcome = _prepare(source, includes, report)
+        project, content, outcome = _prepare(source, includes, allow_missing, report)
         _refuse_output_in_source(project, output)
         # The explorer may need a download, which is not worth making for a build that has failed.
         explorer, files = (None, {}) if project.diagnostics else _explorer(project, report)
@@ -50,9 +56,15 @@ def build(
     return outcome
 
 
-def check(source: Path | None, includes: Sequence[Path] = (), report: Report = _quiet) -> Outcome:
-    """Raise whatever BuildError `build` would for this source, and fetch and write nothing."""
-    project, content, outcome = _prepare(source, includes, report)
+def check(
+    source: Path | None,
+    includes: Sequence[Path] = (),
+    report: Report = _quiet,
+    *,
+    allow_missing: bool = False,
+) -> Outcome:
+    """Raise whatever BuildError `build` would for this source, and write nothing."""
+    project, content, outcome = _prepare(source, includes, allow_missing, report)
     report("Checking links")
     lay_out(project, content, None)
     project.fail_on_mistakes()
@@ -74,10 +86,10 @@ def _explorer(project: Project, report: Report) -> tuple[ExplorerAssets, dict[st
 
 
 def _prepare(
-    source: Path | None, includes: Sequence[Path], report: Report
+    source: Path | None, includes: Sequence[Path], allow_missing: bool, report: Report
 ) -> tuple[Project, Content, Outcome]:
     report("Reading the schemas")
-    project = open_project(source, includes)
+    project = open_project(source, includes, allow_missing, report)
     report("Making pages")
     content = make_content(project)
     schema = project.schema
@@ -88,5 +100,6 @@ def _prepare(
         enums=sum(one.file in own for one in schema.enums.values()),
         services=sum(one.file in own for one in schema.services.values()),
         missing_meanings=count_missing_meanings(project, content.places),
+        warnings=project.warnings,
     )
     return project, content, outcome

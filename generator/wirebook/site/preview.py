@@ -13,9 +13,9 @@ from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Respon
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.types import Scope
 
+from wirebook.disk.files import absolute
 from wirebook.disk.inputs import Inputs, recording
 from wirebook.errors import BuildError
-from wirebook.schema.sources import absolute
 from wirebook.site.building import Outcome, Report, build
 from wirebook.site.hosting import SiteFiles
 from wirebook.site.templates import THEME
@@ -41,10 +41,13 @@ class State:
 class Preview:
     """A site that is built into `folder` again and again, and the routes that serve it."""
 
-    def __init__(self, source: Path | None, includes: Sequence[Path], folder: Path) -> None:
+    def __init__(
+        self, source: Path | None, includes: Sequence[Path], folder: Path, allow_missing: bool
+    ) -> None:
         self._source = absolute(source) if source else None
         self._includes = [absolute(include) for include in includes]
         self._folder = folder
+        self._allow_missing = allow_missing
         self._inputs = Inputs()
         self.state = State()
 
@@ -59,7 +62,13 @@ class Preview:
         """If this raises, pages keep the last good site and show the error over it."""
         with recording() as self._inputs:
             try:
-                outcome = build(self._source, self._folder, self._includes, report)
+                outcome = build(
+                    self._source,
+                    self._folder,
+                    self._includes,
+                    report,
+                    allow_missing=self._allow_missing,
+                )
             except (BuildError, OSError) as error:
                 # A file name that is not UTF-8 could not be sent as JSON.
                 message = str(error).encode(errors="backslashreplace").decode()

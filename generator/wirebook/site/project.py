@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from wirebook.errors import BuildError, Diagnostic
 from wirebook.site.config import Config, read_config
 from wirebook.site.page import composed
 from wirebook.site.templates import Templates
+from wirebook_explorer.core.wording import counted
 from wirebook_explorer.schema.model import Schema
 
 
@@ -37,6 +38,7 @@ class Project:
     proto_files: dict[str, Path]
     templates: Templates
     diagnostics: list[Diagnostic] = field(default_factory=list)
+    warnings: list[Diagnostic] = field(default_factory=list)
 
     def complain(self, message: str, file: Path | str | None, line: int | None = None) -> None:
         """Note a mistake and carry on, so that one build reports them all."""
@@ -55,19 +57,33 @@ class Project:
         return list(dict.fromkeys(labels))
 
 
-def open_project(source: Path | None, includes: Sequence[Path]) -> Project:
+def open_project(
+    source: Path | None,
+    includes: Sequence[Path],
+    allow_missing: bool = False,
+    report: Callable[[str], None] = lambda _: None,
+) -> Project:
     place = source or builtin_site()
     config = read_config(place)
-    schema = schemas.load(source, includes)
+    schema, sources = schemas.load_with_sources(source, includes, allow_missing, report)
     schemas.check_lenses(schema)
     return Project(
         source=place,
         includes=includes,
         config=config,
         schema=schema,
-        proto_files=schemas.source_files(source, includes),
+        proto_files=sources.paths(),
+        warnings=[*sources.warnings(), *_missing_imports(schema)],
         templates=Templates(files_under(config.subfolder("templates"))),
     )
+
+
+def _missing_imports(schema: Schema) -> list[Diagnostic]:
+    if not (missing := [name for name, file in schema.files.items() if file.is_missing]):
+        return []
+    imports = counted(len(missing), "missing import")
+    message = f"the types of {imports} are unknown, and options from there are left out"
+    return [Diagnostic(f"{message}: {', '.join(missing)}")]
 
 
 def files_under(folder: Path | None) -> dict[str, Path]:

@@ -1,0 +1,73 @@
+"""Imports that start with the path of a Go module, as in `example.io/api/core/v1/x.proto`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from wirebook.disk.files import absolute, is_file, read_text, up_to_repository
+from wirebook.schema.proto_text import read_proto
+
+MODULE_FILE = "go.mod"
+
+_HAS_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)+/")
+_MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
+_REQUIREMENT = re.compile(r"^(?:require)?[ \t]+(\S+)[ \t]+(v\S+)[ \t]*(?://.*)?$", re.MULTILINE)
+_REPLACEMENT = re.compile(r"^(?:replace)?[ \t]+(\S+).*=>[ \t]*(\S+)[ \t]*(v\S+)?", re.MULTILINE)
+_GO_PACKAGE = re.compile(r"""^\s*option\s+go_package\s*=\s*["']([^"';]*)""", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class GoModule:
+    folder: Path
+    folders: dict[str, Path]
+    """Where the files should be of this module and of each one that it requires, by its path."""
+
+    @classmethod
+    def around(cls, folder: Path) -> GoModule | None:
+        home = next((one for one in up_to_repository(folder) if is_file(one / MODULE_FILE)), None)
+        if home is None:
+            return None
+        text = read_text(home / MODULE_FILE)
+        folders = {path: _in_cache(path, version) for path, version in _REQUIREMENT.findall(text)}
+        for path, other, version in _REPLACEMENT.findall(text):
+            folders[path] = _in_cache(other, version) if version else absolute(home / other)
+        return cls(home, folders | dict.fromkeys(_MODULE.findall(text), home))
+
+    def owner_of(self, name: str) -> str | None:
+        """The path of the module that an import lies in, if go.mod names that module."""
+        owners = (path for path in self.folders if name.startswith(f"{path}/"))
+        return max(owners, key=len, default=None)
+
+    def places_of(self, name: str) -> Iterator[Path]:
+        if owner := self.owner_of(name):
+            yield self.folder / "vendor" / name
+            yield self.folders[owner] / name.removeprefix(f"{owner}/")
+
+
+def has_module_prefix(name: str) -> bool:
+    return bool(_HAS_DOMAIN.match(name))
+
+
+def without_module_prefix(name: str, roots: Iterable[Path]) -> Iterator[Path]:
+    """Files under `roots` that an import may mean when no go.mod says where its prefix ends.
+
+    The longest match comes first. A file whose `go_package` lies in another module is passed over.
+    """
+    parts, roots = name.split("/"), list(roots)
+    for length in range(1, len(parts)):
+        prefix = "/".join(parts[:length])
+        for path in filter(is_file, (root.joinpath(*parts[length:]) for root in roots)):
+            packages = filter(has_module_prefix, _GO_PACKAGE.findall(read_proto(path)))
+            if all(f"{package}/".startswith(f"{prefix}/") for package in packages):
+                yield path
+
+
+def _in_cache(path: str, version: str) -> Path:
+    """Where `go mod download` puts a module. It spells each capital as `!` and a small letter."""
+    go_path = os.environ.get("GOPATH", "").partition(os.pathsep)[0] or "~/go"
+    cache = Path(os.environ.get("GOMODCACHE") or f"{go_path}/pkg/mod").expanduser()
+    return absolute(cache / re.sub("[A-Z]", lambda c: f"!{c[0].lower()}", f"{path}@{version}"))

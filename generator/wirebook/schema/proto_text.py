@@ -1,0 +1,68 @@
+"""The text of a `.proto` file, and the two things in it that are not code: comments and strings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from wirebook.disk.files import read_text, shown
+from wirebook.errors import BuildError, Diagnostic
+
+COMMENT = r"//.*|/\*[\s\S]*?\*/"
+STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+
+# Python's "surrogateescape" reads a byte that is not UTF-8 as one of these characters.
+_STRAY_BYTE = re.compile("[\udc80-\udcff]")
+_MAY_HOLD_STRAY_BYTES = re.compile(f"(?P<comment>{COMMENT})|{STRING}")
+_TAB_WIDTH = 8
+
+
+def read_proto(path: Path, warn: Callable[[Diagnostic], None] = lambda _: None) -> str:
+    """A file's text. As for protoc, its comments and strings may hold bytes that are not UTF-8.
+
+    In a comment each becomes U+FFFD, with a warning. In a string it becomes an escape for itself.
+    """
+    text = read_text(path, errors="surrogateescape")
+    if not _STRAY_BYTE.search(text):
+        return text
+    in_comments = []
+
+    def mended(part: re.Match[str]) -> str:
+        if not part["comment"]:
+            return _STRAY_BYTE.sub(lambda stray: f"\\{_byte(stray):o}", part[0])
+        if stray := _STRAY_BYTE.search(text, *part.span()):
+            in_comments.append(stray)
+        return _STRAY_BYTE.sub("\ufffd", part[0])
+
+    readable = _MAY_HOLD_STRAY_BYTES.sub(mended, text)
+    if stray := _STRAY_BYTE.search(readable):
+        raise BuildError([_not_utf8(stray, path, "")])
+    if in_comments:
+        warn(_not_utf8(in_comments[0], path, ", so this comment cannot be shown whole"))
+    return readable
+
+
+def line_and_column(text: str, index: int) -> tuple[int, int]:
+    """Both count from 1, as an editor's do."""
+    return text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
+
+
+def character_at(line: str, column: int) -> int:
+    """The index in `line` of one of protoc's columns, which count bytes and tab stops from 0."""
+    reached = 0
+    for index, character in enumerate(line):
+        tab = _TAB_WIDTH - reached % _TAB_WIDTH
+        reached += tab if character == "\t" else len(character.encode())
+        if reached > column:
+            return index
+    return len(line)
+
+
+def _byte(stray: re.Match[str]) -> int:
+    return stray[0].encode(errors="surrogateescape")[0]
+
+
+def _not_utf8(stray: re.Match[str], path: Path, consequence: str) -> Diagnostic:
+    reason = f"byte 0x{_byte(stray):02X} is not valid UTF-8{consequence}; save the file as UTF-8"
+    return Diagnostic(reason, shown(path), *line_and_column(stray.string, stray.start()))
