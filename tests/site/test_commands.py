@@ -127,15 +127,6 @@ def test_check_writes_nothing_and_counts_missing_meanings(tmp_path, monkeypatch)
     assert run("check", "nowhere").exit_code == 2
 
 
-def test_init_describes_schemas_where_they_lie(tmp_path):
-    write(tmp_path, {"protos/shop.proto": SHOP, ".git/HEAD": ""})
-    assert run("init", tmp_path / "docs", "--proto", tmp_path / "protos").exit_code == 0
-    site = Built(tmp_path / "docs")
-    assert site.addresses["shop.Order"] == "formats/order/#shop.Order"
-    assert "state = SHIPPED" in site.page("formats/order/").one("figure").text
-    assert "wirebook build docs -o _site" in (tmp_path / "docs" / scaffold.WORKFLOW).read_text()
-
-
 @pytest.mark.parametrize("inside", [".", "pages", "schemas"])
 def test_a_bare_command_takes_the_site_that_it_is_in(tmp_path, monkeypatch, inside):
     monkeypatch.setattr("wirebook.site.building.write_explorer", lambda *arguments: None)
@@ -161,7 +152,7 @@ def test_a_bare_command_looks_no_higher_than_its_repository(tmp_path, monkeypatc
 def test_init_on_a_folder_of_schemas_describes_them(tmp_path, file, import_path):
     assert run("init", write(tmp_path, {file: SHOP})).exit_code == 0
     assert list(schema.load(tmp_path).files) == [import_path]
-    assert Built(tmp_path).addresses["shop.Order"] == "formats/order/#shop.Order"
+    assert Built(tmp_path).addresses["shop.Order"] == "reference/shop/shop/#shop.Order"
 
 
 @pytest.mark.parametrize("arguments", [["protos"], ["docs", "--proto", "protos"]])
@@ -172,11 +163,6 @@ def test_init_keeps_to_the_formats_that_the_schemas_declare(tmp_path, monkeypatc
     page = Built(Path(arguments[0])).page("files/order/")
     assert page.one("h1").text == "Order file"
     assert "[A-Z][0-9]+" in page.one("table").text
-
-
-def test_init_names_no_page_after_a_windows_device(tmp_path):
-    write(tmp_path, {"a.proto": 'syntax = "proto3"; message Aux {}'})
-    assert "pages/formats/aux-file.md" in scaffold.create_site(tmp_path, None)
 
 
 def test_init_overwrites_nothing(tmp_path):

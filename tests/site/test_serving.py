@@ -1,6 +1,7 @@
 """`wirebook serve`, as a process: what it answers, and which changes make it build again."""
 
 import json
+import re
 import shutil
 import subprocess
 import time
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from support import protos
-from support.sites import WITHOUT_EXPLORER, shop, write
+from support.sites import WITHOUT_EXPLORER, parse, shop, write
 
 PATIENCE_SECONDS = 30
 
@@ -144,6 +145,15 @@ def test_a_page_that_is_gone_still_waits_to_reload(server, top):
     server.wait_for("no such page", "/deleted/")
     gone = server.get("/deleted/")
     assert (gone.status, "/__wirebook/reload.js" in gone.text) == (404, True)
+
+
+def test_the_page_for_a_wrong_address_is_the_sites_own_at_any_depth(server):
+    missing = server.get("/no/such/page/at/all")
+    assert (missing.status, parse(missing.text.encode()).one("h1").text) == (404, "Page not found")
+    links = set(re.findall(r'(?:href|src|data-root)="([^"#]+)"', missing.text))
+    assert {"/", "/reference/", "/explorer/"} < links
+    assert any(link.endswith("site.css") for link in links)
+    assert {link: server.get(link).status for link in links} == dict.fromkeys(links, 200)
 
 
 def test_only_a_change_to_what_was_read_causes_a_build(tmp_path):

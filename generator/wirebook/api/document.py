@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wirebook.api.opening import open_contents
@@ -34,16 +35,20 @@ def open(
     *,
     item: str | None = None,
     layers: str | Sequence[str] | None = None,
+    includes: Sequence[str | os.PathLike[str]] = (),
+    allow_missing: bool = False,
 ) -> Document:
     """Open a file, a folder, an archive or bytes. Damaged input opens too: see `Document.problems`.
 
     `schemas` is a site folder, a folder of `.proto` files or a descriptor set; by default, the
     built-in ones. `as_` is a format id or a message name, `item` is one of the things in a folder,
     and `layers` are what to unwrap, outermost first. By default, the content decides each.
+    `includes` are further folders of imports, and `allow_missing` goes on without those not found.
     """
-    from wirebook.api.schemas import load_schemas
+    from wirebook.api.schemas import SchemaChoice, load_schemas
 
-    schema = load_schemas(schemas)
+    source = None if schemas is None else Path(schemas)
+    schema = load_schemas(SchemaChoice(source, tuple(map(Path, includes)), allow_missing))
     return Document(open_contents(path_or_bytes, schema), Request.of(schema, as_, layers), item)
 
 

@@ -12,11 +12,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import NamedTuple
 
 from wirebook.api.opening import FileSource
-from wirebook.api.schemas import load_schemas
+from wirebook.api.schemas import SchemaChoice, load_schemas
 from wirebook_explorer.core.jobs import Job, Progress, T, finish
 from wirebook_explorer.document.contents import open_sources
 from wirebook_explorer.identify.files import File, StreamFile
@@ -42,7 +41,7 @@ class _Shard(NamedTuple):
 class OnAllCores:
     """A `ShardRunner` for files on disk, which are read with these options."""
 
-    schemas: Path | None
+    schemas: SchemaChoice
     as_: str | None
     layers: str | None
 

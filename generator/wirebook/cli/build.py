@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from wirebook import site
 from wirebook.cli import sites
 from wirebook.cli.console import err
+from wirebook.cli.import_options import allow_missing_option, include_option
 
 
 @click.command("build")
@@ -25,8 +26,8 @@ from wirebook.cli.console import err
     help="Where to write the site. It changes only if the build succeeds, "
     "and your own files in it are kept.",
 )
-@sites.include_option
-@sites.allow_missing_option
+@include_option
+@allow_missing_option
 def command(
     source: Path | None, output: Path, includes: tuple[Path, ...], allow_missing: bool
 ) -> None:

@@ -9,12 +9,13 @@ import click
 from wirebook import site
 from wirebook.cli import sites
 from wirebook.cli.console import err
+from wirebook.cli.import_options import allow_missing_option, include_option
 
 
 @click.command("check")
 @sites.source_argument
-@sites.include_option
-@sites.allow_missing_option
+@include_option
+@allow_missing_option
 def command(source: Path | None, includes: tuple[Path, ...], allow_missing: bool) -> None:
     """Run all of a build's checks, and write nothing.
 

@@ -14,8 +14,9 @@ from typing import Any
 import click
 
 from wirebook.api.opening import FileSource, open_contents
-from wirebook.api.schemas import load_schemas
+from wirebook.api.schemas import SchemaChoice, load_schemas
 from wirebook.cli.console import err, problem_text, safe
+from wirebook.cli.import_options import allow_missing_option, include_option
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import ChoiceError, Problem, group_repeats
 from wirebook_explorer.document.contents import Contents
@@ -34,6 +35,8 @@ _OPTIONS = (
         type=click.Path(exists=True, path_type=Path),
         help="A site folder, .proto files or a descriptor set. Default: the built-in schemas.",
     ),
+    include_option,
+    allow_missing_option,
     click.option(
         "--as",
         "as_",
@@ -58,7 +61,7 @@ class Input:
     """The arguments that say what to read, and how."""
 
     path: str
-    schemas: Path | None
+    schemas: SchemaChoice
     as_: str | None
     item: str | None
     layers: str | None
@@ -87,12 +90,16 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     def with_input(
         path: str,
         schemas: Path | None,
+        includes: tuple[Path, ...],
+        allow_missing: bool,
         as_: str | None,
         item: str | None,
         layers: str | None,
         **others: Any,
     ) -> None:
-        command(Input(path, schemas, as_, item, layers), **others)
+        command(
+            Input(path, SchemaChoice(schemas, includes, allow_missing), as_, item, layers), **others
+        )
 
     for option in reversed(_OPTIONS):
         with_input = option(with_input)

@@ -12,6 +12,7 @@ import click
 
 from wirebook.cli import sites
 from wirebook.cli.console import complain, err
+from wirebook.cli.import_options import allow_missing_option, include_option
 from wirebook.errors import BuildError
 from wirebook.site.hosting import listen, serving
 from wirebook.site.preview import Preview
@@ -25,8 +26,8 @@ from wirebook.site.preview import Preview
     type=click.IntRange(0, 65535),
     help="The port on 127.0.0.1. By default, the first free one from 8000.",
 )
-@sites.include_option
-@sites.allow_missing_option
+@include_option
+@allow_missing_option
 def command(
     source: Path | None, port: int | None, includes: tuple[Path, ...], allow_missing: bool
 ) -> None:

@@ -11,6 +11,8 @@ import click
 from rich.markup import escape
 
 from wirebook.cli.console import complain, err, safe
+from wirebook.cli.import_options import allow_missing_option as allow_missing_option
+from wirebook.cli.import_options import include_option as include_option
 from wirebook.disk.files import up_to_repository
 from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site import Outcome
@@ -27,20 +29,6 @@ def enclosing_site() -> Path | None:
 
 source_argument = click.argument(
     "source", required=False, default=enclosing_site, type=click.Path(exists=True, path_type=Path)
-)
-include_option = click.option(
-    "-I",
-    "--include",
-    "includes",
-    metavar="DIR",
-    multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A further folder in which to look for imports. May be repeated.",
-)
-allow_missing_option = click.option(
-    "--allow-missing",
-    is_flag=True,
-    help="Go on without imports that are not found. Their types are marked as unknown.",
 )
 
 

@@ -99,7 +99,7 @@ def _dependencies(home: Path) -> Iterator[tuple[str, Path | None]]:
     for entry in _Settings.read(home / LOCK_FILE).tables("deps"):
         name = entry.text("name") or "/".join(map(entry.text, ("remote", "owner", "repository")))
         commit, cache = entry.text("commit"), _cache_folder()
-        # buf 1.32 began to keep a module under the kind of its digest.
+        # Today's buf keeps a module under the kind of its digest. The last place is an old buf's.
         places = (
             *(cache / "v3/modules" / kind / name / commit / "files" for kind in ("b5", "shake256")),
             cache / "v1/module/data" / name / commit,

@@ -17,7 +17,8 @@ _HAS_DOMAIN = re.compile(r"[\w-]+(\.[\w-]+)+/")
 _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _REQUIREMENT = re.compile(r"^(?:require)?[ \t]+(\S+)[ \t]+(v\S+)[ \t]*(?://.*)?$", re.MULTILINE)
 _REPLACEMENT = re.compile(r"^(?:replace)?[ \t]+(\S+).*=>[ \t]*(\S+)[ \t]*(v\S+)?", re.MULTILINE)
-_GO_PACKAGE = re.compile(r"""^\s*option\s+go_package\s*=\s*["']([^"';]*)""", re.MULTILINE)
+_GO_PACKAGE = re.compile(r"""\boption\s+go_package\s*=\s*["']([^"';]*)""")
+_PACKAGE = re.compile(r"\bpackage\s+([\w.]+)\s*;")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +56,26 @@ def has_module_prefix(name: str) -> bool:
 def without_module_prefix(name: str, roots: Iterable[Path]) -> Iterator[Path]:
     """Files under `roots` that an import may mean when no go.mod says where its prefix ends.
 
-    The longest match comes first. A file whose `go_package` lies in another module is passed over.
+    The longest match comes first.
     """
     parts, roots = name.split("/"), list(roots)
     for length in range(1, len(parts)):
-        prefix = "/".join(parts[:length])
-        for path in filter(is_file, (root.joinpath(*parts[length:]) for root in roots)):
-            packages = filter(has_module_prefix, _GO_PACKAGE.findall(read_proto(path)))
-            if all(f"{package}/".startswith(f"{prefix}/") for package in packages):
+        for root in roots:
+            path = root.joinpath(*parts[length:])
+            if is_file(path) and _may_follow(parts[:length], root, read_proto(path)):
                 yield path
+
+
+def _may_follow(prefix: list[str], root: Path, text: str) -> bool:
+    """Whether the file with this text may be in a module at `root` whose path is `prefix`.
+
+    Its `go_package` says so, if it has one. Otherwise `apps/v1/x.proto` of the package `apps.v1` is
+    at least not `meta/v1/x.proto`, since that path leaves out a folder that the package names.
+    """
+    if go_package := next(filter(has_module_prefix, _GO_PACKAGE.findall(text)), None):
+        return f"{go_package}/".startswith(f"{'/'.join(prefix)}/")
+    words = {word for package in _PACKAGE.findall(text) for word in package.split(".")}
+    return root.name in prefix or root.name not in words
 
 
 def _in_cache(path: str, version: str) -> Path:

@@ -23,7 +23,7 @@ from wirebook.disk.walk import Listing, is_hidden, walk
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.buf import workspaces_of
 from wirebook.schema.import_search import ImportSearch
-from wirebook.schema.proto_text import COMMENT, STRING, line_and_column, read_proto
+from wirebook.schema.proto_text import COMMENT, STRING, line_and_column, read_proto, string_value
 from wirebook_explorer.core.wording import counted
 
 LIBRARY_PATH = re.compile(
@@ -98,7 +98,7 @@ def _literal(name: str) -> str:
 
 def imported_path(statement: re.Match[str]) -> str:
     """The path that an import names. protoc joins strings that stand side by side."""
-    return "".join(string[1:-1] for string in re.findall(STRING, statement["import"]))
+    return "".join(map(string_value, re.findall(STRING, statement["import"])))
 
 
 def is_proto(name: str) -> bool:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from wirebook.schema.nodes import KIND_NAMES, scoped
-from wirebook.schema.proto_text import COMMENT, STRING
+from wirebook.schema.proto_text import COMMENT, STRING, string_value
 
 Span = tuple[int, int]
 _Tokens = Sequence[re.Match[str]]
@@ -124,7 +124,7 @@ class _Reader:
         elif block == "file" and words[0] == "package":
             self.outline.package = "".join(words[1:-1])
         elif block == "file" and words[:2] == ["import", "public"]:
-            self.outline.public_imports.append(words[2][1:-1])
+            self.outline.public_imports.append("".join(map(string_value, words[2:-1])))
         self._previous_end = tokens[-1].end()
 
     def _option_statement(self, tokens: _Tokens, scope: str) -> None:

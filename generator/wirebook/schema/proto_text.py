@@ -15,6 +15,7 @@ STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
 # Python's "surrogateescape" reads a byte that is not UTF-8 as one of these characters.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _MAY_HOLD_STRAY_BYTES = re.compile(f"(?P<comment>{COMMENT})|{STRING}")
+_ESCAPE = re.compile(rb"""\\(?:x(?P<hex>[0-9A-Fa-f]{1,2})|(?P<octal>[0-3]?[0-7]{1,2})|([\\"']))""")
 _TAB_WIDTH = 8
 
 
@@ -41,6 +42,17 @@ def read_proto(path: Path, warn: Callable[[Diagnostic], None] = lambda _: None) 
     if in_comments:
         warn(_not_utf8(in_comments[0], path, ", so this comment cannot be shown whole"))
     return readable
+
+
+def string_value(literal: str) -> str:
+    """What a quoted string says. Escapes for control characters, such as `\\n`, stay as written."""
+
+    def unescaped(escape: re.Match[bytes]) -> bytes:
+        return escape[3] or bytes(
+            [int(escape["hex"], 16) if escape["hex"] else int(escape["octal"], 8)]
+        )
+
+    return _ESCAPE.sub(unescaped, literal[1:-1].encode()).decode(errors="replace")
 
 
 def line_and_column(text: str, index: int) -> tuple[int, int]:

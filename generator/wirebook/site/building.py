@@ -14,6 +14,7 @@ from wirebook.errors import BuildError, Diagnostic
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
 from wirebook.site.output import publish, refuse_foreign
+from wirebook.site.page import Page
 from wirebook.site.project import Project, open_project
 from wirebook.site.reference.meanings import count_missing_meanings
 
@@ -41,12 +42,14 @@ def build(
     report: Report = _quiet,
     *,
     allow_missing: bool = False,
+    more_pages: Sequence[Page] = (),
 ) -> Outcome:
     """Write the site to `output`, or raise BuildError and leave `output` as it was."""
     refuse_foreign(output)
     with recording() as inputs:
         project, content, outcome = _prepare(source, includes, allow_missing, report)
         _refuse_output_in_source(project, output)
+        content.pages += more_pages
         # The explorer may need a download, which is not worth making for a build that has failed.
         explorer, files = (None, {}) if project.diagnostics else _explorer(project, report)
         report("Checking links")

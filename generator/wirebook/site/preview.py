@@ -8,6 +8,7 @@ from dataclasses import asdict, dataclass
 from http import HTTPStatus
 from pathlib import Path
 
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.responses import FileResponse, HTMLResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
@@ -18,15 +19,23 @@ from wirebook.disk.inputs import Inputs, recording
 from wirebook.errors import BuildError
 from wirebook.site.building import Outcome, Report, build
 from wirebook.site.hosting import SiteFiles
+from wirebook.site.page import Page
 from wirebook.site.templates import THEME
 
 _STATE = "/__wirebook/state"
 _RELOADER = "/__wirebook/reload.js"
 _NO_STORE = {"Cache-Control": "no-store"}
 _NO_SITE_YET = b'<!doctype html><html lang="en"><title>Build failed</title>'
-_NOT_FOUND = (
-    b'<!doctype html><html lang="en"><title>Not found</title>'
-    b'<p>The site has no such page. <a href="/">Go to its home page.</a></p>'
+_NOT_FOUND = Page(
+    address="__wirebook/not-found/",
+    title="Page not found",
+    kind="not-found",
+    body=Markup(
+        "<h1>Page not found</h1>"
+        "<p>The site has no such page. It will appear here if an edit adds it.</p>"
+        '<p>Search above, or go to <a href="../../">the home page</a> or '
+        '<a href="../../reference/">the reference</a>.</p>'
+    ),
 )
 _SHORTEST_PAUSE_SECONDS = 0.2
 
@@ -68,6 +77,7 @@ class Preview:
                     self._includes,
                     report,
                     allow_missing=self._allow_missing,
+                    more_pages=[_NOT_FOUND],
                 )
             except (BuildError, OSError) as error:
                 # A file name that is not UTF-8 could not be sent as JSON.
@@ -97,7 +107,7 @@ class _ReloadingFiles(SiteFiles):
 
     def __init__(self, folder: Path, preview: Preview) -> None:
         super().__init__(folder)
-        self._preview = preview
+        self._folder, self._preview = folder, preview
 
     async def get_response(self, path: str, scope: Scope) -> Response:
         # Taken before the page is read, so that a build that ends meanwhile causes a reload.
@@ -107,10 +117,15 @@ class _ReloadingFiles(SiteFiles):
         except HTTPException as error:
             if error.status_code != HTTPStatus.NOT_FOUND:
                 raise
-            return _page(_NOT_FOUND if built else _NO_SITE_YET, built, error.status_code)
+            return _page(self._not_found() if built else _NO_SITE_YET, built, error.status_code)
         if isinstance(response, FileResponse) and response.media_type == "text/html":
             return _page(Path(response.path).read_bytes(), built, response.status_code)
         return response
+
+    def _not_found(self) -> bytes:
+        """It answers for addresses of any depth, so its links must start from the server's root."""
+        markup = (self._folder / _NOT_FOUND.path).read_text(encoding="utf-8")
+        return markup.replace(f'="{_NOT_FOUND.root}', '="/').encode()
 
 
 def _page(markup: bytes, built: str, status: int) -> Response:

@@ -6,51 +6,81 @@ import json
 import os
 import re
 import shlex
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib import metadata
+from itertools import takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import jinja2
 
 from wirebook import schema as schemas
-from wirebook.disk.files import shown
-from wirebook.disk.names import portable_path
+from wirebook.disk.files import shown, up_to_repository
+from wirebook.disk.locations import cache_folder
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.imports import is_import_path, proto_files
-from wirebook.site.page import slug
-from wirebook_explorer.schema.model import VARINT, Field, Message, Schema
+from wirebook.schema.imports import is_import_path, proto_files, well_known_folder
+from wirebook.schema.sources import Sources
+from wirebook.site.writing.documents import as_markdown
+from wirebook_explorer.schema.model import Schema
 
 WORKFLOW = ".github/workflows/pages.yml"
 
-_EXAMPLE = 'station: "EGLL"\nreadings { hour: 6 temperature: 8.5 }'
+_EXAMPLE_FILES = {
+    "pages/formats/report.md": "format.md",
+    "samples/report.txtpb": "report.txtpb",
+    "samples/samples.toml": "samples.toml",
+    "schemas/formats.toml": "formats.toml",
+    "schemas/weather/report.proto": "report.proto",
+}
+"""Each file of the example site, and its template."""
+
+_DOMAINS = {"ai", "co", "com", "dev", "io", "net", "org"}
+_USUAL_FOLDERS = {"api", "doc", "docs", "proto", "protos", "schema", "schemas", "site", "src"}
 
 
-def create_site(folder: Path, proto: Path | None) -> list[str]:
-    """Write the new files and return their paths within `folder`. No file is ever overwritten.
+@dataclass(frozen=True, slots=True)
+class NewSite:
+    files: list[str]
+    """Paths within its folder."""
+    outside: list[Path]
+    """The schema files that it reads from beyond its repository, which a workflow would lack."""
 
-    The site describes `proto`, or else the `.proto` files in `folder`, or else an example.
+
+def create_site(
+    folder: Path, proto: Path | None, includes: Sequence[Path] = (), allow_missing: bool = False
+) -> NewSite:
+    """Write a site for `proto`, or else the `.proto` files in `folder`, or else an example.
+
+    No file is ever overwritten. Nothing that is written for existing schemas names a definition or
+    declares a format, so every message is recognised and the site outlasts any change to them.
     """
-    proto = proto or _schemas_in(folder)
-    schema = schemas.load(proto) if proto else None
-    within = folder.resolve().relative_to(repository_of(folder)).as_posix()
+    repository = repository_of(folder)
+    within = folder.resolve().relative_to(repository).as_posix()
     starters = _Starters(
-        title=folder.resolve().name,
-        schemas=proto and Path(os.path.relpath(proto.resolve(), folder.resolve())).as_posix(),
         install_url=_install_url(),
         build_command=shlex.join(["wirebook", "build", within, "-o", "_site"]),
+        has_submodules=(repository / ".gitmodules").exists(),
     )
-    has_formats = bool(schema and schemas.locate(proto).formats)
-    files = {
-        "wirebook.toml": starters.render("wirebook.toml", has_formats=has_formats),
-        "pages/index.md": starters.render("index.md"),
-        WORKFLOW: starters.render("pages.yml"),
-    }
-    if schema and has_formats:
-        files |= _pages_of_declared_formats(schema, starters)
+    files = {WORKFLOW: starters.render("pages.yml")}
+    outside = []
+    if proto := proto or _schemas_in(folder):
+        schema, sources = schemas.load_with_sources(proto, includes, allow_missing)
+        files |= _site_of(schema, sources, folder, starters)
+        outside = _read_from_outside(sources, repository)
     else:
-        files |= _first_format(schema, starters)
+        files |= {path: starters.render(starter) for path, starter in _EXAMPLE_FILES.items()}
+        files |= _settings_and_home(
+            starters,
+            title=_title_from_folders([folder]),
+            includes=[_path_from(folder, one) for one in includes],
+            allow_missing=allow_missing,
+            has_formats=True,
+            is_example=True,
+        )
     _write(folder, files)
-    return sorted(files)
+    return NewSite(sorted(files), outside)
 
 
 class _Starters:
@@ -63,6 +93,7 @@ class _Starters:
             keep_trailing_newline=True,
         )
         self._environment.filters["quoted"] = lambda text: json.dumps(text, ensure_ascii=False)
+        self._environment.filters["as_markdown"] = as_markdown
         self._environment.globals.update(values)
 
     def render(self, starter: str, /, **values: object) -> str:
@@ -77,41 +108,73 @@ def _schemas_in(folder: Path) -> Path | None:
     return usual if all(path.is_relative_to(usual.absolute()) for path in found) else folder
 
 
-def _pages_of_declared_formats(schema: Schema, starters: _Starters) -> dict[str, str]:
-    """The pages that the schemas' own formats.toml names. The site needs them to build."""
-    return {
+def _site_of(schema: Schema, sources: Sources, folder: Path, starters: _Starters) -> dict[str, str]:
+    """Settings and a home page, and any page that the schemas' own formats.toml names."""
+    location = sources.location
+    pages = {
         f"pages/{one.page.removesuffix('.md')}.md": starters.render("declared.md", format=one)
         for one in schema.formats.values()
         if one.page and is_import_path(one.page)
     }
+    return pages | _settings_and_home(
+        starters,
+        title=_title_from_packages(schema) or _title_from_folders([folder, location.schemas]),
+        schemas=_path_from(folder, location.schemas),
+        includes=[_path_from(folder, one) for one in location.includes],
+        allow_missing=sources.allow_missing,
+        has_formats=bool(schema.formats),
+        has_services=any(not schema.files[s.file].is_dependency for s in schema.services.values()),
+    )
 
 
-def _first_format(schema: Schema | None, starters: _Starters) -> dict[str, str]:
-    """A format and its page: for the likeliest message of `schema`, or for an example's."""
-    root = _likeliest_root(schema) if schema else None
-    message = root.full_name if root else "weather.Report"
-    name = message.rpartition(".")[2]
-    format_id = slug(re.sub(r"(?<=[a-z\d])(?=[A-Z])", "-", name))
-    if format_id in ("protobuf", "unknown", "index") or portable_path(format_id) != format_id:
-        format_id += "-file"
-    chosen = {
-        "formats.toml" if schema else "schemas/formats.toml": "formats.toml",
-        f"pages/formats/{format_id}.md": "format.md",
-    }
-    if not schema:
-        chosen["schemas/weather/report.proto"] = "report.proto"
-        chosen |= {f"samples/{each}": each for each in ("samples.toml", "report.txtpb")}
-    example = _example(root) if root else _EXAMPLE
+def _settings_and_home(starters: _Starters, **values: object) -> dict[str, str]:
     return {
-        path: starters.render(starter, id=format_id, name=name, message=message, example=example)
-        for path, starter in chosen.items()
+        "wirebook.toml": starters.render("wirebook.toml", **values),
+        "pages/index.md": starters.render("index.md", **values),
     }
+
+
+def _path_from(folder: Path, target: Path) -> str:
+    return Path(os.path.relpath(target.resolve(), folder.resolve())).as_posix()
+
+
+def _title_from_packages(schema: Schema) -> str:
+    """What most packages start with: `temporal.api.enums.v1` and its like give `Temporal API`."""
+    own = (file.package for file in schema.files.values() if not file.is_dependency)
+    names = [[word for word in one.split(".") if word not in _DOMAINS] for one in own if one]
+    if not (starts := Counter(words[0] for words in names if words)):
+        return ""
+    [(start, count)] = starts.most_common(1)
+    if 2 * count <= len(names):
+        return ""
+    columns = zip(*(words for words in names if words[:1] == [start]), strict=False)
+    shared = (column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns))
+    return _titled([word for word in shared if not re.match(r"v\d", word)])
+
+
+def _title_from_folders(folders: list[Path]) -> str:
+    """The first name that says more than `docs` does, of these folders and their repository."""
+    places = [*folders, repository_of(folders[0])]
+    names = (place.resolve().stem for place in places)
+    telling = next((name for name in names if name.lower() not in _USUAL_FOLDERS), "")
+    return _titled(telling.split()) or "Schema reference"
+
+
+def _titled(names: list[str]) -> str:
+    words = re.findall(r"[^\s_-]+", " ".join(names))
+    return " ".join("API" if word == "api" else word[0].upper() + word[1:] for word in words)
+
+
+def _read_from_outside(sources: Sources, repository: Path) -> list[Path]:
+    at_hand = [place.resolve() for place in (repository, well_known_folder(), cache_folder())]
+    paths = sources.paths().values() or [sources.location.schemas]
+    return [path for path in paths if not any(map(path.resolve().is_relative_to, at_hand))]
 
 
 def repository_of(folder: Path) -> Path:
     """The root of the Git repository around `folder`, or the folder itself outside one."""
-    place = folder.resolve()
-    return next((one for one in (place, *place.parents) if (one / ".git").exists()), place)
+    *_, top = up_to_repository(place := folder.resolve())
+    return top if (top / ".git").exists() else place
 
 
 def _write(folder: Path, files: dict[str, str]) -> None:
@@ -124,27 +187,6 @@ def _write(folder: Path, files: dict[str, str]) -> None:
             (folder / path).write_bytes(text.encode())
     except OSError as error:
         raise BuildError(f"could not write {error.filename}: {error.strerror}") from None
-
-
-def _likeliest_root(schema: Schema) -> Message:
-    """The largest of the messages that no other holds."""
-    own = [one for one in schema.messages.values() if not schema.files[one.file].is_dependency]
-    if not own:
-        raise BuildError("these schemas define no message, so there is no format to describe")
-    held = {member.message for one in own for member in one.fields if member.message is not one}
-    return max(own, key=lambda one: (one not in held, len(one.fields)))
-
-
-def _example(message: Message) -> str:
-    simple = [one for one in message.fields if not one.oneof and _value(one)]
-    return "\n".join(f"{one.name}: {_value(one)}" for one in simple[:3])
-
-
-def _value(member: Field) -> str | None:
-    if member.enum:
-        return member.enum.values[-1].name
-    by_kind = {"string": '"example"', "bool": "true", "float": "1.5", "double": "1.5"}
-    return by_kind.get(member.kind, "150" if member.element_wire_type == VARINT else None)
 
 
 def _install_url() -> str | None:

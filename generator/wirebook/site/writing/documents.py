@@ -15,6 +15,7 @@ from wirebook.errors import BuildError
 from wirebook.site import markup
 from wirebook.site.page import Page
 from wirebook.site.project import Project, files_under
+from wirebook.site.writing.front_matter import FrontMatter, split_front_matter
 
 _RESERVED = ("assets", "explorer", "ref", "samples", "source", "service-worker.js")
 
@@ -79,10 +80,13 @@ def read_pages(project: Project) -> tuple[list[Document], dict[str, bytes]]:
 
 def _read(project: Project, name: str, path: Path) -> Document:
     try:
-        tokens = MARKDOWN.parse(read_text(path))
+        front_matter, text = split_front_matter(read_text(path), path)
     except BuildError as error:
         project.diagnostics += error.diagnostics
-        tokens = MARKDOWN.parse(f"# {name}")
+        front_matter, text = FrontMatter(title=name), ""
+    tokens = MARKDOWN.parse(text)
+    if front_matter.title and not any(token.tag == "h1" for token in tokens):
+        tokens = MARKDOWN.parse(f"# {as_markdown(front_matter.title)}") + tokens
     address = address_of(name)
     page = Page(address=address, title="", kind="article" if address else "home")
     page.origin = shown(path)
@@ -92,9 +96,16 @@ def _read(project: Project, name: str, path: Path) -> Document:
     else:
         page.title = text_of(tokens[title + 1])
     following = [n for n, token in enumerate(tokens) if token.type == "paragraph_open"]
-    if following:
+    if front_matter.description:
+        page.summary = front_matter.description
+    elif following:
         page.summary = markup.first_sentence(text_of(tokens[following[0] + 1]))
     return Document(name, page, tokens)
+
+
+def as_markdown(text: str) -> str:
+    """Markdown that shows this one line of text as it is."""
+    return re.sub(r"[\\`*_~<&\[\]#]", r"\\\g<0>", text)
 
 
 def text_of(inline: Token) -> str:
