@@ -13,7 +13,7 @@ from rich.text import Text
 
 from wirebook.cli.console import out, safe
 from wirebook.cli.github import workflow_commands
-from wirebook.cli.sites import include_option
+from wirebook.cli.sites import allow_missing_option, include_option
 from wirebook.schema.diff import Breaks, Change, Impact, compare
 from wirebook.schema.diff.changes import DATA, is_matched, kind_of, tally
 from wirebook.schema.diff.versions import load_versions
@@ -27,6 +27,7 @@ _VERB_WIDTH = len("renumbered")
 @click.argument("old")
 @click.argument("new")
 @include_option
+@allow_missing_option
 @click.option(
     "--fail-on",
     type=click.Choice(list(_FAILING)),
@@ -54,6 +55,7 @@ def command(
     old: str,
     new: str,
     includes: tuple[Path, ...],
+    allow_missing: bool,
     fail_on: str,
     ignored: tuple[str, ...],
     output_format: str | None,
@@ -72,7 +74,7 @@ def command(
     """
     if as_json and output_format not in (None, "json"):
         raise click.UsageError(f"--json cannot go with --format {output_format}.")
-    before, after = load_versions(old, new, includes)
+    before, after = load_versions(old, new, includes, allow_missing)
     paths_count = not (before.is_one_file and after.is_one_file)
     found = compare(before.schema, after.schema, paths_count=paths_count)
     changes = [change for change in found if not _is_ignored(change, ignored)]

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import click
 from rich.text import Text
 
-from wirebook.cli.console import out, safe
+from wirebook.cli.console import err, out, safe
 from wirebook.cli.diff import print_changes
 from wirebook.cli.endings import is_output_read
 from wirebook.cli.sites import include_option
 from wirebook.disk.files import shown
+from wirebook.disk.inputs import recording
 from wirebook.errors import BuildError
 from wirebook.schema.sync.plan import Plan, plan_sync
+from wirebook.site.renaming import Renames, Rewrite, plan_rewrites
 from wirebook_explorer.core.wording import counted
+from wirebook_explorer.schema.model import Definition
 
 
 @click.command()
@@ -36,54 +40,149 @@ from wirebook_explorer.core.wording import counted
     help="Keep only what this message, enum or service reaches. May be repeated.",
 )
 @include_option
-@click.option("--check", is_flag=True, help="Only report; exit with 1 if anything would change.")
+@click.option(
+    "--comments",
+    "adopt_comments",
+    is_flag=True,
+    help="Adopt upstream's licence header, and its comments wherever you have none.",
+)
+@click.option(
+    "--reviewed",
+    multiple=True,
+    metavar="PATTERN",
+    help="Stop reporting these meanings, which are right although upstream's comment has changed. "
+    "May be repeated.",
+)
+@click.option(
+    "--rewrite",
+    is_flag=True,
+    help="Put new names into the pages, formats.toml and samples that use old ones, unasked.",
+)
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Only report; exit with 1 if a schema would change or a meaning needs review.",
+)
 def command(
-    source: Path, upstream: Path, roots: tuple[str, ...], includes: tuple[Path, ...], check: bool
+    source: Path,
+    upstream: Path,
+    roots: tuple[str, ...],
+    includes: tuple[Path, ...],
+    adopt_comments: bool,
+    reviewed: tuple[str, ...],
+    rewrite: bool,
+    check: bool,
 ) -> None:
     """Create or update SOURCE's .proto files from upstream's.
 
-    Numbers, names, types and options come from UPSTREAM. Comments come only from SOURCE, so your
-    meanings are kept and none of theirs is taken. Lists the meanings still to write.
+    Numbers, names, types and options come from UPSTREAM. Your meanings are kept, and none of theirs
+    is taken without --comments. Lists the meanings to write or review, and every use of a name
+    that upstream has changed.
 
     \b
     Examples:
-      wirebook sync schemas/ --from ../service/protos
-      wirebook sync my-site/ --from api.binpb --root shop.Order
+      wirebook sync schemas/ --from ../service/protos --comments
+      wirebook sync my-site/ --from api.binpb --root shop.Order --rewrite
       wirebook sync my-site/ --from api.binpb --root shop.Order --check
     """
-    plan = plan_sync(source, upstream, roots, includes)
-    actions = {path: "update" if path.exists() else "create" for path in plan.writes}
-    actions |= dict.fromkeys(plan.deletions, "delete")
+    with recording() as inputs:
+        plan = plan_sync(
+            source, upstream, roots, includes, adopt_comments=adopt_comments, reviewed=reviewed
+        )
+        renames = Renames(plan.schema, plan.lock.renamed)
+        uses = (
+            plan_rewrites(source, renames, plan.packages, plan.writes) if plan.lock.renamed else []
+        )
     print_changes(plan.changes)
     _print_meanings(plan)
+    _print_uses(uses)
+    if uses and not (rewrite or check) and _is_at_terminal():
+        rewrite = click.confirm(f"Rewrite {counted(len(uses), 'file')} with the new names?")
+        if inputs.have_changed():
+            raise BuildError("nothing was changed, because files were edited meanwhile; run again")
+    rewrites = {one.path: one.content for one in uses if rewrite}
+    actions = {path: "update" if path.exists() else "create" for path in (*plan.writes, *rewrites)}
+    actions |= dict.fromkeys(plan.deletions, "delete")
     if not check:
-        # The output is the only place where a dropped meaning lives on.
-        if plan.dropped and not (sys.stdout and is_output_read()):
-            raise BuildError(
-                "nothing was changed, because the output was closed before the meanings that "
-                "would be removed were printed"
-            )
-        plan.apply()
+        _apply(plan, rewrites, uses_old_names=bool(uses) and not rewrite)
     for path, action in sorted(actions.items()):
         _say(f"Would {action} {shown(path)}" if check else f"{action.title()}d {shown(path)}")
-    if plan.is_empty:
+    if uses and not rewrite:
+        _say("To put the new names in, run sync again with --rewrite.")
+    if is_current := not (actions or plan.stale):
         _say("Up to date with upstream.")
-    raise SystemExit(1 if check and not plan.is_empty else 0)
+    raise SystemExit(1 if check and not is_current else 0)
+
+
+def _is_at_terminal() -> bool:
+    return all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+
+
+def _apply(plan: Plan, rewrites: Mapping[Path, bytes], *, uses_old_names: bool) -> None:
+    # The output is the only place where a dropped meaning lives on.
+    if plan.dropped and not (sys.stdout and is_output_read()):
+        raise BuildError(
+            "nothing was changed, because the output was closed before the meanings that "
+            "would be removed were printed"
+        )
+    if plan.apply(rewrites, uses_old_names=uses_old_names):
+        note = f"Wrote {shown(plan.lock_path)} for the next sync; keep it with the schemas."
+        err.print(Text(safe(note), "dim"), soft_wrap=True)
 
 
 def _print_meanings(plan: Plan) -> None:
-    if plan.dropped:
-        _say(
-            f"{counted(len(plan.dropped), 'meaning')} of definitions that upstream removed", "bold"
-        )
-        for note in plan.dropped:
-            _say(f"  {note.subject}: {note.in_one_line()}")
-        out.print()
-    if plan.unexplained:
-        _say(f"{counted(len(plan.unexplained), 'meaning')} still to write", "bold")
-        for definition in plan.unexplained:
-            _say(f"  {definition.file}:{definition.line}  {definition.full_name}")
-        out.print()
+    _print_list(
+        f"{counted(len(plan.dropped), 'meaning')} of definitions that upstream removed",
+        [f"{note.subject}: {note.in_one_line()}" for note in plan.dropped],
+    )
+    _print_list(
+        f"{counted(len(plan.unexplained), 'meaning')} still to write",
+        [*map(_place, plan.unexplained)],
+    )
+    _print_list(
+        f"{counted(len(plan.followed), 'adopted comment')} that upstream has changed",
+        [f"{_place(one)}: {_in_one_line(one.doc)}" for one in plan.followed],
+    )
+    _print_list(
+        f"{counted(len(plan.stale), 'meaning')} whose upstream comment has changed",
+        [
+            line
+            for one in plan.stale
+            for line in (
+                _place(one.definition),
+                f"  ours:      {_in_one_line(one.definition.doc)}",
+                f"  upstream:  {_in_one_line(one.comment) or '(no comment any more)'}",
+            )
+        ],
+        "Each is listed until you edit it after a sync, or sync with --reviewed NAME.",
+    )
+
+
+def _print_uses(uses: Sequence[Rewrite]) -> None:
+    lines = [
+        line
+        for one in uses
+        for number, old, new in one.lines
+        for line in (f"{shown(one.path)}:{number}", f"  - {old.strip()}", f"  + {new.strip()}")
+    ]
+    count = sum(len(one.lines) for one in uses)
+    _print_list(f"{counted(count, 'line uses', 'lines use')} an old name", lines)
+
+
+def _print_list(heading: str, lines: Sequence[str], advice: str = "") -> None:
+    """Nothing at all if there are no lines."""
+    if lines:
+        _say(heading, "bold")
+        _say("\n".join(f"  {line}" for line in lines))
+        _say(f"{advice}\n" if advice else "")
+
+
+def _place(definition: Definition) -> str:
+    return f"{definition.file}:{definition.line}  {definition.full_name}"
+
+
+def _in_one_line(text: str) -> str:
+    return " ".join(text.split())
 
 
 def _say(line: str, style: str = "") -> None:

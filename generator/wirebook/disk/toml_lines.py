@@ -1,10 +1,10 @@
-"""The line of every key and element of a valid TOML text, which `tomllib` forgets."""
+"""Where every key and element of a valid TOML text is written, which `tomllib` forgets."""
 
 from __future__ import annotations
 
 import re
 import tomllib
-from typing import Any
+from dataclasses import dataclass
 
 KeyPath = tuple[str | int, ...]
 
@@ -15,73 +15,102 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_KEY_STEP = re.compile(r"""["'].*|[^.]+""")
+
+
+@dataclass(frozen=True, slots=True)
+class Spelt:
+    """One step of a key, or a value that is a string, as it stands between any quotes."""
+
+    path: KeyPath
+    is_key: bool
+    text: str
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
 
 
 def key_lines(text: str) -> dict[KeyPath, int]:
     return _Locator(text).lines
 
 
+def spelt_strings(text: str) -> list[Spelt]:
+    return _Locator(text).strings
+
+
 class _Locator:
     def __init__(self, text: str) -> None:
         self.lines: dict[KeyPath, int] = {}
+        self.strings: list[Spelt] = []
         self._last_index: dict[KeyPath, int] = {}
         self._line = 1
-        self._tokens = [token for token in _TOKEN.findall(text + "\n") if token[0] != "#"][::-1]
+        self._tokens = [token for token in _TOKEN.finditer(text + "\n") if token[0][0] != "#"][::-1]
         table: KeyPath = ()
         while self._skip("\n"):
-            if self._tokens[-1] == "[":
+            if self._next == "[":
                 table = self._header()
             else:
                 self._pair(table)
 
-    def _take(self) -> str:
-        token: str = self._tokens.pop()
-        self._line += token.count("\n")
+    @property
+    def _next(self) -> str:
+        return self._tokens[-1][0]
+
+    def _take(self) -> re.Match[str]:
+        token = self._tokens.pop()
+        self._line += token[0].count("\n")
         return token
 
     def _skip(self, *tokens: str) -> bool:
-        while self._tokens and self._tokens[-1] in tokens:
+        while self._tokens and self._next in tokens:
             self._take()
         return bool(self._tokens)
 
-    def _keys(self, until: str) -> list[str]:
-        """The parts of a dotted key, unquoted by `tomllib` itself."""
-        nested: Any = tomllib.loads("".join(iter(self._take, until)) + "=0")
-        keys = []
-        while nested:
-            [(key, nested)] = nested.items()
-            keys.append(key)
-        return keys
+    def _steps(self, until: str) -> list[re.Match[str]]:
+        """The parts of a dotted key."""
+        steps: list[re.Match[str]] = []
+        while (token := self._take())[0] != until:
+            steps += _KEY_STEP.finditer(token.string, *token.span())
+        return steps
+
+    def _key(self, path: KeyPath, step: re.Match[str]) -> KeyPath:
+        [key] = tomllib.loads(f"{step[0]} = 0")
+        self._note_string((*path, key), step, is_key=True)
+        return self._note((*path, key))
 
     def _header(self) -> KeyPath:
         self._take()
-        appends = self._tokens[-1] == "["
+        appends = self._next == "["
         self._skip("[")
-        keys = self._keys(until="]")
+        steps = self._steps(until="]")
         self._skip("]")
         path: KeyPath = ()
-        for depth, key in enumerate(keys, 1):
-            path = self._note((*path, key))
-            if appends and depth == len(keys):
+        for step in steps:
+            path = self._key(path, step)
+            if appends and step is steps[-1]:
                 self._last_index[path] = self._last_index.get(path, -1) + 1
             if path in self._last_index:
                 path = self._note((*path, self._last_index[path]))
         return path
 
     def _pair(self, path: KeyPath) -> None:
-        for key in self._keys(until="="):
-            path = self._note((*path, key))
+        for step in self._steps(until="="):
+            path = self._key(path, step)
         self._value(path)
 
     def _value(self, path: KeyPath) -> None:
         opening = self._take()
-        if opening not in ("[", "{"):
-            while self._tokens[-1] not in ("\n", ",", "]", "}"):
+        if opening[0][0] in "\"'":
+            self._note_string(path, opening, is_key=False)
+        if opening[0] not in ("[", "{"):
+            while self._next not in ("\n", ",", "]", "}"):
                 self._take()
             return
         index = 0
-        while self._skip("\n", ",") and self._tokens[-1] not in ("]", "}"):
-            if opening == "[":
+        while self._skip("\n", ",") and self._next not in ("]", "}"):
+            if opening[0] == "[":
                 self._value(self._note((*path, index)))
             else:
                 self._pair(path)
@@ -91,3 +120,7 @@ class _Locator:
     def _note(self, path: KeyPath) -> KeyPath:
         self.lines.setdefault(path, self._line)
         return path
+
+    def _note_string(self, path: KeyPath, token: re.Match[str], *, is_key: bool) -> None:
+        text = token[0].strip("\"'")
+        self.strings.append(Spelt(path, is_key, text, token.start() + token[0].index(text)))

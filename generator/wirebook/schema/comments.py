@@ -25,7 +25,7 @@ _FOR_TOOLS = re.compile(
 _TOOL_MARKS = ("lint:", "LINT", "clang-format")
 # Nearly every comment is lines of prose with one space in front, and needs no more than this.
 _PLAIN = re.compile(r"(?: [\w`\[].*(?<!\s)\n)+")
-_LICENCE = re.compile(r"copyright|SPDX-License|licensed under|all rights reserved", re.IGNORECASE)
+LICENCE = re.compile(r"copyright|SPDX-License|licensed under|all rights reserved", re.IGNORECASE)
 _NOWHERE = SourceCodeInfo.Location()
 
 
@@ -60,7 +60,7 @@ class Comments:
             for location in map(self.at, HEADER_PATHS)
             for comment in (*location.leading_detached_comments, location.leading_comments)
         ]
-        return _joined([one for one in comments if not _LICENCE.search(_text(one))])
+        return _joined([one for one in comments if not LICENCE.search(_text(one))])
 
 
 def _text(comment: str | bytes) -> str:

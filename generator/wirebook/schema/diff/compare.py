@@ -17,7 +17,7 @@ from wirebook.schema.diff.members import (
     type_label,
     utf8_changes,
 )
-from wirebook.schema.diff.options import Settings, option_changes
+from wirebook.schema.diff.options import option_changes
 from wirebook.schema.diff.pairing import (
     Type,
     counterparts,
@@ -73,12 +73,11 @@ def compare(old: Schema, new: Schema, *, paths_count: bool = True) -> list[Chang
     changes = list(_Comparison(old, new, new_names).changes())
     kept = survivors(old, new, new_names)
     new_paths = successors(old, new, kept)
-    old_settings, new_settings = Settings(old), Settings(new)
-    files = [(as_subject(was), as_subject(is_now)) for was, is_now in new_paths.items()]
+    files = [(as_subject(was, old), as_subject(is_now, new)) for was, is_now in new_paths.items()]
     for before, after in (*files, *kept.items()):
-        changes += option_changes(before, after, old_settings.of(before), new_settings.of(after))
+        changes += option_changes(before, after)
     if paths_count:
-        changes += move_changes(old, kept, new_paths, new_settings.public_imports)
+        changes += move_changes(old, new, kept, new_paths)
     return sorted(changes, key=lambda change: (-change.breaks.harm, change.subject.full_name))
 
 

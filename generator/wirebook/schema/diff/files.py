@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
 from wirebook.schema.diff.changes import Breaks, Change, File
 from wirebook.schema.diff.pairing import scope_of
 from wirebook_explorer.schema.model import Definition, Schema
@@ -39,17 +41,21 @@ def successors(
     return found
 
 
-def as_subject(name: str) -> File:
-    return File(full_name=name, file=name)
+def as_subject(name: str, schema: Schema) -> File:
+    return File(full_name=name, file=name, options=schema.files[name].options)
 
 
 def move_changes(
     old: Schema,
+    new: Schema,
     survivors: Mapping[Definition, Definition],
     new_paths: Mapping[str, str],
-    public_imports: Mapping[str, set[str]],
 ) -> Iterator[Change]:
     """Top-level definitions that keep their name in another file; a renamed file counts once."""
+    public_imports = {
+        file.name: {file.dependency[index] for index in file.public_dependency}
+        for file in FileDescriptorSet.FromString(new.descriptors).file
+    }
     renamed_files = set()
     for before, after in survivors.items():
         is_top_level = scope_of(before.full_name) == old.files[before.file].package
@@ -64,4 +70,6 @@ def move_changes(
         else:
             yield Change(Breaks.SOURCE, "changed", before, after, f"moved from {before.file}")
     for was, now in sorted(renamed_files):
-        yield Change(Breaks.SOURCE, "renamed", as_subject(was), as_subject(now), f"was {was}")
+        yield Change(
+            Breaks.SOURCE, "renamed", as_subject(was, old), as_subject(now, new), f"was {was}"
+        )

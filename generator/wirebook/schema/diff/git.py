@@ -12,10 +12,18 @@ from pathlib import Path
 
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
+from wirebook.schema import buf, go_modules
 from wirebook.schema.imports import is_proto, proto_files
 from wirebook.schema.sources import SITE_SETTINGS, absolute
 
 _DESCRIPTOR_SUFFIXES = (".binpb", ".desc", ".protoset", ".fds")
+_SETTINGS_FILES = (
+    SITE_SETTINGS,
+    buf.MODULE_FILE,
+    buf.WORKSPACE_FILE,
+    buf.LOCK_FILE,
+    go_modules.MODULE_FILE,
+)
 # How an entry's mode begins, in a git tree.
 _FILE, _LINK, _SUBMODULE = b"10", b"12", b"16"
 
@@ -72,7 +80,9 @@ def check_out(repository: Path, tree: str, copy: Path, also: Collection[Path]) -
 
 
 def _is_schema(path: Path) -> bool:
-    return is_proto(path.name) or path.suffix in _DESCRIPTOR_SUFFIXES or path.name == SITE_SETTINGS
+    return (
+        is_proto(path.name) or path.suffix in _DESCRIPTOR_SUFFIXES or path.name in _SETTINGS_FILES
+    )
 
 
 def _check_out_submodule(folder: Path, commit: str, copy: Path, also: Collection[Path]) -> None:

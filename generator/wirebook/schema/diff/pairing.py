@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
@@ -125,10 +125,21 @@ def survivors(
         if isinstance(was, Enum) and isinstance(now, Enum):
             pairs += paired_members(was.values, now.values)
         elif isinstance(was, Message) and isinstance(now, Message):
-            pairs += paired_members(was.by_number.values(), now.by_number.values())
+            pairs += _paired_fields(was, now)
             pairs += _paired_oneofs(was, now)
     pairs += _paired_endpoints(old, new, new_names)
     return {was: now for was, now in pairs if was and now and is_own(was, old)}
+
+
+def _paired_fields(
+    old: Message, new: Message
+) -> Iterator[tuple[Definition | None, Definition | None]]:
+    """Fields and extensions, and with each map its entry message, key and value."""
+    for was, now in paired_members(old.by_number.values(), new.by_number.values()):
+        yield was, now
+        if was and now and was.is_map and now.is_map:
+            yield was.message, now.message
+            yield from zip(parts_of(was), parts_of(now), strict=True)
 
 
 def _paired_oneofs(old: Message, new: Message) -> Iterator[tuple[Oneof | None, Oneof | None]]:
@@ -176,6 +187,10 @@ class _Renames:
                 if before and after:
                     self._pair(before.full_name, after.full_name)
         self._follow_pairs()
+        for before, after in paired(self._gone.values(), self._fresh.values(), _scope_and_numbers):
+            if before and after and _share_most_names(before, after):
+                self._pair(before.full_name, after.full_name)
+        self._follow_pairs()
 
     def _pair(self, old: str, new: str) -> None:
         if old in self._gone and type(self._gone[old]) is type(self._fresh.get(new)):
@@ -201,6 +216,22 @@ def _shape(definition: Type) -> Hashable:
     if isinstance(definition, Enum):
         return frozenset((value.name, value.number) for value in definition.values)
     return frozenset((f.name, f.number, f.kind) for f in definition.fields) or definition
+
+
+def _scope_and_numbers(definition: Type) -> Hashable:
+    """What a type keeps when it is renamed together with some of its members."""
+    numbers = frozenset((one.number, getattr(one, "kind", "")) for one in _members(definition))
+    return scope_of(definition.full_name), numbers
+
+
+def _share_most_names(old: Type, new: Type) -> bool:
+    """Two shared names are too few: unrelated requests often both start with `parent` and `id`."""
+    before, after = ({(one.name, one.number) for one in _members(side)} for side in (old, new))
+    return len(before & after) > max(2, len(before) / 2)
+
+
+def _members(definition: Type) -> Sequence[Field | EnumValue]:
+    return definition.values if isinstance(definition, Enum) else definition.fields
 
 
 def _short_name(definition: Definition) -> Hashable:

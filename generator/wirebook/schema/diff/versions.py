@@ -9,9 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from wirebook.errors import BuildError
-from wirebook.schema.descriptors import descriptors_of
+from wirebook.schema.build import build_schema
 from wirebook.schema.diff.git import check_out, git, repository_of
-from wirebook.schema.link import link
 from wirebook.schema.sources import absolute, find_sources
 from wirebook_explorer.schema.model import Schema
 
@@ -25,17 +24,23 @@ class Version:
     """Whether it was named as one `.proto` file, whose name then says nothing about imports."""
 
 
-def load_versions(old: str, new: str, includes: Sequence[Path]) -> tuple[Version, Version]:
+def load_versions(
+    old: str, new: str, includes: Sequence[Path], allow_missing: bool
+) -> tuple[Version, Version]:
     """Each is a path, `REVISION:PATH`, or a revision alone, which takes the other's path."""
-    return load_version(old, _split(new)[1], includes), load_version(new, _split(old)[1], includes)
+    return load_version(old, _split(new)[1], includes, allow_missing), load_version(
+        new, _split(old)[1], includes, allow_missing
+    )
 
 
-def load_version(argument: str, usual_path: str, includes: Sequence[Path]) -> Version:
+def load_version(
+    argument: str, usual_path: str, includes: Sequence[Path], allow_missing: bool
+) -> Version:
     """A path, `REVISION:PATH`, or a revision alone, which takes `usual_path`."""
     revision, path = _split(argument)
     if revision is None:
-        return _on_disk(Path(path), includes)
-    return _at_revision(revision, path or usual_path or ".", includes)
+        return _on_disk(Path(path), includes, allow_missing)
+    return _at_revision(revision, path or usual_path or ".", includes, allow_missing)
 
 
 def _split(argument: str) -> tuple[str | None, str]:
@@ -45,7 +50,9 @@ def _split(argument: str) -> tuple[str | None, str]:
     return revision, path
 
 
-def _at_revision(revision: str, path: str, includes: Sequence[Path]) -> Version:
+def _at_revision(
+    revision: str, path: str, includes: Sequence[Path], allow_missing: bool
+) -> Version:
     source = Path(path).resolve()
     missing = f'"{revision}" is not a file or a folder, and'
     if (repository := repository_of(source)) is None:
@@ -66,7 +73,9 @@ def _at_revision(revision: str, path: str, includes: Sequence[Path]) -> Version:
         if found is None:
             raise BuildError(f'revision {revision} has no schemas at "{path}"')
         try:
-            version = _on_disk(found, [_as_it_was(f, repository, copy) for f in includes])
+            version = _on_disk(
+                found, [_as_it_was(f, repository, copy) for f in includes], allow_missing
+            )
         except BuildError as error:
             raise BuildError(
                 replace(mistake, file=_in_revision(mistake.file, copy, revision))
@@ -79,11 +88,12 @@ def _at_revision(revision: str, path: str, includes: Sequence[Path]) -> Version:
     return replace(version, paths=paths)
 
 
-def _on_disk(source: Path, includes: Sequence[Path]) -> Version:
-    sources = find_sources(source, includes)
-    paths = {name: file.path for name, file in sources.files.items()}
-    schemas = sources.location.schemas
-    return Version(link(descriptors_of(sources)), paths, is_one_file=schemas in paths.values())
+def _on_disk(source: Path, includes: Sequence[Path], allow_missing: bool) -> Version:
+    """Its definitions alone: `formats.toml` is not read."""
+    sources = find_sources(source, includes, allow_missing=allow_missing)
+    schema = build_schema(replace(sources, location=replace(sources.location, formats=None)))
+    paths = sources.paths()
+    return Version(schema, paths, is_one_file=sources.location.schemas in paths.values())
 
 
 def _as_it_was(folder: Path, repository: Path, copy: Path) -> Path:

@@ -1,15 +1,17 @@
-"""Our own comments, lifted off our files to be printed onto upstream's definitions."""
+"""Comments, lifted off the files that they are in to be printed onto upstream's definitions."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
+from wirebook.schema.comments import LICENCE
 from wirebook.schema.nodes import Node, outwards
+from wirebook.schema.privacy import public_comment
 from wirebook.schema.source_comments import comments_in
 
 Anchor = tuple[str, str]
@@ -35,8 +37,12 @@ class Note:
     leading: str = ""
     trailing: str = ""
 
+    @property
+    def comments(self) -> list[str]:
+        return [*self.detached, self.leading, self.trailing]
+
     def in_one_line(self) -> str:
-        return " ".join(" ".join((*self.detached, self.leading, self.trailing)).split())
+        return " ".join(" ".join(self.comments).split())
 
 
 class Notes:
@@ -50,9 +56,13 @@ class Notes:
         nodes = {node.path: node for node in (top, *top.descendants())}
         attached = []
         for location in file.source_code_info.location:
-            comments = [
-                *location.leading_detached_comments,
-                *(location.leading_comments, location.trailing_comments),
+            *detached, leading, trailing = comments = [
+                # The library gives bytes for a comment that is not UTF-8.
+                one if isinstance(one, str) else one.decode(errors="replace")
+                for one in (
+                    *location.leading_detached_comments,
+                    *(location.leading_comments, location.trailing_comments),
+                )
             ]
             if not any(comments):
                 continue
@@ -65,9 +75,9 @@ class Notes:
             owner = node.full_name if node.path else f"/{name}"
             empty = Note(file.name, node.full_name if node.path else file.name)
             note = self._notes.setdefault((owner, _SAME_PART.get(part, part)), empty)
-            note.detached += location.leading_detached_comments
-            note.leading += location.leading_comments
-            note.trailing += location.trailing_comments
+            note.detached += detached
+            note.leading += leading
+            note.trailing += trailing
         if strays := _strays(text, attached):
             self._notes.setdefault(
                 (f"/{name}", STRAYS), Note(file.name, file.name)
@@ -86,9 +96,46 @@ class Notes:
                 if anchor not in self._notes:
                     self._notes[anchor] = self._notes.pop((owner, part))
 
+    def adopt(self, theirs: Notes, unexplained: Collection[str], outdated: Collection[str]) -> None:
+        """Take upstream's comments wherever we have none, and each file's licence.
+
+        The `unexplained` definitions have no meaning, though they may have a heading or a private
+        note, which stays. Those that are `outdated` have an earlier comment of upstream's.
+        """
+        for anchor, note in theirs._notes.items():
+            ours = self._notes.setdefault(anchor, note)
+            name, part = anchor
+            if ours is note or part:
+                continue
+            written = ours.leading + ours.trailing
+            if name in outdated and public_comment(written) == written:
+                ours.leading, ours.trailing = note.leading, note.trailing
+            elif name in unexplained:
+                ours.leading = note.leading + ours.leading
+                ours.trailing = note.trailing + ours.trailing
+        held = {(file, _letters(comment)) for file, comment in self._licences()}
+        for file, comment in theirs._licences():
+            if (file, _letters(comment)) not in held:
+                self._notes.setdefault((file, "syntax"), Note()).detached.insert(0, comment)
+
+    def _licences(self) -> list[tuple[str, str]]:
+        """Each licence notice in a comment about a whole file, with that file's `/name`."""
+        return [
+            (owner, comment)
+            for (owner, _), note in self._notes.items()
+            if owner.startswith("/")
+            for comment in note.comments
+            if LICENCE.search(comment)
+        ]
+
     def unplaced(self) -> list[Note]:
         """The notes that `at` has not been asked for."""
         return [note for anchor, note in self._notes.items() if anchor not in self._placed]
+
+
+def _letters(notice: str) -> str:
+    """What stays the same when a notice is laid out afresh, or gets a new year."""
+    return re.sub(r"[\W\d]", "", notice)
 
 
 def _strays(text: str, attached: list[str]) -> list[str]:

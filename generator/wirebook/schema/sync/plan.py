@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,12 +11,14 @@ from posixpath import basename
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.disk.files import shown
+from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic
+from wirebook.schema.comments import Comments
 from wirebook.schema.compiler import compile_files
 from wirebook.schema.descriptors import Descriptors, checked, descriptors_of
 from wirebook.schema.diff import Change, compare
 from wirebook.schema.diff.files import is_namesake
+from wirebook.schema.diff.renames import new_names
 from wirebook.schema.imports import (
     SourceFile,
     gather,
@@ -25,18 +27,22 @@ from wirebook.schema.imports import (
     well_known_folder,
 )
 from wirebook.schema.link import link
+from wirebook.schema.nodes import Node
 from wirebook.schema.options import Options
+from wirebook.schema.privacy import public_source
 from wirebook.schema.sources import Location, Sources, find_sources, locate
+from wirebook.schema.sync.lock import LOCK, Lock
 from wirebook.schema.sync.moves import remainder, top_names
 from wirebook.schema.sync.names import Names
 from wirebook.schema.sync.notes import Note, Notes
 from wirebook.schema.sync.printer import print_file
 from wirebook.schema.sync.reach import reached
+from wirebook.schema.sync.review import Stale, outdated_copies, review
 from wirebook.schema.sync.writing import change_files
 from wirebook_explorer.schema.model import Definition, Schema
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
     writes: dict[Path, str]
     deletions: list[Path]
@@ -46,28 +52,63 @@ class Plan:
     """Definitions that will still have no meaning."""
     dropped: list[Note]
     """Comments of ours that will be in no file afterwards."""
+    stale: list[Stale]
+    followed: list[Definition]
+    """Definitions whose meaning was a copy of upstream's comment, and changes with it."""
+    schema: Schema
+    """The definitions as they will be."""
+    packages: dict[Path, str]
+    """Each `.proto` file that our folder will have, with its package."""
+    lock_path: Path
+    lock: Lock
+    """As it should be afterwards, with this sync's renames and any that are left from before."""
 
     @property
     def is_empty(self) -> bool:
         return not (self.writes or self.deletions)
 
-    def apply(self) -> None:
-        change_files(self.writes, self.deletions)
+    def apply(self, rewrites: Mapping[Path, bytes] = {}, *, uses_old_names: bool = False) -> bool:
+        """Change our files, and with them the site's other files in `rewrites`.
+
+        If the site still `uses_old_names` afterwards, the renames are kept for the next sync.
+        Returns whether the lock file was written.
+        """
+        writes = {path: text.encode() for path, text in self.writes.items()} | dict(rewrites)
+        deletions = list(self.deletions)
+        lock = self.lock if uses_old_names else replace(self.lock, renamed={})
+        if lock != Lock.read(self.lock_path):
+            if lock == Lock():
+                deletions.append(self.lock_path)
+            else:
+                writes[self.lock_path] = lock.text().encode()
+        change_files(writes, deletions)
+        return self.lock_path in writes
 
 
 def plan_sync(
-    source: Path, upstream: Path, roots: Sequence[str] = (), includes: Sequence[Path] = ()
+    source: Path,
+    upstream: Path,
+    roots: Sequence[str] = (),
+    includes: Sequence[Path] = (),
+    *,
+    adopt_comments: bool = False,
+    reviewed: Sequence[str] = (),
 ) -> Plan:
-    """Changes nothing on disk. Raises BuildError unless the planned files compile."""
+    """Changes nothing on disk. Raises BuildError unless the planned files compile.
+
+    `reviewed` holds patterns for meanings that are right although upstream's comment has changed.
+    """
     location = locate(source)
     if location.schemas.is_file():
         reason = "sync writes .proto files, so this must be a folder"
         raise BuildError([Diagnostic(reason, shown(location.schemas))])
     ours = _Ours(location, includes)
-    theirs = descriptors_of(find_sources(upstream, includes))
+    sources = find_sources(upstream, includes)
+    public = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
+    theirs = descriptors_of(replace(sources, files=public))
     files = reached(theirs, roots) if roots else theirs.files
     files = [f for f in files if f.name not in theirs.dependencies or ours.must_hold(f.name)]
-    return _Planner(ours, theirs, files).plan()
+    return _Planner(ours, theirs, files).plan(adopt_comments, reviewed)
 
 
 class _Ours:
@@ -75,6 +116,7 @@ class _Ours:
 
     def __init__(self, location: Location, includes: Sequence[Path]) -> None:
         self.location = location
+        self.lock_path = location.schemas / LOCK
         self.libraries = (*location.includes, well_known_folder())
         self.sources: dict[str, SourceFile] = {}
         self.descriptors = checked([], set(), location)
@@ -86,6 +128,8 @@ class _Ours:
             for file in self.descriptors.files
             if self.sources[file.name].path.is_relative_to(location.schemas)
         }
+        for name in self.files:
+            read_text(self.sources[name].path)  # Refuses bytes that printing afresh would lose.
         self.options = Options(self.descriptors.pool)
         self.by_file_name: dict[str, list[str]] = defaultdict(list)
         for name in self.files:
@@ -100,6 +144,12 @@ class _Planner:
     def __init__(self, ours: _Ours, theirs: Descriptors, files: list[FileDescriptorProto]) -> None:
         self._ours = ours
         self._files = {file.name: file for file in files}
+        self._originals = [
+            file
+            for file in theirs.files
+            if file.name in self._files and file.source_code_info.location
+        ]
+        """Upstream's files with their comments, which no longer fit one that `--root` has cut."""
         self._options = Options(theirs.pool)
         self._names = Names([*theirs.files, *ours.descriptors.files])
         self._notes = Notes()
@@ -133,24 +183,65 @@ class _Planner:
         for rest in self._remainders.values():
             rest.dependency[:] = [self._replaced.get(name) or name for name in rest.dependency]
 
-    def plan(self) -> Plan:
-        before = link(self._ours.descriptors)
+    def plan(self, adopt_comments: bool, reviewed: Sequence[str]) -> Plan:
+        ours = self._ours
+        before = link(ours.descriptors)
         texts = self._printed()
         after = self._compiled(texts)
         changes = compare(before, after)
-        if renames := _renames(changes):
+        if renames := new_names(before, after, changes):
             self._notes.rename(renames)
             texts = self._printed()
             after = self._compiled(texts)
         dropped = self._notes.unplaced()  # Before `_unchanged` prints our files too.
         unchanged = set(self._unchanged(texts))
+        lock = Lock.read(ours.lock_path).following(renames, after)
+        comments, outdated = self._upstream_comments(), set()
+        if adopt_comments:
+            outdated = outdated_copies(explainable(after), comments, lock)
+            self._adopt(after, comments, outdated)
+            texts, without = self._printed(), texts
+            unchanged = {name for name in unchanged if texts[name] == without[name]}
+            after = self._compiled(texts)
+        # A file that keeps its layout keeps its line numbers too.
+        definitions = [
+            (before.find(one.full_name) or one) if one.file in unchanged else one
+            for one in explainable(after)
+        ]
+        stale, lock = review(definitions, comments, lock, reviewed)
+        outdated -= {one.definition.full_name for one in stale}
+        deletions = [ours.sources[name].path for name, new in self._replaced.items() if not new]
+        files = {ours.sources[name].path: file for name, file in ours.files.items()}
+        files |= {self._paths[name]: file for name, file in self._files.items()}
         return Plan(
             writes={self._paths[n]: text for n, text in texts.items() if n not in unchanged},
-            deletions=[self._ours.sources[n].path for n, new in self._replaced.items() if not new],
+            deletions=deletions,
             changes=changes,
-            unexplained=[definition for definition in explainable(after) if not definition.doc],
+            unexplained=[one for one in definitions if not one.doc],
             dropped=[note for note in dropped if self._replaced[note.file] not in unchanged],
+            stale=stale,
+            followed=[one for one in definitions if one.full_name in outdated],
+            schema=after,
+            packages={path: f.package for path, f in files.items() if path not in deletions},
+            lock_path=ours.lock_path,
+            lock=lock,
         )
+
+    def _upstream_comments(self) -> dict[str, str]:
+        """By full name, for each file that we take and that has source information."""
+        comments = {}
+        for file in self._originals:
+            in_file = Comments(file)
+            for node in Node.of_file(file).descendants():
+                comments[node.full_name] = in_file.doc(node.path)
+        return comments
+
+    def _adopt(self, schema: Schema, comments: Mapping[str, str], outdated: set[str]) -> None:
+        theirs = Notes()
+        for file in self._originals:
+            theirs.collect(file, "", file.name)
+        bare = (one.full_name for one in explainable(schema) if not one.doc)
+        self._notes.adopt(theirs, {name for name in bare if comments.get(name)}, outdated)
 
     def _path_for(self, name: str) -> Path:
         """Where our copy of an upstream file is, or will be."""
@@ -215,19 +306,6 @@ class _Planner:
             raise BuildError([*error.diagnostics, outcome]) from None
         own = {name for name, file in sources.items() if not file.is_dependency}
         return link(checked(files, {file.name for file in files} - own, ours.location))
-
-
-def _renames(changes: list[Change]) -> dict[str, str]:
-    """Old full names to new ones, for the definitions that our meanings should follow.
-
-    A field with a new name and a new type is a new field, which our meaning would not fit.
-    """
-    retyped = {change.old for change in changes if change.change == "retyped"}
-    return {
-        change.old.full_name: change.subject.full_name
-        for change in changes
-        if change.change == "renamed" and change.old and change.old not in retyped
-    }
 
 
 def explainable(schema: Schema) -> list[Definition]:

@@ -19,7 +19,7 @@ _STOP_SIGNALS = [
 ]
 
 
-def change_files(writes: Mapping[Path, str], deletions: Sequence[Path]) -> None:
+def change_files(writes: Mapping[Path, bytes], deletions: Sequence[Path]) -> None:
     """Make every change or none, with one file open at a time, and leave no temporary file.
 
     A file keeps its mode, and a symbolic link stays one: its target is what is written.
@@ -27,11 +27,11 @@ def change_files(writes: Mapping[Path, str], deletions: Sequence[Path]) -> None:
     with _stopping_afterwards(), ExitStack() as temporary, ExitStack() as undo:
         steps: list[tuple[Path, Path | None, Path | None]] = []
         try:
-            for path, text in writes.items():
+            for path, content in writes.items():
                 target = Path(os.path.realpath(path))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 draft = _beside(target, temporary)
-                draft.write_bytes(text.encode())
+                draft.write_bytes(content)
                 if backup := _backup(target, temporary):
                     shutil.copymode(backup, draft)
                 steps.append((target, draft, backup))

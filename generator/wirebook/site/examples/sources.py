@@ -136,7 +136,10 @@ class Sources:
 
     def _load(self, name: str) -> tuple[str, str, None] | None:
         path = self._files.get(name)
-        return (read_text(path), _INLINE + shown(path), None) if path else None
+        return (self._included(path), _INLINE + shown(path), None) if path else None
+
+    def _included(self, path: Path) -> str:
+        return read_text(path)
 
     def _number(self, full_name: str) -> int:
         """An enum value's number, for an integer field that holds the enum."""
