@@ -86,7 +86,7 @@ def comparable(files, pool):
 def test_synced_files_compile_to_upstreams_descriptors(tree, tmp_path):
     ours = tmp_path / "ours"
     plan_sync(ours, tree.source).apply()
-    names = list(contents(ours))
+    names = [name for name in contents(ours) if name.endswith(".proto")]
     printed = protos.protoc(
         tmp_path / "set", [ours], names, "--include_imports", "--retain_options"
     )
