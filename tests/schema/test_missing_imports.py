@@ -24,6 +24,8 @@ TREE = {
         option (lib.status) = { stage: ACTIVE, notes: ["};", "b"] };
         // One purchase.
         message Order {
+          // Or a refund.
+
           // About the option.
           option (lib.renamed).to = "Sale";  // Also about the option.
           // What it cost.
@@ -86,7 +88,8 @@ def test_a_type_gets_its_likeliest_name_and_file(schema, field, type_name, file)
 def test_what_does_not_depend_on_the_import_is_kept(schema):
     order = schema.messages["acme.shop.Order"]
     total = order.by_key["total"]
-    assert (order.doc, total.doc, total.line) == ("One purchase.", "What it cost.", 10)
+    assert order.doc == "One purchase.\n\nOr a refund."
+    assert (total.doc, total.line) == ("What it cost.", 12)
     assert (total.json_name, total.deprecated) == ("sum", True)
     assert "kept" in str(order.by_key["kept"].options) and not order.by_key["lost"].options
     assert schema.fields["acme.shop.Order.Line.again"].message is order
@@ -98,6 +101,14 @@ def test_one_missing_file_may_supply_several_packages(schema):
     other = descriptor_pool(schema).FindMessageTypeByName("Other")
     names = [field.message_type.full_name for field in other.fields]
     assert names == ["lib.money.v1.Money", "x.First", "y.Second"]
+
+
+def test_an_import_for_options_alone_is_given_no_type(write):
+    text = """edition = "2024"; import "types.proto"; import option "lib/t.proto";
+        option features.(lib.language).strict = true;
+        message M { lib.T t = 1 [features.field_presence = IMPLICIT, (lib.mark) = 1]; }"""
+    schema = load(write({"a.proto": text}), allow_missing=True)
+    assert schema.fields["M.t"].message.file == "types.proto"
 
 
 def test_other_mistakes_are_still_errors(write):

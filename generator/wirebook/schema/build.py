@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from wirebook.schema.descriptors import descriptors_of, loadable_set
+from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.link import link
+from wirebook.schema.loadable import loadable_set
 from wirebook.schema.privacy import public_source
 from wirebook.schema.sources import Sources
 from wirebook_explorer.schema.model import Schema

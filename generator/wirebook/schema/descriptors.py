@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, cast
 
-from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto, FileDescriptorSet
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.protobuf.descriptor_pool import DescriptorPool
 
 from wirebook.disk.files import shown
@@ -16,7 +15,8 @@ from wirebook.schema.compiler import compile_files
 from wirebook.schema.descriptor_sets import DescriptorSet
 from wirebook.schema.imports import SourceFile, gather_dependencies
 from wirebook.schema.incomplete import completed
-from wirebook.schema.nodes import Node, default_json_name, scoped
+from wirebook.schema.loadable import loadable
+from wirebook.schema.nodes import Node, messages_in, scoped
 from wirebook.schema.source_comments import restore_block_comments, restore_comments_after_braces
 from wirebook.schema.sources import Location, Sources
 from wirebook.schema.stand_ins import StandIns
@@ -51,36 +51,12 @@ def checked(
     pool = DescriptorPool()
     for file in files:
         try:
-            pool.AddSerializedFile(_loadable(file).SerializeToString())
+            pool.AddSerializedFile(loadable(file).SerializeToString())
         except (TypeError, KeyError, ValueError) as error:
             reason = f"the protobuf library rejects {file.name}: {error}"
             raise BuildError([Diagnostic(reason, shown(location.schemas))]) from None
         _resolve_type_names(file, pool)
     return Descriptors(files, dependencies, pool)
-
-
-def loadable_set(data: bytes) -> bytes:
-    """A serialised set of descriptors, changed where the protobuf library would refuse it."""
-    files = map(_loadable, FileDescriptorSet.FromString(data).file)
-    return FileDescriptorSet(file=files).SerializeToString(deterministic=True)
-
-
-def _loadable(file: FileDescriptorProto) -> FileDescriptorProto:
-    """The file, or a copy that waives the library's rule on JSON names: protoc's is less strict."""
-    if not any(_has_shared_names(message) for _, message in _messages_in(file)):
-        return file
-    copy = FileDescriptorProto.FromString(file.SerializeToString())
-    for _, message in _messages_in(copy):
-        if _has_shared_names(message):
-            message.options.deprecated_legacy_json_field_conflicts = True
-    return copy
-
-
-def _has_shared_names(message: DescriptorProto) -> bool:
-    """Whether one field's JSON name is another's name or JSON name."""
-    spellings = ({one.name, one.json_name or default_json_name(one.name)} for one in message.field)
-    names = [name for spelling in spellings for name in spelling]
-    return len(set(names)) < len(names)
 
 
 def _compiled(sources: dict[str, SourceFile]) -> tuple[list[FileDescriptorProto], StandIns]:
@@ -99,17 +75,6 @@ def _with_stand_ins(
 ) -> Descriptors:
     missing = frozenset(stand_ins.files)
     return replace(checked(files, dependencies | missing, where), missing=missing)
-
-
-def _messages_in(file: FileDescriptorProto) -> Iterator[tuple[str, DescriptorProto]]:
-    """Every message with its full name, each before those nested in it."""
-
-    def walk(scope: str, group: Iterable[DescriptorProto]) -> Iterator[tuple[str, DescriptorProto]]:
-        for message in group:
-            yield (name := scoped(scope, message.name)), message
-            yield from walk(name, message.nested_type)
-
-    return walk(file.package, file.message_type)
 
 
 def _complete_set(given: DescriptorSet, sources: Sources) -> Descriptors:
@@ -140,7 +105,7 @@ def _complete_set(given: DescriptorSet, sources: Sources) -> Descriptors:
 
 def _resolve_type_names(file: FileDescriptorProto, pool: DescriptorPool) -> None:
     """Spell every type in full, as protoc does; other tools leave names relative."""
-    scopes = {name: [*message.field, *message.extension] for name, message in _messages_in(file)}
+    scopes = {name: [*message.field, *message.extension] for name, message in messages_in(file)}
     for scope, fields in {file.package: list(file.extension), **scopes}.items():
         for field in fields:
             if all(name[:1] in ("", ".") for name in (field.type_name, field.extendee)):

@@ -38,7 +38,7 @@ _VENDOR_FOLDERS = {"third_party", "third-party", "vendor"}
 _STATEMENT = re.compile(
     rf"""
     {COMMENT} | {STRING}
-    | \bimport (?>\s|{COMMENT})* (?:(?:public|weak|option) (?>\s|{COMMENT})*)?
+    | \bimport (?>\s|{COMMENT})* (?:(?P<kind>public|weak|option) (?>\s|{COMMENT})*)?
       (?P<import> (?:{STRING}) (?:\s*(?:{STRING}))* )
     | \bpackage \s+ (?P<package>[\w.]+) \s* ;
     """,

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.schema.imports import Edit, SourceFile, imported_path
+from wirebook.schema.imports import Edit, SourceFile
 from wirebook.schema.nodes import Node, outwards, scoped
 from wirebook.schema.outline import Option, OptionList, Outline, Span, TypeUse, outline_of
 from wirebook.schema.stand_ins import StandIns, likeliest_full_name
@@ -46,31 +46,21 @@ class _IncompleteTree:
         self._unknown_fields: dict[str, set[str]] = {}
 
     def edits(self, file: SourceFile) -> Iterator[Edit]:
-        outline, missing = self._outlines[file.name], self._missing_for(file)
+        outline, missing = self._outlines[file.name], _missing_for(file)
+        lacks_imports = bool(missing) or any(target.is_missing for _, target in file.imports)
         homes = set()
         for use in filter(self._is_unknown, outline.uses if missing else ()):
             full_name = likeliest_full_name(use.name, outline.package, missing)
             homes.add(self._stand_ins.declare(full_name, missing, is_extended=use.is_extended))
             yield *use.span, f".{full_name}" + "\n" * file.text.count("\n", *use.span)
-        for home in sorted(homes.difference(missing)):
-            yield len(file.text), len(file.text), f'\nimport "{home}";'
+        for home in homes.difference(missing):
+            first_import = file.imports[0][0].start()
+            yield first_import, first_import, f'import "{home}"; '
         for option in outline.option_statements:
-            if self._is_unreadable(option, bool(missing)):
+            if self._is_unreadable(option, lacks_imports):
                 yield _blanked(file.text, option.span)
         for options in outline.option_lists:
-            yield from self._pruned(options, file.text, bool(missing))
-
-    def _missing_for(self, file: SourceFile) -> list[str]:
-        """The missing files that this one imports, or gets through others' public imports."""
-        visible = [target for _, target in file.imports]
-        for imported in visible:  # Grows as public imports are found.
-            public = self._outlines[imported.name].public_imports
-            visible += (
-                target
-                for statement, target in imported.imports
-                if imported_path(statement) in public and target not in visible
-            )
-        return [imported.name for imported in visible if imported.is_missing]
+            yield from self._pruned(options, file.text, lacks_imports)
 
     def _pruned(self, listed: OptionList, text: str, lacks_imports: bool) -> Iterator[Edit]:
         has_unknown_type = listed.field_type and self._is_unknown(listed.field_type)
@@ -112,6 +102,18 @@ class _IncompleteTree:
                 fields = self._fields.get(message, {})
                 yield from (name for name, inner in fields.items() if self._is_unknown(inner))
                 waiting += fields.values()
+
+
+def _missing_for(file: SourceFile) -> list[str]:
+    """The missing files whose types this one sees, through its imports and their public ones."""
+    visible = [target for statement, target in file.imports if statement["kind"] != "option"]
+    for imported in visible:  # Grows as public imports are found.
+        visible += (
+            target
+            for statement, target in imported.imports
+            if statement["kind"] == "public" and target not in visible
+        )
+    return [imported.name for imported in visible if imported.is_missing]
 
 
 def _outline(file: SourceFile) -> Outline:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +41,17 @@ def outwards(scope: str) -> Iterator[str]:
 
 def default_json_name(name: str) -> str:
     return re.sub(r"_+(.?)", lambda match: match[1].upper(), name)
+
+
+def messages_in(file: FileDescriptorProto) -> Iterator[tuple[str, DescriptorProto]]:
+    """Every message with its full name, each before those nested in it."""
+
+    def walk(scope: str, group: Iterable[DescriptorProto]) -> Iterator[tuple[str, DescriptorProto]]:
+        for message in group:
+            yield (name := scoped(scope, message.name)), message
+            yield from walk(name, message.nested_type)
+
+    return walk(file.package, file.message_type)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,13 +12,14 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from wirebook.schema.nodes import KIND_NAMES, scoped
-from wirebook.schema.proto_text import COMMENT, STRING, string_value
+from wirebook.schema.proto_text import COMMENT, STRING
 
 Span = tuple[int, int]
 _Tokens = Sequence[re.Match[str]]
 
 _TOKEN = re.compile(rf"{COMMENT}|(?P<token>{STRING}|[\w.]+|\S)")
 _REST_OF_LINE = re.compile(rf"(?:[ \t]|{COMMENT})*")
+_COMMENT_OR_GAP = re.compile(rf"{COMMENT}|(?P<gap>\n[ \t]*\n)")
 _SCALARS = set(KIND_NAMES.values()) - {"message", "enum", "group"}
 _LABELS = ("optional", "required", "repeated")
 _TYPE_NAME = re.compile(r"\.?\w+(\.\w+)*", re.ASCII)
@@ -63,7 +64,6 @@ class OptionList:
 @dataclass(slots=True)
 class Outline:
     package: str = ""
-    public_imports: list[str] = field(default_factory=list)
     types: set[str] = field(default_factory=set)
     """The full names of its messages and enums."""
     fields: dict[str, dict[str, TypeUse]] = field(default_factory=dict)
@@ -123,12 +123,13 @@ class _Reader:
             self._block(tokens, words, scope)
         elif block == "file" and words[0] == "package":
             self.outline.package = "".join(words[1:-1])
-        elif block == "file" and words[:2] == ["import", "public"]:
-            self.outline.public_imports.append("".join(map(string_value, words[2:-1])))
         self._previous_end = tokens[-1].end()
 
     def _option_statement(self, tokens: _Tokens, scope: str) -> None:
         start, end = map(self._line_end, (self._previous_end, tokens[-1].end()))
+        for part in _COMMENT_OR_GAP.finditer(self._text, start, tokens[0].start()):
+            if part["gap"]:  # What comes before a blank line is not about this option.
+                start = part.end()
         words = [token[0] for token in tokens[1:-1]]
         self.outline.option_statements.append(Option(words, scope, (start, end)))
 
