@@ -115,7 +115,7 @@ class Probe:
                 evidence.unknown += 1
                 evidence.unknown_kinds.add(f"{number} in {type.name}")
                 continue
-            if not member.accepted >> wire_type & 1:
+            if not (member.accepted | member.untyped) >> wire_type & 1:
                 wanted, found = WIRE_NAMES[member.wire_type], WIRE_NAMES[wire_type]
                 reason = f"{type.name}.{member.name} should be {wanted}, but arrives as {found}"
                 faults.append(Fault(start, reason))
@@ -124,6 +124,8 @@ class Probe:
             if not member.repeated:
                 evidence.oddities += (member.oneof or number) in taken
                 taken.add(member.oneof or number)
+            if member.untyped:
+                continue
             if member.message:
                 children.append((member.message, span))
             elif flaw := self._flaw(member, span):

@@ -171,7 +171,7 @@ class Reader:
 
         def could_be(message: Message) -> bool:
             fields = [(message.by_number.get(number), wire_type) for number, wire_type in seen]
-            accepted = [field.accepted >> wire_type & 1 for field, wire_type in fields if field]
+            accepted = [(f.accepted | f.untyped) >> wire_type & 1 for f, wire_type in fields if f]
             return all(accepted) and 2 * len(accepted) > len(fields) and not message.map_entry
 
         shortlist = filter(could_be, self._schema.messages.values())

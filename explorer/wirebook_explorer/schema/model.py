@@ -132,6 +132,11 @@ class Field(Definition):
     """The wire type a writer uses."""
     accepted: int = _link(0)
     """A bit for each wire type a reader accepts: repeated numbers come packed or not."""
+    untyped: int = _link(0)
+    """If its type is in a missing import: a bit for each wire type of a message or an enum.
+
+    `accepted` is then 0, so that its values are read as those of unknown fields are.
+    """
 
     def __post_init__(self) -> None:
         self.key = f"[{self.full_name}]" if self.extendee else self.name
@@ -285,6 +290,8 @@ class Schema:
         if member.type_name:
             member.message = self.messages.get(member.type_name)
             member.enum = self.enums.get(member.type_name)
+        if member.message and self.files[member.message.file].is_missing:
+            member.accepted, member.untyped = 0, 1 << VARINT | 1 << LEN | 1 << SGROUP
         if member.holds:
             member.held_message = self.messages.get(member.holds)
             member.held_enum = self.enums.get(member.holds)

@@ -19,7 +19,7 @@ from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.preview import Preview
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, Span, is_cut, payload
-from wirebook_explorer.wire.values import FIXED_SIZES, field_of
+from wirebook_explorer.wire.values import FIXED_SIZES, field_of, untyped_field_of
 
 TINTS = 8
 _VARINT = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
@@ -86,8 +86,8 @@ class FieldItem(TreeItem):
 
     def __init__(self, parent: TreeItem, span: Span, occurrence: int, *, repeats: bool) -> None:
         self.span, self.field = span, field_of(parent.message, span)
-        if self.field:
-            label = paths.step(parent.source, self.field, span, occurrence)
+        if named := self.field or untyped_field_of(parent.message, span):
+            label = paths.step(parent.source, named, span, occurrence)
         else:
             label = paths.unknown_step(span[NUMBER]) + (f"[{occurrence}]" if repeats else "")
         super().__init__(parent.context, parent, parent.source, label, span[START], span[END])
@@ -149,6 +149,9 @@ class FieldItem(TreeItem):
         if self.field:
             owner = self.parent.field
             return self.field.doc or (owner.doc if owner and owner.is_map else "")
+        if untyped := untyped_field_of(self.parent.message, self.span):
+            why = f"Its type, `{untyped.type_name}`, is in a missing import, so this is a guess."
+            return f"{untyped.doc}\n\n{why}".lstrip()
         if self.parent.message and (declared := self.parent.message.by_number.get(self.number)):
             expected = WIRE_NAMES[declared.wire_type]
             return f"It has the number of `{declared.name}`, but not its wire type, {expected}."

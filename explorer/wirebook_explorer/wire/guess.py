@@ -9,7 +9,13 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import OVERLONG_VARINT
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Message
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, unpack
+from wirebook_explorer.wire.values import (
+    field_of,
+    is_text,
+    shortest_float32,
+    unpack,
+    untyped_field_of,
+)
 
 _SNIFFED_BYTES = 4096
 _FIELDS_COMPARED = 200
@@ -56,7 +62,11 @@ def agrees(source: Source, type: Message, start: int, end: int) -> bool:
     while waiting and known + unknown < _FIELDS_COMPARED:
         type, start, end = waiting.pop()
         spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
-        fields = [field_of(type, span) for span in spans if span[NUMBER] in type.by_number]
+        fields = [
+            field_of(type, span) or untyped_field_of(type, span)
+            for span in spans
+            if span[NUMBER] in type.by_number
+        ]
         if damage or not all(fields):
             return False
         known, unknown = known + len(fields), unknown + len(spans) - len(fields)

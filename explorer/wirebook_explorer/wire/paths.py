@@ -11,6 +11,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import nearest
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire.node import ANY, Node
+from wirebook_explorer.wire.protojson import guessed_value
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
 
 _STEP = re.compile(
@@ -88,6 +89,8 @@ def follow(root: Node, steps: list[tuple[str | None, Any]]) -> tuple[Field | Non
 
 def read(node: Node, field: Field) -> Any:
     """A field's value, with bytes that hold a message read as that message."""
+    if field.element.untyped:
+        return guessed_value(node, field)
     if node.type.full_name == ANY or node.held_type(field) is None:
         return node[field.key]
     return list(node.messages_in(field)) if field.repeated else node.held(field.key)

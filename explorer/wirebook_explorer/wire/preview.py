@@ -15,7 +15,14 @@ from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.prototext import quoted
 from wirebook_explorer.wire.scan import END, NUMBER, WIRE_TYPE, Span, is_cut, payload, scan
-from wirebook_explorer.wire.values import field_of, is_text, shortest_float32, string_value, unpack
+from wirebook_explorer.wire.values import (
+    field_of,
+    is_text,
+    shortest_float32,
+    string_value,
+    unpack,
+    untyped_field_of,
+)
 
 _WIDTH = 120
 _SHOWN_BYTES = 16
@@ -92,7 +99,8 @@ class Preview(NamedTuple):
                 break
             field = field_of(type, span)
             value = self.value(field, span, width=width, level=level)
-            words.append(f"{field.key if field else span[NUMBER]}: {value}")
+            named = field or untyped_field_of(type, span)
+            words.append(f"{named.key if named else span[NUMBER]}: {value}")
             width -= len(words[-1]) + 2
             position = span[END]
         return ", ".join([*words, "…"] if position < end else words)

@@ -17,7 +17,7 @@ from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan
-from wirebook_explorer.wire.values import shortest_float32, string_value
+from wirebook_explorer.wire.values import shortest_float32, string_value, untyped_field_of
 
 Warn: TypeAlias = Callable[[Node, str, str], None]
 """Told the message, a problem code and a sentence when JSON cannot hold something."""
@@ -49,7 +49,7 @@ class JsonPrinter:
         self.warn = warn
 
     def message(self, node: Node) -> Any:
-        if node.unknown():
+        if not all(untyped_field_of(node.type, span) for span in node.unknown()):
             self.warn(node, "left-out", f"JSON leaves out the unknown fields of {node.type.name}.")
         if cut := node.cut_value():
             field, start = cut
@@ -58,9 +58,12 @@ class JsonPrinter:
         return self._well_known(node) if node.type.full_name in SPECIAL_TYPES else self.fields(node)
 
     def fields(self, node: Node) -> dict[str, Any]:
-        return {json_key(field): self.field(node, field) for field in set_fields(node)}
+        return {json_key(field): self.field(node, field) for field in named_fields(node)}
 
     def field(self, node: Node, field: Field) -> Any:
+        if field.element.untyped:
+            guessed = guessed_value(node, field)
+            return {_key(key): guessed[key] for key in guessed} if field.is_map else guessed
         value = node[field.key]
         if field.is_map:
             return {_key(key): self.element(field.element, item) for key, item in value.items()}
@@ -118,6 +121,23 @@ def json_key(field: Field) -> str:
 def set_fields(node: Node) -> list[Field]:
     """The fields that printers show: without presence, a zero is the same as absence."""
     return [field for field in node.present() if _is_set(node, field)]
+
+
+def named_fields(node: Node) -> list[Field]:
+    """The set fields, and those in the bytes whose types are in a missing import."""
+    untyped = {field for span in node.unknown() if (field := untyped_field_of(node.type, span))}
+    fields = set_fields(node)
+    return sorted([*fields, *untyped], key=lambda field: field.number) if untyped else fields
+
+
+def guessed_value(node: Node, field: Field) -> Any:
+    """A field whose type is in a missing import, read without a schema. None if it is absent."""
+    if field.is_map:
+        entries = node.entries(field.key)
+        return {key: guessed_value(entry, field.element) for key, entry in entries.items()}
+    spans = (span for span in node.unknown() if untyped_field_of(node.type, span) is field)
+    values = [_guessed(node.source, span, Choices(), node.depth) for span in spans]
+    return values if field.repeated or len(values) > 1 else next(iter(values), None)
 
 
 def _is_set(node: Node, field: Field) -> bool:

@@ -26,7 +26,7 @@ from wirebook_explorer.wire.scan import (
     nests_too_deep,
     payload,
 )
-from wirebook_explorer.wire.values import FIXED_SIZES, as_int32, unpack
+from wirebook_explorer.wire.values import FIXED_SIZES, as_int32, unpack, untyped_field_of
 
 _FIELDS_PER_STEP = 256
 _TOO_DEEP = f"Messages nest more than {MAX_DEPTH} deep here, which no parser accepts."
@@ -103,7 +103,8 @@ class Validator:
         number, wire_type, start, _, _, value = span
         field = owner.by_number.get(number)
         if field is None or not field.accepted >> wire_type & 1:
-            self._warn_unknown(owner, field, span, path)
+            if not untyped_field_of(owner, span):
+                self._warn_unknown(owner, field, span, path)
             is_group = wire_type == SGROUP and not is_cut(span)
             if is_group and nests_too_deep(self.source, span, depth):
                 self._report(start, "too-deep", _TOO_DEEP, path)

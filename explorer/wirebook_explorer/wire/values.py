@@ -75,6 +75,12 @@ def field_of(message: Message | None, span: Span) -> Field | None:
     return field if field and field.accepted >> span[WIRE_TYPE] & 1 else None
 
 
+def untyped_field_of(message: Message | None, span: Span) -> Field | None:
+    """The field that this occurrence belongs to, if that field's type is in a missing import."""
+    field = message.by_number.get(span[NUMBER]) if message else None
+    return field if field and field.untyped >> span[WIRE_TYPE] & 1 else None
+
+
 def is_utf8(data: bytes, *, whole: bool = True) -> bool:
     """Unless `whole`, the data may stop in the middle of a character."""
     try:

@@ -22,7 +22,7 @@ from wirebook_explorer.items.item import Export
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.protojson import guessed_json, set_fields
+from wirebook_explorer.wire.protojson import guessed_json, named_fields
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -206,10 +206,10 @@ def _python(field: Field | None, value: Any) -> Any:
     if isinstance(value, Node):
         if value.type.full_name == "google.protobuf.Any" and (inner := value.unpacked()):
             return {"@type": value["type_url"], **_python(None, inner)}
-        return {f.key: _python(f, paths.read(value, f)) for f in set_fields(value)}
+        return {f.key: _python(f, paths.read(value, f)) for f in named_fields(value)}
     if isinstance(value, list):
         return [_python(field, item) for item in value]
-    if isinstance(value, dict) and field and field.message:
-        return {key: _python(field.message.by_key["value"], item) for key, item in value.items()}
+    if isinstance(value, dict) and field and field.is_map:
+        return {key: _python(field.element, item) for key, item in value.items()}
     enum = field and (field.enum or field.held_enum)
     return enum.names.get(value, value) if enum else value

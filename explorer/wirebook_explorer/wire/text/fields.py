@@ -46,7 +46,8 @@ class Fields:
         is_entry = self.type is not None and self.type.map_entry
         if self.type and is_entry:
             for field in self.type.fields:
-                self._values.setdefault(field, [_default_bytes(field)])
+                if not field.untyped:
+                    self._values.setdefault(field, [_default_bytes(field)])
         pieces = []
         for field in sorted(self._values, key=lambda field: field.number):
             values = self._values[field]
