@@ -9,8 +9,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from wirebook.disk.files import read_text
 from wirebook.schema.privacy import public_source
+from wirebook.schema.proto_text import read_proto
 from wirebook.site.highlight import numbered_lines
 from wirebook.site.page import Heading, Link, Page, folder_name, plain_name, unique
 from wirebook.site.project import Project
@@ -176,7 +176,7 @@ def _source_page(project: Project, places: Places, package: Package, file: Proto
         trail=[INDEX, package.link],
         releases=project.releases_of([file.name]),
     )
-    text = public_source(read_text(project.proto_files[file.name]))
+    text = public_source(read_proto(project.proto_files[file.name]))
     lines = numbered_lines("\n".join(line.rstrip() for line in text.split("\n")), "proto")
     imports = [Link(name, places.sources[name]) for name in file.imports if name in places.sources]
     roots = (root for start, root in project.config.upstream.items() if file.name.startswith(start))
