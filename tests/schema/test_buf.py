@@ -71,6 +71,17 @@ def test_a_configuration_below_the_folder_governs_its_own_files(write):
     assert own(schema) == BUILT
 
 
+def test_a_module_around_the_folder_neither_renames_nor_shadows_its_files(write):
+    files = {
+        "buf.yaml": "version: v2",
+        "tags/tag.proto": "package tags; message T { int32 upstream = 1; }",
+        "docs/schemas/tags/tag.proto": "package tags; message T { int32 ours = 1; }",
+        "docs/schemas/note.proto": 'import "tags/tag.proto";',
+    }
+    schema = load(write(files) / "docs/schemas")
+    assert set(schema.files) == {"note.proto", "tags/tag.proto"} and "tags.T.ours" in schema.fields
+
+
 def test_an_excluded_folder_is_built_when_it_is_asked_for(write):
     assert "tags.T.stale" in load(write(MODULES | LAYOUTS["v2"]) / "api/tests").fields
 

@@ -18,7 +18,7 @@ from google.protobuf.unknown_fields import UnknownFieldSet
 
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.imports import LIBRARY_PATH
+from wirebook.schema.own_files import LIBRARY_PATH
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _LARGEST_SET = 1 << 30

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wirebook.disk.files import absolute, is_file, read_text, up_to_repository
-from wirebook.schema.proto_text import read_proto
+from wirebook.schema.proto_text import package_of, read_proto
 
 MODULE_FILE = "go.mod"
 
@@ -18,7 +18,6 @@ _MODULE = re.compile(r'^module\s+"?([^\s"]+)', re.MULTILINE)
 _REQUIREMENT = re.compile(r"^(?:require)?[ \t]+(\S+)[ \t]+(v\S+)[ \t]*(?://.*)?$", re.MULTILINE)
 _REPLACEMENT = re.compile(r"^(?:replace)?[ \t]+(\S+).*=>[ \t]*(\S+)[ \t]*(v\S+)?", re.MULTILINE)
 _GO_PACKAGE = re.compile(r"""\boption\s+go_package\s*=\s*["']([^"';]*)""")
-_PACKAGE = re.compile(r"\bpackage\s+([\w.]+)\s*;")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,8 +73,7 @@ def _may_follow(prefix: list[str], root: Path, text: str) -> bool:
     """
     if go_package := next(filter(has_module_prefix, _GO_PACKAGE.findall(text)), None):
         return f"{go_package}/".startswith(f"{'/'.join(prefix)}/")
-    words = {word for package in _PACKAGE.findall(text) for word in package.split(".")}
-    return root.name in prefix or root.name not in words
+    return root.name in prefix or root.name not in package_of(text).split(".")
 
 
 def _in_cache(path: str, version: str) -> Path:

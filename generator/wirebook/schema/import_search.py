@@ -35,7 +35,7 @@ class ImportSearch:
         for path in found:
             self._by_file_name[path.name.casefold()].append(path)
         distinct = {id(workspace): workspace for workspace in workspaces.values()}.values()
-        self.module_roots = [module.root for one in distinct for module in one.modules]
+        self.module_roots = [root for one in distinct for root in self._roots_in(one)]
         self._buf_dependencies = [pair for one in distinct for pair in one.dependencies.items()]
 
     def find(self, name: str, importer: Path) -> Path | None:
@@ -61,13 +61,17 @@ class ImportSearch:
         return ", or ".join(ways) + suggestion(name, others, closeness=0.85)
 
     def _places(self, name: str, importer: Path) -> Iterator[Path]:
-        yield from self._in_workspace(name, importer)
-        yield self.folder / name
         parts = tuple(name.split("/"))
         namesakes = self._by_file_name.get(parts[-1].casefold(), [])
         exact = [path for path in namesakes if path.parts[-len(parts) :] == parts]
         exact.sort(key=lambda path: -len(os.path.commonpath([path, importer])))
-        yield from (path for path in exact if importer.is_relative_to(path.parents[len(parts) - 1]))
+        beside = (path for path in exact if importer.is_relative_to(path.parents[len(parts) - 1]))
+        near = [self.folder / name, *beside]
+        if workspace := self._workspaces.get(importer):
+            yield from filter(workspace.holds, (root / name for root in self._roots_in(workspace)))
+            yield from filter(workspace.holds, near)
+            yield from filter(workspace.holds, (one.root / name for one in workspace.modules))
+        yield from near
         yield from (folder / name for folder in self._includes)
         yield from exact
         any_case = f"/{name.casefold()}"
@@ -78,10 +82,9 @@ class ImportSearch:
         if has_module_prefix(name):
             yield from self._in_go_modules(name, importer)
 
-    def _in_workspace(self, name: str, importer: Path) -> Iterator[Path]:
-        if workspace := self._workspaces.get(importer):
-            modules = workspace.modules
-            yield from (one.root / name for one in modules if one.holds(one.root / name))
+    def _roots_in(self, workspace: Workspace) -> list[Path]:
+        """Those within the folder. A module around it may hold other copies of the same files."""
+        return [one.root for one in workspace.modules if one.root.is_relative_to(self.folder)]
 
     def _in_go_modules(self, name: str, importer: Path) -> Iterator[Path]:
         # The tree's own go.mod chooses the versions, for its dependencies' imports too.

@@ -10,11 +10,11 @@ import mimetypes
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
-from itertools import takewhile
+from itertools import chain
 from pathlib import Path
 
 from wirebook.disk.files import is_folder, list_files, shown
@@ -22,28 +22,11 @@ from wirebook.disk.inputs import ask
 from wirebook.disk.walk import Listing, is_hidden, walk
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.buf import workspaces_of
+from wirebook.schema.import_names import ImportNames
 from wirebook.schema.import_search import ImportSearch
-from wirebook.schema.proto_text import COMMENT, STRING, line_and_column, read_proto, string_value
+from wirebook.schema.own_files import LIBRARY_PATH, own_files
+from wirebook.schema.proto_text import STATEMENT, imported_path, line_and_column, read_proto
 from wirebook_explorer.core.wording import counted
-
-LIBRARY_PATH = re.compile(
-    r"(.*/)?(google/(api|longrunning|protobuf|rpc|type)|buf/validate|gogoproto|protoc-gen-[^/]+)/"
-    r"|(.*/)?(validate/validate|nanopb)\.proto$"
-)
-"""Where the files are that many trees import and few write."""
-
-_VENDOR_FOLDERS = {"third_party", "third-party", "vendor"}
-
-# Comments and strings are matched only so that a statement quoted inside one is passed over.
-_STATEMENT = re.compile(
-    rf"""
-    {COMMENT} | {STRING}
-    | \bimport (?>\s|{COMMENT})* (?:(?P<kind>public|weak|option) (?>\s|{COMMENT})*)?
-      (?P<import> (?:{STRING}) (?:\s*(?:{STRING}))* )
-    | \bpackage \s+ (?P<package>[\w.]+) \s* ;
-    """,
-    re.VERBOSE,
-)
 
 Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what to put in its place."""
@@ -96,11 +79,6 @@ def _literal(name: str) -> str:
     return '"' + name.replace('"', '\\"') + '"'
 
 
-def imported_path(statement: re.Match[str]) -> str:
-    """The path that an import names. protoc joins strings that stand side by side."""
-    return "".join(map(string_value, re.findall(STRING, statement["import"])))
-
-
 def is_proto(name: str) -> bool:
     return name.lower().endswith(".proto")
 
@@ -123,48 +101,11 @@ def gather(
     if not found:
         raise BuildError([Diagnostic("there are no .proto files in this folder", shown(folder))])
     workspaces = workspaces_of(folder, found)
-    built = [path for path in found if path not in workspaces or workspaces[path].holds(path)]
     search = ImportSearch(folder, found, includes, workspaces, well_known_folder())
     tree = _Tree(search, allow_missing, report)
-    for path in _without_vendored(_once_each(built or found, folder), len(folder.parts)):
+    for path in own_files(folder, found, workspaces):
         tree.add(path, is_dependency=False)
     return tree.complete()
-
-
-def _once_each(found: list[Path], folder: Path) -> list[Path]:
-    """Where links give a subfolder several paths, keep one: the path without links, if any."""
-    top = folder.resolve()
-    chosen: dict[Path, Path] = {}
-    for parent in dict.fromkeys(path.parent for path in found):
-        real = parent.resolve()
-        if real not in chosen or real == top / parent.relative_to(folder):
-            chosen[real] = parent
-    kept = set(chosen.values())
-    return [path for path in found if path.parent in kept]
-
-
-def _without_vendored(found: list[Path], depth: int) -> list[Path]:
-    """The files that are a tree's own, out of those `found` in a folder that is `depth` parts deep.
-
-    The others are in a vendor folder, or are a well-known library's with its copyright notice
-    still in them. A tree that holds nothing else is that library itself, and keeps them.
-    """
-    paths = [path for path in found if not _is_vendored(path, depth)] or found
-    names = {path: "/".join(path.parts[depth:]) for path in paths}
-    library = {path for path, name in names.items() if LIBRARY_PATH.match(name)}
-    if all(path in library or "google" in path.parts[depth:] for path in paths):
-        return paths
-    return [path for path in paths if path not in library or "Copyright" not in read_proto(path)]
-
-
-def _is_vendored(path: Path, depth: int) -> bool:
-    """A folder that the file's package also names, as in `acme.vendor.v1`, is the team's own."""
-    folders = _VENDOR_FOLDERS.intersection(path.parts[depth:])
-    if not folders:
-        return False
-    packages = (statement["package"] for statement in _STATEMENT.finditer(read_proto(path)))
-    # Some libraries do start their packages with `third_party`.
-    return not folders <= set(next(filter(None, packages), "").split(".")[1:])
 
 
 def gather_dependencies(
@@ -270,7 +211,7 @@ class _Tree:
     def complete(self) -> dict[str, SourceFile]:
         wanted: dict[str, list[tuple[SourceFile, int]]] = defaultdict(list)
         for file in self._files:  # Grows as imports are found.
-            for statement in _STATEMENT.finditer(file.text):
+            for statement in STATEMENT.finditer(file.text):
                 if statement.lastgroup == "package":
                     file.package = statement["package"]
                 elif statement.lastgroup == "import" and not self._follow(statement, file):
@@ -331,45 +272,15 @@ class _Tree:
         return Diagnostic(f"{message}; {advice}", *where)
 
     def _named(self) -> dict[str, SourceFile]:
-        shown_by_imports = {
-            _root(file.path, name)
-            for file, names in self._spellings.items()
-            for name in names
-            if file.has_source
-        }
-        # A root with a module's prefix comes first, so that all of a module's files have that.
-        roots = sorted(shown_by_imports, key=lambda root: (root[0], not root[1], root[1]))
-        roots = [*((folder.parts, ()) for folder in self._search.module_roots), *roots]
+        """Files that are imported choose first, and those without source before them."""
+        on_disk = [file for file in self._spellings if file.has_source]
+        imports = ((name, file.path) for file in on_disk for name in self._spellings[file])
+        names = ImportNames(self._search.folder, self._search.module_roots, imports)
         named: dict[str, SourceFile] = {}
-        for file in sorted(
-            self._files, key=lambda one: (one.has_source, one not in self._spellings)
-        ):
-            file.name = next(name for name in self._names(file, roots) if name not in named)
+        for file in sorted(self._files, key=lambda f: (f.has_source, f not in self._spellings)):
+            spellings = sorted(self._spellings.get(file, ()), key=lambda name: (-len(name), name))
+            last_resort = f"{len(named)}/{file.path.name}"
+            choices = chain(spellings, names.suiting(file.path, file.package))
+            file.name = next((name for name in choices if name not in named), last_resort)
             named[file.name] = file
         return named
-
-    def _names(self, file: SourceFile, roots: list[_Root]) -> Iterator[str]:
-        """Import paths that would suit a file, best first."""
-        yield from sorted(self._spellings.get(file, ()), key=lambda name: (-len(name), name))
-        parts = file.path.parts
-        for folder, prefix in roots:
-            if parts[: len(folder)] == folder:
-                yield "/".join((*prefix, *parts[len(folder) :]))
-        package = tuple(file.package.split("."))
-        if parts[-len(package) - 1 : -1] == package:
-            yield "/".join((*package, parts[-1]))
-        for start in range(min(len(self._search.folder.parts), len(parts) - 1), 0, -1):
-            yield "/".join(parts[start:])
-        yield f"{self._files.index(file)}/{parts[-1]}"
-
-
-_Root = tuple[tuple[str, ...], tuple[str, ...]]
-"""The parts of a folder, and those of the prefix that import paths put in its place."""
-
-
-def _root(path: Path, name: str) -> _Root:
-    """The import root that is implied by `name` having led to the file at `path`."""
-    words = tuple(name.split("/"))
-    pairs = zip(reversed(path.parts), reversed(words), strict=False)
-    shared = len(list(takewhile(lambda pair: pair[0].casefold() == pair[1].casefold(), pairs)))
-    return path.parts[: len(path.parts) - shared], words[: len(words) - shared]

@@ -1,4 +1,4 @@
-"""The text of a `.proto` file, and the two things in it that are not code: comments and strings."""
+"""The text of a `.proto` file: reading it, and finding its comments, strings and imports."""
 
 from __future__ import annotations
 
@@ -11,6 +11,17 @@ from wirebook.errors import BuildError, Diagnostic
 
 COMMENT = r"//.*|/\*[\s\S]*?\*/"
 STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+
+# Comments and strings are matched only so that a statement quoted inside one is passed over.
+STATEMENT = re.compile(
+    rf"""
+    {COMMENT} | {STRING}
+    | \bimport (?>\s|{COMMENT})* (?:(?P<kind>public|weak|option) (?>\s|{COMMENT})*)?
+      (?P<import> (?:{STRING}) (?:\s*(?:{STRING}))* )
+    | \bpackage \s+ (?P<package>[\w.]+) \s* ;
+    """,
+    re.VERBOSE,
+)
 
 # Python's "surrogateescape" reads a byte that is not UTF-8 as one of these characters.
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -44,7 +55,16 @@ def read_proto(path: Path, warn: Callable[[Diagnostic], None] = lambda _: None) 
     return readable
 
 
-def string_value(literal: str) -> str:
+def package_of(text: str) -> str:
+    return next(filter(None, (statement["package"] for statement in STATEMENT.finditer(text))), "")
+
+
+def imported_path(statement: re.Match[str]) -> str:
+    """The path that an import names. protoc joins strings that stand side by side."""
+    return "".join(map(_string_value, re.findall(STRING, statement["import"])))
+
+
+def _string_value(literal: str) -> str:
     """What a quoted string says. Escapes for control characters, such as `\\n`, stay as written."""
 
     def unescaped(escape: re.Match[bytes]) -> bytes:
