@@ -49,10 +49,13 @@ def test_a_real_tree_has_every_row_and_no_dead_link(tmp_path, tree):
     anchors = {path: [e.attributes.get("id") for e in page] for path, page in pages.items()}
     for path, page in pages.items():
         for link in {e.attributes["href"] for e in page if e.tag == "a"}:
-            if not link.startswith(("http", "mailto")):
+            if link.endswith(".protoset"):
+                assert posixpath.normpath(f"{posixpath.dirname(path)}/{link}") in files
+            elif not link.startswith(("http", "mailto")):
                 target, _, anchor = unquote(link).partition("#")
                 target = posixpath.normpath(f"./{posixpath.dirname(path)}/{target}/index.html")
-                assert (anchor or None) in anchors[target], (path, link)
+                is_example = target == "explorer/index.html" and anchor.startswith("hex=")
+                assert is_example or (anchor or None) in anchors[target], (path, link)
     rows = [e.attributes.get("id") for page in pages.values() for e in page if e.tag == "tr"]
     model = schema.load(source)
     assert sorted(row for row in rows if row in model.fields) == sorted(model.fields)

@@ -129,7 +129,9 @@ def test_facts_beneath_a_table(parts):
 
 
 def test_a_method_shows_streaming(parts):
-    assert parts["old.Parts.Watch"].cells == ["Watch", "Part", "stream Box", ""]
+    assert [h.text for h in parts["old.Parts.Watch"].all("h4")][:2] == [
+        *("Request Part", "Response stream Box")
+    ]
 
 
 def test_dependencies_are_linked_but_not_in_the_navigation(parts):

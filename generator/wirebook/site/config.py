@@ -27,6 +27,23 @@ class NavigationGroup:
     """Places a message at one of `pages`, by its index."""
 
 
+@dataclass(frozen=True, slots=True)
+class Servers:
+    """The web addresses that the commands on the pages call. Each is empty if it is not set."""
+
+    grpc: str = ""
+    http: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Hidden:
+    """One entry of `hide`."""
+
+    pattern: str
+    mistake: Callable[[str], Diagnostic]
+    """Places a message at this entry."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Config:
     title: str
@@ -41,6 +58,10 @@ class Config:
     """The start of an import path, and the upstream release that such files describe."""
     upstream: dict[str, str] = field(default_factory=dict)
     """The start of an import path, and the address under which such files are published."""
+    repository: str = ""
+    """The address of a line in the team's repository, with `{path}` and perhaps `{line}` in it."""
+    servers: Servers = Servers()
+    hide: list[Hidden] = field(default_factory=list)
 
     def subfolder(self, name: str) -> Path | None:
         folder = self.folder / name if self.folder else None
@@ -68,6 +89,9 @@ def read_config(source: Path) -> Config:
         navigation=[_group(table) for table in top.tables("navigation")],
         releases={start: releases.required_text(start) for start in releases},
         upstream={start: _web_address(upstream, start) for start in upstream},
+        repository=_repository(top),
+        servers=_servers(top.table("servers")),
+        hide=[_hidden(top, index, pattern) for index, pattern in enumerate(top.texts("hide"))],
     )
     top.finish()
     return config
@@ -78,6 +102,21 @@ def _group(table: settings.Table) -> NavigationGroup:
         return table.diagnostic(message, "pages", index)
 
     return NavigationGroup(table.text("title", ""), table.texts("pages"), mistake_at)
+
+
+def _hidden(top: settings.Table, index: int, pattern: str) -> Hidden:
+    return Hidden(pattern, lambda message: top.diagnostic(message, "hide", index))
+
+
+def _repository(top: settings.Table) -> str:
+    if "repository" not in top:
+        return ""
+    address = _web_address(top, "repository")
+    return address if "{path}" in address else address.rstrip("/") + "/{path}#L{line}"
+
+
+def _servers(table: settings.Table) -> Servers:
+    return Servers(**{key: _web_address(table, key) for key in ("grpc", "http") if key in table})
 
 
 def _accent(top: settings.Table) -> str:
@@ -101,6 +140,6 @@ def _logo(top: settings.Table, folder: Path) -> Path | None:
 
 def _web_address(table: settings.Table, key: str) -> str:
     address = table.required_text(key)
-    if not address.startswith(("https://", "http://")):
+    if not re.match(r"https?://(?:\w|\[[\da-fA-F:]+\])", address):
         table.complain(f'"{key}" must be an address that starts with https:// or http://', key)
     return address

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wirebook.disk.files import read_text
@@ -12,10 +12,18 @@ from wirebook.schema import locate
 from wirebook.site.examples.guides import Guides
 from wirebook.site.examples.samples import Sample, build_samples
 from wirebook.site.examples.sources import Sources
+from wirebook.site.hiding import hide_definitions
 from wirebook.site.navigation import Navigation
 from wirebook.site.page import Page
 from wirebook.site.project import Project
-from wirebook.site.reference.generated import Package, plan_packages, reference_pages
+from wirebook.site.reference.generated import (
+    Package,
+    own_services,
+    own_tree,
+    plan_packages,
+    reference_pages,
+)
+from wirebook.site.reference.methods import PROTOSET
 from wirebook.site.reference.places import Places
 from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
@@ -36,6 +44,7 @@ class Content:
 
 
 def make_content(project: Project) -> Content:
+    hide_definitions(project)
     documents, files = read_pages(project)
     places = Places(project.schema, project.proto_files)
     place_definitions(project, documents, places)
@@ -44,6 +53,8 @@ def make_content(project: Project) -> Content:
     sources = Sources(project.schema, project.config.subfolder("samples"))
     samples = build_samples(project, sources)
     files |= {path: data for one in samples for path, data in one.published().items()}
+    if project.schema.services:
+        files[PROTOSET] = project.schema.descriptors
     blocks = Blocks(project, places, sources, Guides(project, samples))
     directives = Directives(project, sections, documents, packages, samples, blocks)
     blocks.run_guides(token for document in documents for token in document.tokens)
@@ -51,7 +62,7 @@ def make_content(project: Project) -> Content:
         Rendering(document, directives).finish()
     pages = {document.page.address: document.page for document in documents}
     for page in (
-        *_standing_pages(project, packages),
+        *_standing_pages(project, packages, places),
         *reference_pages(project, sections, packages),
     ):
         written = pages.setdefault(page.address, page)
@@ -87,11 +98,20 @@ def _where_named(project: Project, page: str) -> tuple[Path | None, int | None]:
     return file, next((n for n, line in lines if line.startswith("page") and page in line), None)
 
 
-def _standing_pages(project: Project, packages: Sequence[Package]) -> Iterator[Page]:
+def _standing_pages(
+    project: Project, packages: Sequence[Package], places: Places
+) -> Iterator[Page]:
     config = project.config
     home = Page(address="", title=config.title, kind="home", summary=config.description)
     cards = [(package.link, ()) for package in packages if not package.is_dependency]
-    home.body = project.templates.render("parts/home.html", page=home, cards=cards)
+    services = [
+        (replace(link, text=name), (package,) if package else ())
+        for link in own_services(packages, places)
+        for package, _, name in [link.text.rpartition(".")]
+    ]
+    home.body = project.templates.render(
+        "parts/home.html", page=home, cards=cards, tree=own_tree(packages), services=services
+    )
     yield home
     yield Page(address="explorer/", title="Explorer", kind="explorer")
     yield Page(address="ref/", title="Find a definition", kind="redirect")

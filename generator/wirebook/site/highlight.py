@@ -26,7 +26,12 @@ _PROTO = re.compile(
 )
 # Pygments has no lexer for text format.
 _TEXT_FORMAT = re.compile(rf"(?P<c>#[^\n]*)|{_STRING}|{_NUMBER}|(?P<na>\b\w+(?=:| *\{{))")
+# Generated examples and commands are as many as the definitions, so these two are quick as well.
+_JSON = re.compile(r"""(?P<na>"(?:[^"\\\n]|\\.)*"(?=:))|(?P<s>"(?:[^"\\\n]|\\.)*")""")
+_COMMAND = re.compile(r"(?P<k>\A\w+)|(?P<s>'[^']*')")
 _EXPRESSIONS = {
+    "json": _JSON,
+    "command": _COMMAND,
     "console": re.compile(r"(?m)(?P<gp>^\$ )"),
     **dict.fromkeys(("proto", "protobuf"), _PROTO),
     **dict.fromkeys(("textproto", "txtpb", "pbtxt"), _TEXT_FORMAT),

@@ -17,7 +17,7 @@ from markupsafe import Markup
 from wirebook.site.highlight import code_block
 
 _NAME_LINK = re.compile(r"\[((?:[^\[\]`]|`[^`]*`)+)\]\[(\.?[A-Za-z_][\w./-]*)?\]")
-_BREAK_POINT = re.compile(r"(?<=[_.])(?=[^_])|(?<=[a-z])(?=[A-Z])")
+_BREAK_POINT = re.compile(r"(?<=[_./])(?=[^_/])|(?<=[a-z])(?=[A-Z])")
 _UNBROKEN_LENGTH = 20
 _TAG = re.compile(r"<[^>]*>")
 _LONGEST_SENTENCE = 180

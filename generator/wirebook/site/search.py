@@ -3,22 +3,28 @@
 from __future__ import annotations
 
 import json
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
-from wirebook_explorer.schema.model import Field, Schema
+from wirebook.site.reference.rows import own_json_name
+from wirebook.site.reference.versions import Version, package_version
+from wirebook_explorer.schema.model import Definition, Field, Schema
+
+_Entry = tuple[str, str, str, int, str | None, str, int]
 
 
 def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes:
-    """Plain text only. An entry is `[title, kind, scope, page number, anchor, text, imported]`.
+    """Plain text only. An entry is `[title, kind, scope, page number, anchor, text, is minor]`.
 
-    A definition's anchor is its full name, so it is left as null to save repeating it.
+    A definition's anchor is its full name, so it is left as null to save repeating it. A minor
+    entry ranks lower: it is imported or deprecated, or a newer version has one of the same name.
     """
     numbers = {page.address: number for number, page in enumerate(pages)}
-    entries: list[tuple[str, str, str, int, str | None, str, int]] = []
+    entries: list[_Entry] = []
     for number, page in enumerate(pages):
         if page.kind in ("article", "home", "reference"):
             scope = page.trail[-1].text if page.trail else ""
@@ -27,35 +33,46 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
             entries += [
                 (h.text, "section", page.title, number, h.anchor, h.prose, 0) for h in prose
             ]
+    superseded = _superseded(schema, places)
     for definition in places.placeable.values():
         if is_map_entry(definition):
             continue
-        number = numbers[places.addresses[definition.full_name].partition("#")[0]]
-        imported = int(schema.files[definition.file].is_dependency)
+        is_minor = schema.files[definition.file].is_dependency or definition in superseded
         for one in (definition, *members(definition)):
             scope, _, name = one.full_name.rpartition(".")
             text = comments.words(one.doc, partial(places.resolve, scope=one.full_name))
-            text += _own_json_name(one)
-            entries.append((name, kind_of(one), scope, number, None, text, imported))
+            if isinstance(one, Field) and (json_name := own_json_name(one)):
+                text += f" In JSON: {json_name}."
+            number, minor = numbers[places.page_of(one)], int(is_minor or one.deprecated)
+            entries.append((name, kind_of(one), scope, number, None, text, minor))
     return _compact({"pages": list(numbers), "entries": entries})
 
 
-def _own_json_name(definition: object) -> str:
-    """One that is only the field's name in camel case is found by that name."""
-    if not isinstance(definition, Field) or definition.extendee:
-        return ""
-    is_usual = definition.json_name.lower() == definition.name.replace("_", "").lower()
-    return "" if is_usual else f" In JSON: {definition.json_name}."
+def _superseded(schema: Schema, places: Places) -> set[Definition]:
+    """Those with a namesake in a newer version. It may be in another package of the same owner."""
+    namesakes: dict[tuple[str, str], dict[Definition, Version]] = defaultdict(dict)
+    for definition in places.placeable.values():
+        package = schema.files[definition.file].package
+        if version := package_version(package):
+            namesakes[package.partition(".")[0], places.title(definition)][definition] = version
+    found = set()
+    for versions in namesakes.values():
+        newest = max(versions.values())
+        found |= {one for one, version in versions.items() if version < newest}
+    return found
 
 
 def reference_index(places: Places) -> bytes:
-    """For each definition: its page, then the names of its members."""
-    return _compact(
-        {
-            name: [places.addresses[name].partition("#")[0], *(one.name for one in members(found))]
-            for name, found in places.placeable.items()
-        }
-    )
+    """For each definition: its page, then the names of its members on that page."""
+    index = {}
+    for name, definition in places.placeable.items():
+        index[name] = [page := places.page_of(definition)]
+        for member in members(definition):
+            if (own_page := places.page_of(member)) == page:
+                index[name].append(member.name)
+            else:
+                index[member.full_name] = [own_page]
+    return _compact(index)
 
 
 def _compact(value: object) -> bytes:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic
+from wirebook.site.highlight import code_block
 from wirebook.site.markup import breakable
 from wirebook.site.page import composed
 
@@ -38,7 +39,7 @@ class Templates:
             lstrip_blocks=True,
             auto_reload=False,
         )
-        self._environment.filters["breakable"] = breakable
+        self._environment.filters.update(breakable=breakable, code=code_block)
 
     def render(self, name: str, /, **values: object) -> Markup:
         try:

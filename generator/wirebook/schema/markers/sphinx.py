@@ -11,10 +11,10 @@ from wirebook.schema.markers.markdown import alert, fence, outside_fences
 _ROLE = r"(?<![\w`]):(?P<role>[a-z][a-z:-]*):`(?P<content>[^`]+)`"
 _WEB_LINK = r"`(?P<words>[^`<]*)<(?P<address>[^`>]+)>`__?"
 _INLINE = re.compile(rf"``(?P<code>[^`]+)``|{_ROLE}|{_WEB_LINK}")
-_IS_SPHINX = re.compile(rf"(?m){_ROLE}|{_WEB_LINK}|^ *\.\. (?:[\w-]+::|_)|\w::\n\n ")
+_IS_SPHINX = re.compile(rf"(?m){_ROLE}|{_WEB_LINK}|^ *\.\. ?(?:[\w-]+::|_)|\w::\n\n ")
 _BODY = r"(?P<body>(?:\n+(?P=margin) +\S.*)*)"
 _DIRECTIVE = re.compile(
-    rf"(?m)^(?P<margin> *)\.\. (?:(?P<name>[\w-]+):: *(?P<argument>.*)|_.*:.*){_BODY}"
+    rf"(?m)^(?P<margin> *)\.\. ?(?:(?P<name>[\w-]+):: *(?P<argument>.*)|_.*:.*){_BODY}"
 )
 _LITERAL_BLOCK = re.compile(rf"(?m)^(?P<margin> *)(?P<lead>(?!\.\. ).*?) ?::(?=\n\n){_BODY}")
 _SETTING = re.compile(r"\A\s*:([\w-]+):(?!`) *(.*)")

@@ -1,9 +1,9 @@
-"""Pages that nobody writes: one for each file, one for each package, and their index."""
+"""Pages that nobody writes: one for each file and package, their index, and those of methods."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -15,10 +15,13 @@ from wirebook.site.highlight import numbered_lines
 from wirebook.site.page import Heading, Link, Page, folder_name, plain_name, unique
 from wirebook.site.project import Project
 from wirebook.site.reference import comments
+from wirebook.site.reference.package_tree import MOST_WITHOUT_A_TREE, Branch, package_tree
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
+from wirebook.site.reference.rows import lines
 from wirebook.site.reference.sections import Sections
+from wirebook.site.reference.versions import newest_first
 from wirebook_explorer.core.wording import counted, listed
-from wirebook_explorer.schema.model import Definition, ProtoFile
+from wirebook_explorer.schema.model import Definition, Method, ProtoFile, Service
 
 INDEX = Link("Reference", "reference/")
 
@@ -27,6 +30,8 @@ _PAGE_WEIGHT = 300_000
 _ROW_WEIGHT = 400
 # A package with more definitions than this lists its pages instead of them.
 _MOST_LISTED = 1200
+# A page with more methods than this gives each of them a page of its own.
+_MOST_METHODS = 12
 
 
 @dataclass(slots=True)
@@ -36,6 +41,8 @@ class Part:
     file: ProtoFile
     link: Link
     definitions: list[Definition]
+    methods: dict[Method, Link] = field(default_factory=dict)
+    """Those that have pages of their own, beneath this one."""
 
 
 @dataclass(slots=True)
@@ -50,7 +57,8 @@ def plan_packages(project: Project, places: Places) -> list[Package]:
     """Place every definition that is still without a page."""
     grouped: dict[tuple[bool, str], list[ProtoFile]] = defaultdict(list)
     for _, file in sorted(project.schema.files.items()):
-        grouped[file.is_dependency, file.package].append(file)
+        if not file.is_missing:
+            grouped[file.is_dependency, file.package].append(file)
     packages, taken = [], set[str]()
     for (is_dependency, name), files in sorted(grouped.items()):
         address = f"{INDEX.address}{unique(folder_name(name or 'no-package'), taken)}/"
@@ -59,7 +67,20 @@ def plan_packages(project: Project, places: Places) -> list[Package]:
         package = Package(link, is_dependency, files)
         _plan_parts(package, places)
         packages.append(package)
-    return packages
+    return sorted(packages, key=lambda one: (one.is_dependency, newest_first(one.link.text)))
+
+
+def own_tree(packages: Sequence[Package]) -> list[Branch]:
+    """The site's own packages as a tree, or nothing if they are few enough to list."""
+    own = [package.link for package in packages if not package.is_dependency]
+    return package_tree(own) if len(own) > MOST_WITHOUT_A_TREE else []
+
+
+def own_services(packages: Sequence[Package], places: Places) -> list[Link]:
+    files = (file for package in packages if not package.is_dependency for file in package.files)
+    defined = (one for file in files for one in places.in_file(file.name))
+    services = (one for one in defined if isinstance(one, Service))
+    return [replace(_entry(one, places), text=one.full_name) for one in services]
 
 
 def reference_pages(
@@ -68,13 +89,22 @@ def reference_pages(
     page = Page(address=INDEX.address, title=INDEX.text, kind="reference")
     own = [package.link for package in packages if not package.is_dependency]
     imported = [package.link for package in packages if package.is_dependency]
-    page.body = project.templates.render("parts/index.html", page=page, own=own, imported=imported)
+    page.body = project.templates.render(
+        "parts/index.html",
+        page=page,
+        own=own,
+        tree=own_tree(packages),
+        services=own_services(packages, sections.places),
+        imported=imported,
+    )
     yield page
     for package in packages:
         yield _package_page(project, sections.places, package)
-        yield from (_part_page(project, sections, package, part) for part in package.parts)
+        for part in package.parts:
+            yield _part_page(project, sections, package, part)
+            yield from _method_pages(project, sections, package, part)
         with_source = (file for file in package.files if file.name in sections.places.sources)
-        yield from (_source_page(project, sections.places, package, file) for file in with_source)
+        yield from (_source_page(project, sections, package, file) for file in with_source)
 
 
 def _census(definitions: Iterable[Definition]) -> str:
@@ -93,9 +123,20 @@ def _plan_parts(package: Package, places: Places) -> None:
             address = f"{package.link.address}{unique(folder_name(path.stem), taken)}/"
             title = path.name if names[path.name] == 1 else file.name
             link = Link(title if number == 1 else f"{title}, part {number}", address)
-            package.parts.append(Part(file, link, definitions))
+            package.parts.append(part := Part(file, link, definitions))
             for definition in definitions:
                 places.put(definition, address)
+            _plan_method_pages(part, places)
+
+
+def _plan_method_pages(part: Part, places: Places) -> None:
+    services = [one for one in part.definitions if isinstance(one, Service)]
+    methods = [method for service in services for method in service.methods]
+    taken = {"index.html"}
+    for method in methods if len(methods) > _MOST_METHODS else ():
+        name = method.name if len(services) == 1 else places.title(method)
+        part.methods[method] = Link(name, f"{part.link.address}{unique(folder_name(name), taken)}/")
+        places.put(method, part.methods[method].address)
 
 
 def _page_sized(definitions: list[Definition]) -> list[list[Definition]]:
@@ -129,10 +170,27 @@ def _part_page(project: Project, sections: Sections, package: Package, part: Par
         file=part.file,
         source=sections.places.sources.get(part.file.name),
         meaning=rows.comment(part.file.doc, part.file.package),
-        options=list(rows.options(part.file.options, labelled=False)),
+        options=lines(rows.options(part.file.options)),
         sections=sections.render(part.definitions, page, level=2),
     )
     return page
+
+
+def _method_pages(
+    project: Project, sections: Sections, package: Package, part: Part
+) -> Iterator[Page]:
+    for method, link in part.methods.items():
+        service = project.schema.services[method.full_name.rpartition(".")[0]]
+        page = Page(
+            address=link.address,
+            title=sections.places.title(method),
+            kind="method",
+            summary=_entry(method, sections.places).summary,
+            trail=[INDEX, package.link, _entry(service, sections.places)],
+            releases=project.releases_of([part.file.name]),
+        )
+        page.body = sections.render([method], page, level=1)
+        yield page
 
 
 def _package_page(project: Project, places: Places, package: Package) -> Page:
@@ -168,7 +226,8 @@ def _entry(definition: Definition, places: Places) -> Link:
     return Link(places.title(definition), address, summary)
 
 
-def _source_page(project: Project, places: Places, package: Package, file: ProtoFile) -> Page:
+def _source_page(project: Project, sections: Sections, package: Package, file: ProtoFile) -> Page:
+    places = sections.places
     page = Page(
         address=places.sources[file.name],
         title=file.name,
@@ -177,11 +236,16 @@ def _source_page(project: Project, places: Places, package: Package, file: Proto
         releases=project.releases_of([file.name]),
     )
     text = public_source(read_proto(project.proto_files[file.name]))
-    lines = numbered_lines("\n".join(line.rstrip() for line in text.split("\n")), "proto")
+    numbered = numbered_lines("\n".join(line.rstrip() for line in text.split("\n")), "proto")
     imports = [Link(name, places.sources[name]) for name in file.imports if name in places.sources]
     roots = (root for start, root in project.config.upstream.items() if file.name.startswith(start))
     upstream = next((f"{root.rstrip('/')}/{quote(file.name)}" for root in roots), None)
     page.body = project.templates.render(
-        "parts/source.html", page=page, lines=lines, imports=imports, upstream=upstream
+        "parts/source.html",
+        page=page,
+        lines=numbered,
+        imports=imports,
+        upstream=upstream,
+        repository=sections.repository.address(file.name),
     )
     return page

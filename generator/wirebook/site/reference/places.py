@@ -33,15 +33,16 @@ def kind_of(definition: Definition) -> str:
 
 
 class Places:
-    """Messages, enums, services and extensions are placed. Their members go with them."""
+    """Messages, enums, services and extensions are placed. Their members go with them.
+
+    A method may then be moved to a page of its own. A type from a missing import has no place.
+    """
 
     def __init__(self, schema: Schema, with_source: Iterable[str]) -> None:
         self._schema = schema
+        defined = {**schema.services, **schema.messages, **schema.enums, **schema.extensions}
         self.placeable: dict[str, Definition] = {
-            **schema.services,
-            **schema.messages,
-            **schema.enums,
-            **schema.extensions,
+            name: one for name, one in defined.items() if not schema.files[one.file].is_missing
         }
         self.addresses: dict[str, str] = {}
         """By full name, for members too; each ends in its anchor."""
@@ -68,6 +69,9 @@ class Places:
     def put(self, definition: Definition, address: str) -> None:
         for each in (definition, *members(definition)):
             self.addresses[each.full_name] = f"{address}#{each.full_name}"
+
+    def page_of(self, definition: Definition) -> str:
+        return self.addresses[definition.full_name].partition("#")[0]
 
     def resolve(self, name: str, scope: str = "") -> str | None:
         """The address of a name, looked up from `scope` outwards as protoc does, or of a file."""

@@ -1,4 +1,4 @@
-"""A section for each message, enum and service, and one for each run of extensions."""
+"""A section for each message, enum, service and method, and one for each run of extensions."""
 
 from __future__ import annotations
 
@@ -12,9 +12,25 @@ from markupsafe import Markup
 from wirebook.site.page import Heading, Page, unique
 from wirebook.site.project import Project
 from wirebook.site.reference.declared import declared_names
+from wirebook.site.reference.methods import IDEMPOTENCY, Call, describe_call
+from wirebook.site.reference.origins import Repository
 from wirebook.site.reference.places import Places, kind_of
-from wirebook.site.reference.rows import Row, Rows, rules_by_field
-from wirebook_explorer.schema.model import Definition, Enum, Field, Message, Schema, Service
+from wirebook.site.reference.rows import (
+    Row,
+    Rows,
+    badges,
+    by_number,
+    lines,
+    rules_by_field,
+    sentences,
+    tool_markers,
+)
+from wirebook.site.reference.usage.constraints import code, constraints
+from wirebook.site.reference.usage.example import Example, Examples
+from wirebook.site.reference.usage.routes import HTTP
+from wirebook.site.reference.usage.validation import RESOURCE
+from wirebook_explorer.identify.registry import NO_LAYERS
+from wirebook_explorer.schema.model import Definition, Enum, Field, Message, Method, Schema, Service
 
 _MOST_USERS_LISTED = 40
 _LAST_NUMBERS = (2**29 - 1, 2**31 - 2, 2**31 - 1)
@@ -28,27 +44,42 @@ class Section:
     level: int
     package: str = ""
     meaning: Markup = field(default_factory=Markup)
-    deprecated: bool = False
+    constraints: Markup = field(default_factory=Markup)
+    badges: Markup = field(default_factory=Markup)
+    repository: str | None = None
     source: str | None = None
     source_name: str = ""
     rows: list[Row] = field(default_factory=list)
     oneofs: list[Row] = field(default_factory=list)
     facts: list[tuple[str, Markup]] = field(default_factory=list)
+    call: Call | None = None
+    example: Example | None = None
+    explorer: str = ""
+    """The link that opens the example."""
 
 
 class Sections:
     def __init__(self, project: Project, places: Places, format_pages: dict[str, str]) -> None:
         self.places = places
         self.format_pages = format_pages
+        self.repository = Repository(project)
         self._schema = project.schema
         self._templates = project.templates
+        self._servers = project.config.servers
         self._rules = rules_by_field(project.schema)
         self._users = _users(project.schema)
+        self._examples = Examples(project.schema)
 
     def rows_for(self, page: Page) -> Rows:
-        return Rows(page, self._schema, self.places, self._rules, self.format_pages)
+        return Rows(
+            page, self._schema, self.places, self._rules, self.format_pages, self.repository
+        )
 
     def render(self, definitions: Sequence[Definition], page: Page, level: int) -> Markup:
+        sections = self.describe(definitions, page, level)
+        return self._templates.render("parts/sections.html", sections=sections)
+
+    def describe(self, definitions: Sequence[Definition], page: Page, level: int) -> list[Section]:
         """The sections, under headings of `level`, which join the page's contents."""
         rows, sections = self.rows_for(page), []
         for extendee, run in groupby(definitions, lambda one: getattr(one, "extendee", None)):
@@ -56,36 +87,53 @@ class Sections:
                 extensions = [one for one in run if isinstance(one, Field)]
                 made = [self._extensions(extendee, extensions, rows, level)]
             else:
-                made = [self._section(one, rows, level) for one in run]
+                made = [each for one in run for each in self._with_methods(one, rows, level)]
             sections += made
             listed = (one for one in made if one.kind != "map entry")
-            page.headings += [Heading(level, s.title, s.anchor, s.kind) for s in listed]
-        return self._templates.render("parts/sections.html", sections=sections)
+            page.headings += [Heading(s.level, s.title, s.anchor, s.kind) for s in listed]
+        return sections
+
+    def _with_methods(self, definition: Definition, rows: Rows, level: int) -> Iterator[Section]:
+        """Its section, then those of any methods that have no page of their own."""
+        yield self._section(definition, rows, level)
+        for method in definition.methods if isinstance(definition, Service) else ():
+            if self.places.page_of(method) == rows.page.address:
+                yield self._section(method, rows, level + 1)
 
     def _section(self, definition: Definition, rows: Rows, level: int) -> Section:
         kind = kind_of(definition)
         section = Section(
             anchor=definition.full_name,
-            title=self.places.title(definition),
+            title=definition.name if kind == "method" else self.places.title(definition),
             kind=kind,
             level=min(level + (kind == "map entry"), 6),
             package=self._schema.files[definition.file].package,
             meaning=rows.meaning(definition),
-            deprecated=definition.deprecated,
+            constraints=sentences(constraints(definition)),
+            badges=badges(definition),
+            repository=self.repository.address(definition.file, definition.line),
         )
         if (source := self.places.sources.get(definition.file)) and definition.line:
             section.source = rows.page.link(f"{source}#L{definition.line}")
             section.source_name = definition.file.rpartition("/")[2]
         match definition:
             case Message():
-                section.rows = [rows.field(one) for one in _by_number(definition.fields)]
+                section.rows = [rows.field(one) for one in by_number(definition.fields)]
                 section.oneofs = [rows.oneof(one, definition) for one in definition.oneofs]
+                self._add_example(section, definition, rows.page)
             case Enum():
                 section.rows = [rows.value(value, definition) for value in definition.values]
             case Service():
                 section.rows = [rows.method(method) for method in definition.methods]
+            case Method():
+                section.call = describe_call(definition, rows, self._examples, self._servers)
         section.facts = [fact for fact in self._facts(definition, rows) if fact[1]]
         return section
+
+    def _add_example(self, section: Section, message: Message, page: Page) -> None:
+        if message.fields and not message.map_entry and (example := self._examples.of(message)):
+            opening = f"hex={example.data.hex()}&as={message.full_name}&layers={NO_LAYERS}"
+            section.example, section.explorer = example, page.link(f"explorer/#{opening}")
 
     def _extensions(self, extendee: str, run: list[Field], rows: Rows, level: int) -> Section:
         name = self.places.title(self._schema.messages[extendee])
@@ -96,7 +144,7 @@ class Sections:
             kind="extensions",
             level=level,
             meaning=Markup("<p>Fields added to {}.</p>").format(rows.link(extendee, extendee)),
-            rows=[rows.field(one) for one in _by_number(run)],
+            rows=[rows.field(one) for one in by_number(run)],
         )
 
     def _facts(self, definition: Definition, rows: Rows) -> Iterator[tuple[str, Markup]]:
@@ -117,7 +165,11 @@ class Sections:
                 Markup("<code>{}</code>" if definition.label else "").format(definition.label),
             )
             yield "Stored in", _listed([*map(rows.format_link, roots)])
-        yield "Options", Markup("<br>").join(rows.options(definition.options, labelled=False))
+        if resource := definition.options.get(RESOURCE):
+            yield "Resource", sentences([code(resource.get("type", definition.name))])
+            yield "Named", _listed([sentences([code(one)]) for one in resource.get("pattern", ())])
+        yield "Options", lines(rows.options(definition.options, said=(HTTP, IDEMPOTENCY, RESOURCE)))
+        yield "Markers", tool_markers(definition)
         users = self._users.get(definition.full_name, [])
         links = [rows.link(u.full_name, self.places.title(u)) for u in users[:_MOST_USERS_LISTED]]
         more = len(users) - len(links)
@@ -148,10 +200,6 @@ def _unused_numbers(message: Message) -> Iterator[tuple[int, int]]:
         if expected < first <= last_field:
             yield expected, first - 1
         expected = max(expected, last + 1)
-
-
-def _by_number(fields: list[Field]) -> list[Field]:
-    return sorted(fields, key=lambda one: one.number)
 
 
 def _range(bounds: tuple[int, int]) -> str:

@@ -5,11 +5,11 @@ import { absolute, fetchJson, site } from "./page.js";
  * @typedef {{ title: string, kind: string, scope: string, text: string, href: string,
  *   terms: string[] }} Result
  * @typedef {[title: string, kind: string, scope: string, page: number, anchor: string | null,
- *   text: string, imported: number]} Entry
+ *   text: string, isMinor: number]} Entry
  */
 
 /** @type {Record<string, number>} */
-const KIND_WEIGHTS = { page: 4, message: 1.5, service: 1.5, enum: 1.4, section: 0.9 };
+const KIND_WEIGHTS = { page: 4, method: 1.6, message: 1.5, service: 1.5, enum: 1.4, section: 0.9 };
 const FIELD_POSITIONS = /** @type {const} */ ({ title: 0, scope: 2, text: 5 });
 
 /** @param {string} text */

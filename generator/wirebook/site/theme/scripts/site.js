@@ -25,6 +25,15 @@ async function followReference() {
   }
 }
 
+/** A method with a page of its own is also found at its anchor on its service's page. */
+function followMovedMethod() {
+  if (!location.hash || document.getElementById(location.hash.slice(1))) return;
+  /** @type {NodeListOf<HTMLAnchorElement>} */
+  const links = document.querySelectorAll(".methods td:first-child a");
+  const moved = [...links].find((link) => link.hash === location.hash);
+  if (moved) location.replace(moved.href);
+}
+
 /** Marks, in the page's contents, the section being read. */
 function trackContents() {
   const links = [...document.querySelectorAll(".site-contents a")];
@@ -98,6 +107,7 @@ if (document.body.matches(".site-redirect")) {
   followReference();
   window.addEventListener("hashchange", followReference);
 }
+followMovedMethod();
 enableSearch();
 trackContents();
 addCopyButtons();
