@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import tempfile
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -9,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect
 
+import wirebook
 from bench import builds, openings
 from bench import workloads as inputs
 from bench.figures import KILOBYTES, MEGABYTES, SECONDS, Figure
@@ -126,6 +128,21 @@ def command_shards(_rig):
     yield Figure("inspect ten shards", spread, SECONDS, "one file", alone, 1)
 
 
+def command_edit(_rig):
+    model = _HUGE["model"][1].path
+    with tempfile.TemporaryDirectory(dir=model.parent) as folder:
+        copying = timed("cp", "--sparse=never", "--reflink=never", model, f"{folder}/copy.onnx")
+        Path(folder, "copy.onnx").unlink()
+        editing = timed(
+            *WIREBOOK, "edit", model, "--set", 'graph.name="renamed"', "-o", f"{folder}/new.onnx"
+        )
+        assert wirebook.open(f"{folder}/new.onnx").get("graph.name") == "renamed"
+    yield Figure(
+        "rename a 1.9 GB model's graph", editing.seconds, SECONDS, "cp", copying.seconds, 2
+    )
+    yield Figure("peak memory", editing.peak_bytes, MEGABYTES, must=200e6)
+
+
 def page_weight(rig):
     def weight(address):
         return len(gzip.compress((rig.site / address).read_bytes(), 6))
@@ -216,6 +233,7 @@ ROWS = {
     "tenfold-site": tenfold_site,
     "command-memory": command_memory,
     "command-shards": command_shards,
+    "command-edit": command_edit,
     "page-weight": page_weight,
     **{f"whole-{kind}": partial(whole, *files) for kind, files in _HUGE.items()},
 }

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.source import Place, Source
+from wirebook_explorer.core.splices import Splice
 from wirebook_explorer.layers.base import Layer, Likelihood
 from wirebook_explorer.schema.model import Message
 
@@ -26,8 +27,6 @@ class Content:
 
 
 class Framing(Layer, Generic[Records_co]):
-    is_written = True
-
     @abstractmethod
     def recognise(self, source: Source, head: bytes) -> Likelihood | None:
         """`head` is the source's first few kilobytes."""
@@ -39,3 +38,7 @@ class Framing(Layer, Generic[Records_co]):
     def write(self, records: Iterable[bytes]) -> bytes:
         """A table has keys as well as records, and so has a writer of its own."""
         raise NotImplementedError(self.name)
+
+    def replacing(self, source: Source, index: int, place: Place, record: bytes) -> Splice:
+        """What puts a new record in place of the one with this index, whose frame is at `place`."""
+        return Splice(place.start, place.end, self.write([record]))

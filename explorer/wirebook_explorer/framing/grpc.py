@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 from wirebook_explorer.core.limits import MAX_INFLATED_BYTES, PROBE_RECORDS
-from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.core.source import BytesSource, Place, Source
+from wirebook_explorer.core.splices import Splice
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.framing.call_end import read_end_of_stream, read_trailers
@@ -17,6 +18,7 @@ from wirebook_explorer.framing.parts import Part
 from wirebook_explorer.framing.records import Gap, RecordStream
 from wirebook_explorer.framing.unchecked import UncheckedStream
 from wirebook_explorer.layers.base import Likelihood
+from wirebook_explorer.layers.codecs import GZIP_WINDOW
 
 _HEADER = struct.Struct(">BI")
 _COMPRESSED, _END_OF_STREAM, _TRAILERS = 0x01, 0x02, 0x80
@@ -29,13 +31,22 @@ _LONGEST_ENDING = 2**20
 _LONGEST_CUT_MESSAGE = 2**28
 
 
-def frame(payload: bytes) -> bytes:
-    return _HEADER.pack(0, len(payload)) + payload
+def frame(payload: bytes, compression: str | None = None) -> bytes:
+    """`compression` is gzip or zlib."""
+    if compression:
+        payload = zlib.compress(
+            payload, wbits=GZIP_WINDOW if compression == "gzip" else zlib.MAX_WBITS
+        )
+    return _HEADER.pack(_COMPRESSED if compression else 0, len(payload)) + payload
 
 
 class Grpc(Framing[RecordStream]):
     name = "grpc"
     reason = "It is framed as gRPC messages, each behind a flag byte and a length."
+
+    def __init__(self, compression: str | None = None) -> None:
+        """Only for writing: a reader learns of compression from each frame."""
+        self._compression = compression
 
     def recognise(self, source: Source, head: bytes) -> Likelihood | None:
         frames = list(islice(_whole_frames(source), PROBE_RECORDS))
@@ -50,7 +61,14 @@ class Grpc(Framing[RecordStream]):
         return GrpcStream(source, content)
 
     def write(self, records: Iterable[bytes]) -> bytes:
-        return b"".join(map(frame, records))
+        return b"".join(frame(record, self._compression) for record in records)
+
+    def replacing(self, source: Source, index: int, place: Place, record: bytes) -> Splice:
+        """The stream's frames are those of an expanded copy, so the stored one is found again."""
+        messages = (each for each in _whole_frames(source) if each[0] in (0, _COMPRESSED))
+        flag, body, end = next(islice(messages, index, None))
+        compression = ("gzip" if source.read(body, 1) == b"\x1f" else "zlib") if flag else None
+        return Splice(body - _HEADER.size, end, frame(record, compression))
 
 
 class GrpcStream(UncheckedStream):

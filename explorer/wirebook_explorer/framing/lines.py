@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.framing.parts import Part
 from wirebook_explorer.framing.records import RecordStream
@@ -25,6 +26,15 @@ class Lines(Layer):
     def split(self, text: str) -> list[tuple[int, str]]:
         """Each line that is not blank, after the count of lines before it."""
         return [(index, line) for index, line in enumerate(text.split("\n")) if line.strip()]
+
+    def line(self, spelt: str) -> str:
+        """One message's text on one line. Raises InputError if that would change it."""
+        lines = [line.strip() for line in spelt.split("\n")]
+        if not spelt.strip() or any(line.startswith("#") for line in lines):
+            raise InputError(
+                "An empty message, or text with comments, cannot go on a line. Use JSON."
+            )
+        return " ".join(lines)
 
     def recognise(self, lines: Sequence[str], spelling: Spelling) -> Likelihood | None:
         """Whether each of a text's first `lines` is a whole message in this spelling."""

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from wirebook_explorer.core.problems import ChoiceError
-from wirebook_explorer.core.wording import listed
+from wirebook_explorer.core.wording import listed, nearest
 from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.framing.bundle import Bundle
 from wirebook_explorer.framing.delimited import Delimited
@@ -64,7 +64,12 @@ def layers_named(names: str | Sequence[str]) -> tuple[Layer, ...]:
     for word in words:
         if word not in LAYERS:
             known = listed([*sorted(LAYERS), NO_LAYERS], "or")
-            raise ChoiceError("layers", f"No layer is called {word!r}. Choose from {known}.")
+            hint = (
+                f"Did you mean {near}?"
+                if (near := nearest(word, LAYERS))
+                else f"Choose from {known}."
+            )
+            raise ChoiceError("layers", f"No layer is called {word!r}. {hint}")
     # `inspect` lists the compression of a call's messages last. The framing undoes that itself.
     if words[-2:] in (["grpc", "gzip"], ["grpc", "zlib"]):
         words.pop()

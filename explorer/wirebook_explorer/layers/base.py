@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -30,8 +30,8 @@ class Layer(ABC):
     """A sentence that tells the user that their file has this layer."""
     is_repair: bool = False
     """Whether a file that has this layer is damaged by it."""
-    is_written: bool = False
-    """Whether Wirebook can also write it, as it does for samples and worked bytes."""
+    is_written: bool = True
+    """Whether Wirebook can put it around messages."""
 
 
 @dataclass
@@ -62,8 +62,13 @@ class Wrapper(Layer):
     def unwrap(self, source: Source) -> Unwrapped:
         """Any source will do: one that is not wrapped in this way gets a problem."""
 
-    def wrap(self, data: bytes) -> bytes:
-        """The same bytes on every machine. Only a layer that `is_written` has this."""
+    def wrap(
+        self, chunks: Iterable[bytes], type: Message | None, like: Source | None
+    ) -> Iterator[bytes]:
+        """Put it around some bytes, which hold messages of `type`.
+
+        `like` had this layer, and its header and settings are kept.
+        """
         raise NotImplementedError(self.name)
 
 
@@ -80,6 +85,14 @@ class Spelling(Layer):
     @abstractmethod
     def read(self, text: str, type: Message | None) -> Parsed:
         """Any text will do: one that is not spelt in this way gets a mistake."""
+
+    @abstractmethod
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        """In the style of `like`, an earlier text, without a final newline. Raises InputError."""
+
+    def joined(self, texts: Sequence[str]) -> str | None:
+        """Several messages in one text, as `records` divides it. None if it can hold only one."""
+        return None
 
     def types_for(self, text: str, known: Sequence[Message]) -> Sequence[Message | None]:
         """Those of the `known` types that are worth trying. None reads the text without one."""

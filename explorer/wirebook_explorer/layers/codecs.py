@@ -81,19 +81,24 @@ class _ZlibInflater(Inflater):
             return error.is_checksum
 
 
+def zstd_module() -> Any:
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    return zstd
+
+
 class _ZstdInflater(Inflater):
     def __init__(self) -> None:
-        if sys.version_info >= (3, 14):
-            from compression import zstd
-        else:
-            from backports import zstd
+        zstd = zstd_module()
         self._state, self._error = zstd.ZstdDecompressor(), zstd.ZstdError
         self._pending = 0
         """Input that the library holds back. It counts as used once the library asks for more."""
 
     @property
     def eof(self) -> bool:
-        return self._state.eof
+        return bool(self._state.eof)
 
     def decompress(self, data: bytes, most: int) -> tuple[bytes, int]:
         if self._state.needs_input:

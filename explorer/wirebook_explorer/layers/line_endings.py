@@ -19,6 +19,7 @@ class LineEndings(Wrapper):
     name = "crlf"
     reason = "Its line endings were converted, and it was read with that undone."
     is_repair = True
+    is_written = False
 
     def recognise(self, source: Source, head: bytes) -> Likelihood | None:
         if source.layer == self.name or not _is_converted(head) or is_text(head, whole=False):

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Sequence
 
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.text import COLOUR_CODE, TextMistake
 from wirebook_explorer.layers.base import Likelihood, Spelling
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.json_parser import field_for_key, parse_json
+from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.protojson import to_json
+from wirebook_explorer.wire.prototext import UNKNOWN_FIELDS_HEADING, guessed_lines, text_lines
 from wirebook_explorer.wire.text.parser import Parsed, parse_text
 from wirebook_explorer.wire.text.tokens import DEBUG_MARK, Tokens, string_bytes
 
@@ -31,7 +37,6 @@ _KEY = re.compile(r'"([^"\\\n]*)"\s*:')
 class TextFormat(Spelling):
     name = "text"
     reason = "It is protobuf text format."
-    is_written = True
     names_fields = True
 
     def recognise(self, head: str) -> Likelihood | None:
@@ -45,6 +50,22 @@ class TextFormat(Spelling):
         if type is None and tokens.kind == "string":
             return _lone_string(text)
         return parse_text(text, type)
+
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        """The comments at the top are kept. Any others would be lost, so they are refused."""
+        preamble = re.match(_PREAMBLE, like)
+        top = like[: preamble.end()] if preamble else ""
+        body = like[len(top) :].partition(UNKNOWN_FIELDS_HEADING)[0]
+        if any(found[0].startswith("#") for found in _STRING_OR_COMMENT.finditer(body)):
+            raise InputError(
+                "Writing this text again would lose its comments. Change it in a text editor."
+            )
+        source = BytesSource(data)
+        lines = text_lines(Node.over(source, type)) if type else guessed_lines(source, 0, len(data))
+        return top + "\n".join(lines)
+
+    def joined(self, texts: Sequence[str]) -> str:
+        return "\n".join(f"# record {index}\n{text}" for index, text in enumerate(texts))
 
     def types_for(self, text: str, known: Sequence[Message]) -> Sequence[Message | None]:
         names = field_names(text)
@@ -79,6 +100,21 @@ class ProtoJson(Spelling):
     def read(self, text: str, type: Message | None) -> Parsed:
         assert type, "JSON is read only with a type"
         return parse_json(text, type)
+
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        def refuse(node: Node, code: str, why: str) -> None:
+            raise InputError(f"{why} Use text format or binary, which hold everything.")
+
+        if type is None:
+            raise InputError("JSON can be written only with a schema.")
+        value = to_json(Node.over(BytesSource(data), type), refuse)
+        indent = re.match(r"\s*\{\n([ \t]+)", like)
+        return json.dumps(
+            value, ensure_ascii=False, indent=indent[1] if indent else None if like else 2
+        )
+
+    def joined(self, texts: Sequence[str]) -> str:
+        return "\n".join("{\n}" if text == "{}" else text for text in texts)
 
     def types_for(self, text: str, known: Sequence[Message]) -> Sequence[Message | None]:
         keys = _KEY.findall(text[:8192])

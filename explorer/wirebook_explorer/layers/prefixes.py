@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
+
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Excerpt, Source
-from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
-from wirebook_explorer.schema.model import LEN
-from wirebook_explorer.wire.scan import WIRE_TYPE, is_cut, payload, scan
+from wirebook_explorer.schema.model import LEN, Message
+from wirebook_explorer.wire.scan import END, START, WIRE_TYPE, is_cut, payload, scan
+from wirebook_explorer.wire.text.fields import encode_field
 from wirebook_explorer.wire.values import string_value, unzigzag
 
 _CONFLUENT_BYTES = 5
@@ -37,6 +40,29 @@ class Confluent(Wrapper):
             facts={"schema_id": schema_id, "message_indexes": indexes},
             note=f"It has a Confluent header, for the message at {indexes} in schema {schema_id}.",
         )
+
+    def wrap(
+        self, chunks: Iterable[bytes], type: Message | None, like: Source | None
+    ) -> Iterator[bytes]:
+        """Only a registry knows a schema's id, so without `like` it is 1."""
+        if like and (header := _confluent_header(like.read(0, 256))):
+            yield like.read(0, header[2])
+        else:
+            indexes = _message_indexes(type) if type else [0]
+            numbers = [0] if indexes == [0] else [len(indexes), *indexes]
+            yield (1).to_bytes(_CONFLUENT_BYTES) + b"".join(encode_varint(2 * n) for n in numbers)
+        yield from chunks
+
+
+def _message_indexes(type: Message) -> list[int]:
+    """Its position among the messages of its file, and then within each that is around it."""
+    messages, scope = type.schema.messages, type.full_name.rpartition(".")[0]
+    siblings = [
+        m
+        for m in messages.values()
+        if m.file == type.file and m.full_name.rpartition(".")[0] == scope
+    ]
+    return [*(_message_indexes(messages[scope]) if scope in messages else []), siblings.index(type)]
 
 
 def _confluent_header(head: bytes) -> tuple[int, list[int], int] | None:
@@ -89,6 +115,21 @@ class Kubernetes(Wrapper):
             note=f"It is a Kubernetes {kind or 'object'}, of API version {api_version or 'none'}.",
             message_name=kind,
         )
+
+    def wrap(
+        self, chunks: Iterable[bytes], type: Message | None, like: Source | None
+    ) -> Iterator[bytes]:
+        """Without `like`, the kind and the API version come from the type's name."""
+        data = b"".join(chunks)
+        if like:
+            content = scan(like, len(_KUBERNETES_SIGNATURE), like.size, 2)[0][1]
+            before, after = like.read(0, content[START]), like.read(content[END], like.size)
+        else:
+            *package, kind = (type.full_name if type else "").split(".")
+            version = "/".join(package[-2:]).removeprefix("core/")
+            names = encode_field(1, LEN, version.encode()) + encode_field(2, LEN, kind.encode())
+            before, after = _KUBERNETES_SIGNATURE + encode_field(1, LEN, names), b""
+        yield before + encode_field(2, LEN, data) + after
 
 
 def _short_text(source: Source, start: int, end: int) -> str:

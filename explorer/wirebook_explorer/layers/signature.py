@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from wirebook_explorer.core.source import Excerpt, Source
 from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
+from wirebook_explorer.schema.model import Message
 
 
 @dataclass
@@ -24,5 +26,8 @@ class Signature(Wrapper):
         rest = Excerpt(source, len(self.data), source.size, source.name, self.name)
         return Unwrapped(self, rest, likelihood=Likelihood.LIKELY)
 
-    def wrap(self, data: bytes) -> bytes:
-        return self.data + data
+    def wrap(
+        self, chunks: Iterable[bytes], type: Message | None, like: Source | None
+    ) -> Iterator[bytes]:
+        yield self.data
+        yield from chunks

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.core import snappy
@@ -10,15 +10,19 @@ from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.limits import MAX_INFLATED_BYTES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import BytesSource, Source
-from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
+from wirebook_explorer.schema.model import Message
 
 _STREAM_SIGNATURE = b"\xff\x06\0\0sNaPpY"
 _STORED, _FIRST_SKIPPABLE = 1, 0x80
 _JAVA_SIGNATURE = b"\x82SNAPPY\0"
 _JAVA_HEADER_BYTES = 16
 _GREATEST_RATIO = 32
+_BLOCK_BYTES = 2**15
+_LONG_LITERAL = 63 << 2
+"""The tag of a literal whose length follows in four bytes."""
 
 
 class _Block(NamedTuple):
@@ -58,6 +62,28 @@ class Snappy(Wrapper):
                 problems.append(Problem.at(source, block.start, *failure))
                 break
         return Unwrapped(self, BytesSource(bytes(output), source.name, self.name), problems)
+
+    def wrap(
+        self, chunks: Iterable[bytes], type: Message | None, like: Source | None
+    ) -> Iterator[bytes]:
+        """A raw block, unless `like` is one of the streams. Nothing is made smaller."""
+        head, data = like.read(0, _JAVA_HEADER_BYTES) if like else b"", b"".join(chunks)
+        parts = (data[at : at + _BLOCK_BYTES] for at in range(0, len(data), _BLOCK_BYTES))
+        if head.startswith(_STREAM_SIGNATURE):
+            yield _STREAM_SIGNATURE
+            for part in parts:
+                body = masked(crc32c(part)).to_bytes(4, "little") + part
+                yield bytes([_STORED]) + len(body).to_bytes(3, "little") + body
+        elif head.startswith(_JAVA_SIGNATURE):
+            yield head
+            yield from (len(block).to_bytes(4) + block for block in map(_literal_block, parts))
+        else:
+            yield _literal_block(data)
+
+
+def _literal_block(data: bytes) -> bytes:
+    literal = bytes([_LONG_LITERAL]) + (len(data) - 1).to_bytes(4, "little") if data else b""
+    return encode_varint(len(data)) + literal + data
 
 
 def _blocks(data: bytes) -> Iterator[_Block]:

@@ -19,6 +19,7 @@ _SPACES = "".join(filter(str.isspace, map(chr, range(0x3001))))
 _HEX_SEPARATORS = dict.fromkeys(map(ord, """,:;|%"'`()[]{}<>-""" + _SPACES))
 _HEX_STRAY = re.compile(r"""(?!(?<=[0\\])[xX]|\\x)[^0-9a-fA-F\s,:;|%"'`()\[\]{}<>-]""")
 _SHORT_HEX = re.compile(r"\b0[xX]([0-9a-fA-F])\b")
+_PAIRS = re.compile(r"[0-9a-fA-F]{2}([ :,-]?)(?:[0-9a-fA-F]{2}\1?)*")
 _HEX_LABEL = re.compile(r"\s*(?:<Buffer |\{length = \d+, bytes = )")
 """What Node.js and Objective-C print before a buffer's bytes."""
 
@@ -108,6 +109,14 @@ class Hex(_Alphabet):
             mistakes.append(TextMistake.at(text, len(text.rstrip()) - 1, why))
         return Parsed(bytes.fromhex(digits[: len(digits) // 2 * 2]), mistakes)
 
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        """Pairs of digits keep their case, separator and line length. A dump becomes plain."""
+        style = _PAIRS.fullmatch(like.strip().partition("\n")[0].rstrip())
+        separator, width = (style[1], len(style[0])) if style else ("", 0)
+        text = data.hex(separator) if separator else data.hex()
+        text = text.upper() if style and like.isupper() else text
+        return _wrapped(text, width, len(separator)) if "\n" in like.strip() else text
+
 
 class Decimal(_Alphabet):
     """A list as any language prints or declares it. Java's numbers have signs."""
@@ -127,6 +136,17 @@ class Decimal(_Alphabet):
         if found := _longest_list(text) or re.match(rf"()({_ELEMENTS})", text):
             return _listed_bytes(text, found)
         return Parsed(mistakes=[TextMistake("This is not a list of numbers up to 255.", 1, 1)])
+
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        """Whatever was around the numbers stays, and so do Java's signs."""
+        found = _longest_list(like)
+        if not found:
+            return str(list(data))
+        numbers = memoryview(data).cast("b") if "-" in found[2] else data
+        separator = ", " if ", " in found[2] else "," if "," in found[2] else " "
+        return (
+            like[: found.start(2)] + separator.join(map(str, numbers)) + like[found.end(2) :]
+        ).rstrip()
 
 
 class Escaped(_Alphabet):
@@ -148,6 +168,9 @@ class Escaped(_Alphabet):
         data = match[3].encode().decode("unicode_escape").encode("latin-1")
         is_closed = text[match.end() :].rstrip().removesuffix(")") == match[2]
         return Parsed(data, [] if is_closed else [_unclosed(text, match.end(), match[2], "string")])
+
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        return repr(data)
 
 
 class Base64(_Alphabet):
@@ -178,6 +201,23 @@ class Base64(_Alphabet):
                 piece = piece[:-1]
             data += binascii.a2b_base64(piece + "=" * (-len(piece) % 4))
         return Parsed(bytes(data), mistakes[:1])
+
+    def write(self, data: bytes, type: Message | None, like: str = "") -> str:
+        """It keeps the alphabet, the padding, the line length, and quotes or armour."""
+        bare = _bare_base64(like)
+        start, end = len(bare) - len(bare.lstrip()), len(bare.rstrip())
+        old, text = bare[start:end], binascii.b2a_base64(data, newline=False).decode()
+        if "-" in old or "_" in old:
+            text = text.replace("+", "-").replace("/", "_")
+        if len("".join(old.split())) % 4:
+            text = text.rstrip("=")
+        return (like[:start] + _wrapped(text, max(old.find("\n"), 0)) + like[end:]).rstrip()
+
+
+def _wrapped(text: str, width: int, gap: int = 0) -> str:
+    """In lines of `width` characters, leaving out a `gap` of so many after each. 0 is one line."""
+    starts = range(0, len(text), width + gap) if width else ()
+    return "\n".join(text[start : start + width] for start in starts) or text
 
 
 def _bare_base64(text: str) -> str:

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
+
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.guess import explains_every_byte, interpretations
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
 
 _Path = tuple[str | int, ...]
+_NAME = "name"
+"""In place of a wire type, at the end of the path under which a field's name is kept."""
 
 
 class Choices:
@@ -34,9 +39,30 @@ class Choices:
     def choose(self, span: Span, interpretation: str) -> None:
         self._chosen[self._key(span)] = interpretation
 
+    def chosen(self, span: Span) -> str | None:
+        return self._chosen.get(self._key(span))
+
+    def rename(self, number: int, name: str) -> None:
+        """Name a field. An empty name takes the name away. Raises InputError."""
+        if not re.fullmatch(r"([A-Za-z][A-Za-z0-9_]*)?", name) or re.fullmatch(
+            r"(?i)field_*\d+_*", name
+        ):
+            raise InputError(
+                "A name has letters, digits and _, starts with a letter, and is not like field_1."
+            )
+        for path, other in self._chosen.items():
+            is_sibling = path[:-2] == self._path and path[-1] == _NAME and path[-2] != number
+            # protoc refuses two fields whose names are the same in JSON.
+            if name and is_sibling and _folded(other) == _folded(name):
+                raise InputError(f"Field {path[-2]} is already called {other}.")
+        self._chosen[*self._path, number, _NAME] = name
+
+    def name_of(self, number: int) -> str | None:
+        return self._chosen.get((*self._path, number, _NAME)) or None
+
     def interpretation(self, source: Source, span: Span) -> str:
         """The chosen one, where this occurrence's size allows it; otherwise the likeliest."""
-        possible, chosen = interpretations(source, span), self._chosen.get(self._key(span))
+        possible, chosen = interpretations(source, span), self.chosen(span)
         return chosen if chosen in possible else possible[0]
 
     def whole_interpretation(self, source: Source, span: Span) -> str:
@@ -50,3 +76,7 @@ class Choices:
 
     def _key(self, span: Span) -> _Path:
         return (*self._path, span[NUMBER], span[WIRE_TYPE])
+
+
+def _folded(name: str) -> str:
+    return name.replace("_", "").lower()

@@ -9,13 +9,13 @@ from typing import Any
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import nearest
-from wirebook_explorer.schema.model import Field
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import guessed_value
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
 
 _STEP = re.compile(
-    r"""\.?(?P<name>[A-Za-z_]\w*|\([\w.]+\))
+    r"""\.?(?P<name>[A-Za-z_]\w*|\([\w.]+\)|\#?\d+)
       | \[\s*(?P<key>-?\d+|true|false|"(?:[^"\\]|\\.)*"|'[^']*')\s*\]""",
     re.VERBOSE,
 )
@@ -75,13 +75,12 @@ def follow(root: Node, steps: list[tuple[str | None, Any]]) -> tuple[Field | Non
                 field = field.message.by_key["value"]
             here += f"[{json.dumps(key)}]"
             continue
-        name = f"[{name[1:-1]}]" if name.startswith("(") else name
         if not isinstance(value, Node):
             kind = "needs an index" if isinstance(value, list | dict) else "is not a message"
             raise InputError(f"{here} {kind}, so it has no field {name}.")
         if value.type.full_name == ANY and name not in value.type.by_key:
             value = value.unpacked() or value
-        field = _field(value, name)
+        field = field_named(value.type, name)
         value = read(value, field)
         here += f".{name}"
     return field, value
@@ -96,11 +95,14 @@ def read(node: Node, field: Field) -> Any:
     return list(node.messages_in(field)) if field.repeated else node.held(field.key)
 
 
-def _field(node: Node, name: str) -> Field:
-    if name in node.type.by_key:
-        return node.type.by_key[name]
-    hint = f" Did you mean {near}?" if (near := nearest(name, node.type.by_key)) else ""
-    raise InputError(f"{node.type.full_name} has no field {name}.{hint}")
+def field_named(type: Message, name: str) -> Field:
+    """By a path's step: a name, or an extension's in parentheses. Raises InputError."""
+    key = f"[{name[1:-1]}]" if name.startswith("(") else name
+    if key in type.by_key:
+        return type.by_key[key]
+    near = nearest(key, type.by_key)
+    hint = f" Did you mean {near}?" if near else ""
+    raise InputError(f"{type.full_name} has no field {key}.{hint}")
 
 
 def _element(value: Any, key: Any, here: str) -> Any:

@@ -16,7 +16,7 @@ from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import guess, well_known
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.scan import NUMBER, Span, payload, scan
+from wirebook_explorer.wire.scan import NUMBER, Span, each_span, payload
 from wirebook_explorer.wire.values import shortest_float32, string_value, untyped_field_of
 
 Warn: TypeAlias = Callable[[Node, str, str], None]
@@ -172,7 +172,7 @@ def guessed_json(
     """A message without a schema: by field number, a list where a number repeats."""
     choices = choices or Choices()
     by_number: dict[str, list[Any]] = {}
-    for span in scan(source, start, end)[0]:
+    for span in each_span(source, start, end):
         by_number.setdefault(str(span[NUMBER]), []).append(_guessed(source, span, choices, depth))
     return {key: values if len(values) > 1 else values[0] for key, values in by_number.items()}
 

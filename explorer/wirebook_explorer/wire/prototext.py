@@ -20,7 +20,7 @@ from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.protojson import set_fields
-from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, is_cut, payload, scan
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, each_span, is_cut, payload, scan
 from wirebook_explorer.wire.values import is_utf8, shortest_float32
 
 UNKNOWN_FIELDS_HEADING = "# Unknown fields, by number:"
@@ -78,7 +78,7 @@ def guessed_lines(
 ) -> Iterator[str]:
     """A message without a schema, by field number."""
     choices = choices or Choices()
-    for span in scan(source, start, end)[0]:
+    for span in each_span(source, start, end):
         yield from _guessed(source, span, choices, indent, depth)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple, TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -97,6 +98,14 @@ def scan(
         if damage:
             return spans, damage
     return spans, None
+
+
+def each_span(source: Source, start: int, end: int) -> Iterator[Span]:
+    """The fields in `start..end` up to the first damage, however many there are."""
+    while start < end:
+        spans, damage = scan(source, start, end, 4096)
+        yield from spans
+        start = end if damage else spans[-1][END]
 
 
 def nests_too_deep(source: Source, group: Span, depth: int) -> bool:

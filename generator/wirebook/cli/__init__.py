@@ -11,7 +11,20 @@ from wirebook.cli.endings import outlive_readers, unwinding_on_signals
 from wirebook.errors import BuildError
 from wirebook_explorer.core.problems import InputError
 
-_COMMANDS = ("inspect", "decode", "export", "build", "serve", "check", "init", "diff", "sync")
+_COMMANDS = (
+    "inspect",
+    "decode",
+    "export",
+    "encode",
+    "edit",
+    "infer",
+    "build",
+    "serve",
+    "check",
+    "init",
+    "diff",
+    "sync",
+)
 
 
 class _Commands(click.Group):

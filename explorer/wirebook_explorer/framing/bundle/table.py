@@ -29,6 +29,7 @@ _HEAD_BYTES = 2**16
 class Bundle(Framing["BundleIndex"]):
     name = "bundle"
     reason = "It is laid out as a sorted table whose values are messages."
+    is_written = False
 
     def recognise(self, source: Source, head: bytes) -> Likelihood | None:
         if is_bundle(source):

@@ -42,30 +42,35 @@ class Fields:
     def add(self, field: Field, value: bytes) -> None:
         self._values[field].append(value)
 
+    def values_of(self, field: Field) -> list[bytes]:
+        return self._values.get(field, [])
+
     def encoded(self) -> bytes:
         is_entry = self.type is not None and self.type.map_entry
         if self.type and is_entry:
             for field in self.type.fields:
                 if not field.untyped:
-                    self._values.setdefault(field, [_default_bytes(field)])
+                    self._values.setdefault(field, [default_bytes(field)])
         pieces = []
         for field in sorted(self._values, key=lambda field: field.number):
             values = self._values[field]
             if field.packed:
                 values = [b"".join(values)]
             elif not (field.repeated or field.has_presence or is_entry):
-                values = [] if values[-1] == _default_bytes(field) else values
-            pieces += [self._framed(field, value) for value in values]
+                values = [] if values[-1] == default_bytes(field) else values
+            pieces += [framed(self.type, field, value) for value in values]
         return b"".join(pieces + self.numbered)
 
-    def _framed(self, field: Field, value: bytes) -> bytes:
-        if self.type and self.type.message_set:
-            type_id = encode_field(TYPE_ID, VARINT, encode_varint(field.number))
-            return encode_field(ITEM, SGROUP, type_id + encode_field(MESSAGE, LEN, value))
-        return encode_field(field.number, field.wire_type, value)
+
+def framed(owner: Message | None, field: Field, value: bytes) -> bytes:
+    """One occurrence of a field, as a writer of its message would make it."""
+    if owner and owner.message_set:
+        type_id = encode_field(TYPE_ID, VARINT, encode_varint(field.number))
+        return encode_field(ITEM, SGROUP, type_id + encode_field(MESSAGE, LEN, value))
+    return encode_field(field.number, field.wire_type, value)
 
 
-def _default_bytes(field: Field) -> bytes:
+def default_bytes(field: Field) -> bytes:
     if field.element_wire_type in (LEN, SGROUP):
         return b""
     return number_bytes(field, str(int(default_value(field))))

@@ -26,6 +26,7 @@ from wirebook_explorer.wire.text.tokens import (
     string_bytes,
 )
 
+_UNREADABLE = "The text format cannot be read: "
 _CLOSERS = {"{": "}", "<": ">"}
 _INDENTED = re.compile(r"\n[ \t]+\w")
 _AT_THE_MARGIN = re.compile(r"^[A-Za-z_]\w*[ \t]*:?[ \t]*[{<]", re.MULTILINE)
@@ -49,6 +50,11 @@ class Parsed:
 def parse_text(text: str, type: Message | None) -> Parsed:
     """Without a type, every field must go by number."""
     return _Parser(text).parse(type)
+
+
+def parse_values(text: str, field: Field) -> list[bytes]:
+    """What would follow `name:`, as each value's bytes without a tag. Raises ValueError."""
+    return _Parser(f": {text}").parse_values(field)
 
 
 class _FieldError(Exception):
@@ -82,6 +88,18 @@ class _Parser:
                     self._resume_after(error.mistake)
         self._parsed.data = fields.encoded()
         return self._parsed
+
+    def parse_values(self, member: Field) -> list[bytes]:
+        fields, mistakes = Fields(None), self._parsed.mistakes
+        try:
+            self._values(fields, member, 0)
+            if self._tokens.kind != "end":
+                raise self._unexpected("nothing after the value")
+        except (_FieldError, _StructureError, _GiveUpError) as error:
+            mistakes += error.args[:1]
+        if mistakes:
+            raise ValueError(mistakes[0].message.removeprefix(_UNREADABLE))
+        return fields.values_of(member)
 
     def _resume_after(self, mistake: TextMistake) -> None:
         tokens = self._tokens
@@ -285,9 +303,7 @@ class _Parser:
         return error
 
     def _mistake(self, clause: str, index: int) -> TextMistake:
-        return TextMistake.at(
-            self._tokens.text, index, f"The text format cannot be read: {clause}."
-        )
+        return TextMistake.at(self._tokens.text, index, f"{_UNREADABLE}{clause}.")
 
     def _note(self, mistake: TextMistake) -> None:
         mistakes = self._parsed.mistakes

@@ -6,42 +6,43 @@ from collections.abc import Sequence
 from importlib import import_module, util
 from types import ModuleType
 
-from wirebook.errors import unknown
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
 from wirebook_explorer.core.problems import InputError
-from wirebook_explorer.core.wording import listed
+from wirebook_explorer.editing.wrapping import SeveralMessagesError, layers_to_write, wrapped
 from wirebook_explorer.framing.base import Framing
-from wirebook_explorer.identify.registry import LAYERS
-from wirebook_explorer.layers.base import Wrapper
-from wirebook_explorer.layers.signature import Signature
 from wirebook_explorer.lenses import load_lens
 from wirebook_explorer.schema.formats import Format
 from wirebook_explorer.schema.model import Schema
 
-WRITTEN = {name: layer for name, layer in LAYERS.items() if layer.is_written}
-"""The layers that samples and worked bytes can have."""
 
-
-def write(text: Text, schema: Schema, message: str, layers: Sequence[str]) -> dict[str, bytes]:
+def write(text: Text, schema: Schema, message: str, names: Sequence[str]) -> dict[str, bytes]:
     """The content for each suffix of the file's name. Only a bundle has any but the empty one.
 
-    `layers` are outermost first, as `wirebook inspect` lists them.
+    `names` are its layers, outermost first, as `wirebook inspect` lists them.
     """
-    known = dict(WRITTEN)
-    for format in schema.formats.values():
-        if format.signature and message in format.messages:
-            known.setdefault(Signature.name, Signature(bytes.fromhex(format.signature)))
-    for layer in layers:
-        if layer not in known:
-            raise ContentError(unknown("layer", layer, known))
-    wrappers = [each for each in map(known.get, layers) if isinstance(each, Wrapper)]
-    if any(not isinstance(known[layer], Wrapper) for layer in layers[:-1]):
-        raise ContentError(f"layers go outermost first, and only the last may be `{layers[0]}`")
-    files = _innermost(text, schema, message, layers[-1] if layers else "")
-    for wrapper in reversed(wrappers):
-        files = {suffix: wrapper.wrap(data) for suffix, data in files.items()}
-    return files
+    records, type = text.records() or [Record("", "", 1)], schema.messages.get(message)
+    try:
+        layers = layers_to_write(names, _signature_of(schema, message))
+        if "bundle" in names:
+            files = _bundle(text, schema, message)
+            return {
+                suffix: b"".join(wrapped([files[suffix]], None, layers[:-1])) for suffix in files
+            }
+        messages = [text.encode(one, schema, message) for one in records]
+        if names and names[-1] == "text" and len(records) == 1:
+            messages, layers = [text.expanded.encode()], layers[:-1]  # With its comments.
+        elif layers and isinstance(layers[-1], Framing) and not text.records():
+            messages = []
+        return {"": b"".join(wrapped(messages, type, layers))}
+    except InputError as error:
+        is_about_records = isinstance(error, SeveralMessagesError)
+        raise ContentError(str(error), records[1].line if is_about_records else None) from None
+
+
+def _signature_of(schema: Schema, message: str) -> str:
+    formats = (one for one in schema.formats.values() if message in one.messages)
+    return next((one.signature for one in formats if one.signature), "")
 
 
 def bundle_format(schema: Schema) -> Format:
@@ -49,20 +50,6 @@ def bundle_format(schema: Schema) -> Format:
     if found is None:
         raise ContentError('a bundle needs a format with container = "bundle" in formats.toml')
     return found
-
-
-def _innermost(text: Text, schema: Schema, message: str, layer: str) -> dict[str, bytes]:
-    records = text.records()
-    if layer == "bundle":
-        return _bundle(text, schema, message)
-    if isinstance(framing := WRITTEN.get(layer), Framing):
-        return {"": framing.write(text.encode(one, schema, message) for one in records)}
-    if len(records) > 1:
-        framings = (name for name, each in WRITTEN.items() if isinstance(each, Framing))
-        reason = f"several records need a layer to hold them: {listed(framings, 'or')}"
-        raise ContentError(reason, records[1].line)
-    data = text.encode(records[0] if records else Record("", "", 1), schema, message)
-    return {"": text.expanded.encode() if layer == "text" else data}
 
 
 def _bundle(text: Text, schema: Schema, message: str) -> dict[str, bytes]:

@@ -1,0 +1,1 @@
+"""Writing files: putting layers around messages, and changing fields where they lie."""

@@ -1,0 +1,1 @@
+"""A `.proto` file from messages that have no schema."""
