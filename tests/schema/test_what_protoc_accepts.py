@@ -27,6 +27,8 @@ ODD = {
     "an escape in an import": b'import "google/protobuf/\\x65mpty.proto"; message M {}',
     "a stray byte in a block comment": b"/* \xff\n \xfe */ message M {}",
     "a stray byte in an option": b'option java_package = "caf\xe9"; message M {}',
+    "a stray byte in a default": b'message M { optional string s = 1 [default = "caf\xe9"]; }',
+    "a stray byte in a JSON name": b'message M { optional int32 a = 1 [json_name = "\xe9"]; }',
     "subnormal defaults": b"message M { optional float f = 1 [default = 1e-40];"
     b" optional double d = 2 [default = 4.9e-324]; }",
     "infinite and octal defaults": b"message M { optional float f = 1 [default = -inf];"

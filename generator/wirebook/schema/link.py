@@ -138,7 +138,7 @@ class _FileLinker:
             number=source.number,
             kind=kind,
             type_name=source.type_name[1:] or None,
-            json_name=source.json_name or default_json_name(source.name),
+            json_name=_text(source.json_name) or default_json_name(source.name),
             repeated=repeated,
             required=source.label == source.LABEL_REQUIRED
             or features.field_presence == FeatureSet.LEGACY_REQUIRED,
@@ -147,7 +147,7 @@ class _FileLinker:
             and (always_present or features.field_presence != FeatureSet.IMPLICIT),
             optional_keyword=source.proto3_optional,
             checks_utf8=kind == "string" and features.utf8_validation == FeatureSet.VERIFY,
-            default=source.default_value if source.HasField("default_value") else None,
+            default=_text(source.default_value) if source.HasField("default_value") else None,
             extendee=source.extendee[1:] or None,
         )
         if owner is not None and in_oneof and not source.proto3_optional:
@@ -181,6 +181,11 @@ class _FileLinker:
             client_streaming=source.client_streaming,
             server_streaming=source.server_streaming,
         )
+
+
+def _text(value: str | bytes) -> str:
+    """The library gives bytes for a string that is not UTF-8."""
+    return value if isinstance(value, str) else value.decode(errors="backslashreplace")
 
 
 def _describe_entry(entry: model.Message, field: model.Field) -> None:
