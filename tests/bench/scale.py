@@ -129,7 +129,7 @@ def command_shards(_rig):
 
 
 def command_edit(_rig):
-    model = _HUGE["model"][1].path
+    model = inputs.HUGE_MODEL.path
     with tempfile.TemporaryDirectory(dir=model.parent) as folder:
         copying = timed("cp", "--sparse=never", "--reflink=never", model, f"{folder}/copy.onnx")
         Path(folder, "copy.onnx").unlink()
