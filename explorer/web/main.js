@@ -20,6 +20,8 @@ import { STAGES } from "./runtime/stages.js";
  * @property {string} manifest
  * @property {string} stylesheet
  * @property {Sample[]} samples
+ * @property {(kept: import("./shell/keeping.js").Kept | null) => void} keep
+ *   Keeps what is open for after Back or a reload, when it is handed to `App.reopen`.
  */
 
 /** How long the runtime's few large files have the connection to themselves, at most. */

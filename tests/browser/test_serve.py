@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from support.browser import TIMEOUT_MS
+from support.browser import TIMEOUT_MS, Explorer
 from support.sites import SHOP, shop, write
 from wirebook.cli import main
 
@@ -58,3 +58,14 @@ def test_a_port_in_use_is_explained(source):
         result = CliRunner().invoke(main, ["serve", str(source), "--port", port])
     assert result.exit_code == 1
     assert f"cannot listen on port {port}" in result.stderr
+
+
+def test_an_open_file_is_read_again_with_the_rebuilt_schemas(page, source, url, tmp_path):
+    write(source, {"pages/index.md": "# Shop"})
+    page.goto(url)
+    expect(page.get_by_role("heading", name="Shop").first).to_be_visible(timeout=TIMEOUT_MS)
+    order = write(tmp_path, {"order.txtpb": "# proto-message: shop.Order\nid: 'a'"}) / "order.txtpb"
+    explorer = Explorer(page).visit(url).open(order).tab("Bytes")
+    expect(explorer.root.get_by_role("gridcell").first).to_have_text("0A")
+    write(source, {"schemas/shop.proto": SHOP.replace("id = 1;", "id = 9;")})
+    expect(explorer.root.get_by_role("gridcell").first).to_have_text("4A", timeout=TIMEOUT_MS)

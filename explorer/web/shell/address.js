@@ -31,7 +31,7 @@ export function writeAddress(origin, position) {
   const address = new URL(location.href);
   address.hash = new URLSearchParams(pairs).toString();
   try {
-    history.replaceState(null, "", address);
+    history.replaceState(history.state, "", address);
   } catch {
     // Browsers refuse when a held key asks too often. The next change catches up.
   }

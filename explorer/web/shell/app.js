@@ -7,6 +7,7 @@ import { preloadViews } from "../views/registry.js";
 import { readAddress, writeAddress } from "./address.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
 import { entriesOf, fromEntries, fromLink, fromSample, fromText, withinFolder } from "./intake.js";
+import { pack, unpack } from "./keeping.js";
 import { Notices } from "./notices.js";
 import { Overlay } from "./overlay.js";
 import { Screen } from "./screen.js";
@@ -16,6 +17,7 @@ import { Workspace } from "./workspace.js";
 /** @import { Runtime } from "../runtime/bridge.js" */
 /** @import { Choices, Origin, Position } from "./address.js" */
 /** @import { NamedFile } from "./intake.js" */
+/** @import { Kept } from "./keeping.js" */
 
 /**
  * Something to open, kept so that it can be opened again.
@@ -53,7 +55,14 @@ export class App {
     const { element } = this.#screen;
     this.settings = settings;
     this.runtime = runtime;
-    this.#overlay = overlay ? new Overlay(host, element, () => this.hide()) : null;
+    this.#overlay = overlay
+      ? new Overlay(
+          host,
+          element,
+          () => this.hide(),
+          () => this.#keep(),
+        )
+      : null;
     host.append(element);
     const open = (/** @type {DataTransfer} */ transfer) => this.openDrop(transfer);
     acceptDrops(element, overlay ? host : document.documentElement, open);
@@ -104,6 +113,16 @@ export class App {
     return this.#open(() => this.#sample(id), { sample: id });
   }
 
+  /** @param {Kept} kept What was open before Back or a reload. */
+  reopen(kept) {
+    if (this.#request) return;
+    const { origin, page, position, coversPage, pasted } = kept.note;
+    this.pasted = pasted;
+    this.#run({ files: () => unpack(kept), origin, page, position });
+    if (coversPage) this.#overlay?.cover();
+    else this.hide();
+  }
+
   /** @param {Choices} changes To how the open files are read. Undefined leaves one to be recognised. */
   reread(changes) {
     if (!this.#request) return;
@@ -141,6 +160,7 @@ export class App {
   moved(position) {
     if (this.#request) this.#request.position = position;
     if (!this.settings.overlay) writeAddress(this.#request?.origin ?? {}, position);
+    this.#keep();
   }
 
   /** @param {string} name A step of starting the runtime. */
@@ -215,6 +235,14 @@ export class App {
     });
   }
 
+  #keep() {
+    if (!this.#request) return this.settings.keep(null);
+    const { origin, page, position } = this.#request;
+    const files = this.#files.map(({ name, blob }) => ({ name: this.folder + name, blob }));
+    const coversPage = this.#overlay?.shown ?? false;
+    this.settings.keep(pack(files, { origin, page, position, coversPage, pasted: this.pasted }));
+  }
+
   /** @param {string} id */
   #sample(id) {
     return fromSample(this.settings.samples.find((sample) => sample.id === id));
@@ -277,6 +305,7 @@ export class App {
    */
   async #show({ origin, page, position }, files, signal) {
     if (!files.length) throw new Error("There are no files in that.");
+    this.#keep();
     const screen = this.#screen;
     screen.showProgress({ label: "Opening", done: 0, total: null });
     screen.show({ state: "opening", awaited: true });

@@ -1,4 +1,7 @@
-/** The explorer as a layer over some other page. Putting it away keeps the file open. */
+/**
+ * The explorer as a layer over some other page. Putting it away keeps the file open.
+ * It has an entry of its own in the tab's history, so that Back puts it away and stays on the page.
+ */
 
 import { box } from "../dom.js";
 import { icon } from "../icons.js";
@@ -8,6 +11,8 @@ export class Overlay {
   #host;
   #explorer;
   #wayBack;
+  #onEntry;
+  #hasOwnEntry = false;
   /** @type {HTMLElement[]} The parts of the page that were made inert. */
   #covered = [];
   /** @type {Element | null} */
@@ -16,11 +21,18 @@ export class Overlay {
   /**
    * @param {HTMLElement} host
    * @param {HTMLElement} explorer
-   * @param {() => void} onEscape
+   * @param {() => void} onLeave Escape or Back was pressed.
+   * @param {() => void} onEntry The tab is at another entry of its history.
    */
-  constructor(host, explorer, onEscape) {
+  constructor(host, explorer, onLeave, onEntry) {
+    addEventListener("popstate", () => {
+      this.#hasOwnEntry = false;
+      if (this.shown) onLeave();
+      onEntry();
+    });
+    this.#onEntry = onEntry;
     explorer.addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !event.defaultPrevented) onEscape();
+      if (event.key === "Escape" && !event.defaultPrevented) onLeave();
     });
     this.#host = host;
     this.#explorer = explorer;
@@ -41,6 +53,14 @@ export class Overlay {
 
   show() {
     if (this.shown) return;
+    history.pushState(null, "");
+    this.cover();
+    this.#onEntry();
+  }
+
+  /** Like `show`, when the tab is at the explorer's entry already. */
+  cover() {
+    this.#hasOwnEntry = true;
     this.#wayBack.remove();
     this.#host.hidden = false;
     this.#focused = document.activeElement;
@@ -52,6 +72,8 @@ export class Overlay {
 
   /** @param {boolean} fileIsOpen */
   hide(fileIsOpen) {
+    if (this.#hasOwnEntry) history.back();
+    this.#hasOwnEntry = false;
     this.#host.hidden = true;
     for (const part of this.#covered.splice(0)) part.inert = false;
     if (fileIsOpen) document.body.append(this.#wayBack);

@@ -1,11 +1,15 @@
 // Starts the explorer: at once on its own page, and elsewhere only at a sign of intent.
+import { keep, recall } from "./kept.js";
 import { absolute, element, root, site } from "./page.js";
+import { refreshAddresses } from "./republished.js";
+
+/** @import { Kept } from "./kept.js" */
 
 /**
  * @typedef {object} Explorer
  * @property {(entries: (FileSystemEntry | File)[], page: string[]) => unknown} openEntries
  * @property {(id: string) => unknown} openSample
- * @property {() => unknown} show
+ * @property {(kept: Kept) => unknown} reopen
  */
 
 /** @type {Promise<Explorer> | null} */
@@ -26,6 +30,7 @@ async function start(host, isOverlay) {
     host,
     overlay: isOverlay,
     root,
+    keep,
     manifest: absolute(site.manifest),
     stylesheet: absolute(site.stylesheet),
     samples: site.samples.map((sample) => ({
@@ -46,7 +51,10 @@ function sayFailed(remedy) {
 
 export function fillExplorerPage() {
   const host = /** @type {HTMLElement} */ (document.querySelector(".site-host"));
-  start(host, false)
+  Promise.all([start(host, false), recall()])
+    .then(([explorer, kept]) => {
+      if (kept) explorer.reopen(kept);
+    })
     .catch(() => sayFailed("Check the connection, then reload the page."))
     .finally(() => host.querySelector(".site-notice")?.remove());
 }
@@ -67,22 +75,23 @@ function idsOnPage({ clientY }) {
   return [inView?.id ?? "", ...marked.map(({ id }) => id)];
 }
 
-/**
- * @param {(FileSystemEntry | File)[]} entries
- * @param {string[]} page
- */
-async function openOverPage(entries, page) {
+/** The explorer as a layer over this page, started if need be. Nothing, if it does not load. */
+async function overPage() {
   const host = document.querySelector(".site-overlay") ?? element("div", "site-overlay");
   document.body.append(host);
-  overlay ??= start(/** @type {HTMLElement} */ (host), true);
+  overlay ??= refreshAddresses().then(() => start(/** @type {HTMLElement} */ (host), true));
   const explorer = await overlay.catch(() => {
     overlay = null;
     sayFailed("Check the connection, then drop the file again.");
   });
-  if (!explorer) return;
-  document.querySelector(".site-toast")?.remove();
-  explorer.show();
-  explorer.openEntries(entries, page);
+  if (explorer) document.querySelector(".site-toast")?.remove();
+  return explorer;
+}
+
+/** After Back or a reload, opens again whatever had been dropped on this page. */
+export async function reopenOverPage() {
+  const kept = await recall();
+  if (kept) (await overPage())?.reopen(kept);
 }
 
 /** Lets a file be dropped anywhere on a page of text. */
@@ -116,6 +125,7 @@ export function acceptDrops() {
     // The items can be read only during the event.
     const items = [...(event.dataTransfer?.items ?? [])];
     const entries = items.flatMap((item) => item.webkitGetAsEntry() ?? item.getAsFile() ?? []);
-    openOverPage(entries, idsOnPage(event));
+    const page = idsOnPage(event);
+    overPage().then((explorer) => explorer?.openEntries(entries, page));
   });
 }

@@ -1,6 +1,7 @@
 // Every page reads without this. It adds search, dropping files and a few conveniences.
-import { acceptDrops, fillExplorerPage } from "./launch.js";
+import { acceptDrops, fillExplorerPage, reopenOverPage } from "./launch.js";
 import { absolute, element, fetchJson, site } from "./page.js";
+import { keepSearchWorking } from "./republished.js";
 import { enableSearch } from "./search.js";
 
 /** `ref/#full.name` goes to that definition, wherever it is placed. */
@@ -101,14 +102,19 @@ function addCopyButtons() {
   }
 }
 
-if (document.body.matches(".site-explorer")) fillExplorerPage();
-else acceptDrops();
+if (document.body.matches(".site-explorer")) {
+  fillExplorerPage();
+} else {
+  acceptDrops();
+  reopenOverPage();
+}
 if (document.body.matches(".site-redirect")) {
   followReference();
   window.addEventListener("hashchange", followReference);
 }
 followMovedMethod();
 enableSearch();
+keepSearchWorking();
 trackContents();
 addCopyButtons();
 shieldPageFromMenu();
