@@ -221,6 +221,8 @@ def provide_heavy_programs() -> None:
         "WIREBOOK_GO": lambda: find("go") or conda_install("go"),
         "WIREBOOK_BUF": lambda: find(str(install_node_tools() / ".bin" / "buf")),
     }
+    if sys.platform == "linux":
+        finders["WIREBOOK_XVFB"] = lambda: find("Xvfb") or apt_install("Xvfb")
     paths = {variable: os.environ.get(variable) or finder() for variable, finder in finders.items()}
     if missing := [variable for variable, path in paths.items() if not path]:
         sys.exit(
@@ -239,7 +241,7 @@ def apt_install(program: str) -> str | None:
     say(f"Installing {program} with apt")
     os.environ["DEBIAN_FRONTEND"] = "noninteractive"
     run("apt-get", "update", "-qq")
-    run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", program)
+    run("apt-get", "install", "-qq", "--yes", "--no-install-recommends", program.lower())
     return find(program)
 
 

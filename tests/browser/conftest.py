@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -71,21 +73,38 @@ def explorer(regular_visitor, site_url):
 
 
 @pytest.fixture(scope="session")
-def firefox():
+def display():
+    """On Linux, an X display that nobody sees. Firefox can take no drag while it is headless."""
+    if sys.platform != "linux":
+        yield ""
+        return
+    program = os.environ.get("WIREBOOK_XVFB") or shutil.which("Xvfb")
+    assert program, "Xvfb was not found. `python3 build.py test --all` installs it."
+    command = [program, "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+@pytest.fixture(scope="session")
+def firefox(display):
     """A Selenium driver, for tests marked `heavy`."""
     from selenium import webdriver
 
     driver_path = os.environ.get("WIREBOOK_GECKODRIVER") or shutil.which("geckodriver")
     assert driver_path, "geckodriver was not found. `python3 build.py test --all` installs it."
     options = webdriver.FirefoxOptions()
-    options.add_argument("-headless")
     if binary := os.environ.get("WIREBOOK_FIREFOX") or shutil.which("firefox-esr"):
         options.binary_location = binary
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SE_OFFLINE", "true")
         patch.setenv("SE_AVOID_STATS", "true")
         patch.setenv("MOZ_DISABLE_NONLOCAL_CONNECTIONS", "1")
-        driver = webdriver.Firefox(options, webdriver.FirefoxService(driver_path))
+        patch.setenv("DISPLAY", display)
+        patch.setenv("MOZ_ENABLE_WAYLAND", "0")
+        # A drag is given to the browser's own window, as the desktop would give it.
+        service = webdriver.FirefoxService(driver_path, service_args=["--allow-system-access"])
+        driver = webdriver.Firefox(options, service)
     with driver:
         driver.implicitly_wait(TIMEOUT_MS / 1000)
         yield driver
