@@ -1,6 +1,7 @@
 /** One image, as wide as there is room for. A small one is enlarged with its pixels kept sharp. */
 
 import { box, heading } from "../dom.js";
+import { brightenIfMask } from "../masks.js";
 import { html, render } from "../vendor/lit-html.js";
 
 /** @import { Context } from "../context.js" */
@@ -25,6 +26,7 @@ export function draw(view, context) {
     const scale = Math.ceil(SMALLEST_SIDE / Math.max(naturalWidth, naturalHeight));
     image.width = naturalWidth * scale;
     image.classList.toggle("picture-enlarged", scale > 1);
+    brightenIfMask(image);
     if (!view.place) return image;
     return html`<button aria-label="Inspect ${alt || "the image"}" @click=${() => context.select(view.place)}>${image}</button>`;
   };

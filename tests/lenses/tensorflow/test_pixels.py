@@ -35,3 +35,12 @@ def test_what_is_drawn(stored, expected):
     document = analysed({"example.pb": example(a=stored.tobytes(), height=8, width=12)})
     thumbnail = finish(document.lens.overview()).row(0).cells[-1].image
     assert np.array(Image.open(io.BytesIO(thumbnail.data))).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(("scale", "mode"), [(1, "L"), (300, "I;16")])
+def test_a_png_of_16_bits_is_narrowed_only_if_that_loses_nothing(scale, mode):
+    stored, file = (GREY // 64 * scale).astype("<u2"), io.BytesIO()
+    Image.fromarray(stored).save(file, "PNG")
+    document = analysed({"example.pb": example(a=file.getvalue())}, "tensorflow.Example")
+    shown = Image.open(io.BytesIO(finish(document.lens.overview()).row(0).cells[-1].image.data))
+    assert (shown.mode, np.array(shown).tolist()) == (mode, stored.tolist())

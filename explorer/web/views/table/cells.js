@@ -2,6 +2,7 @@
 
 import { breakable } from "../../dom.js";
 import { icon } from "../../icons.js";
+import { brightenIfMask } from "../../masks.js";
 import { namesAmong } from "../../names.js";
 import { html, nothing } from "../../vendor/lit-html.js";
 import { count } from "../../wording.js";
@@ -94,10 +95,15 @@ export function bodyRow(row, columns, { position, selected, cursor, thumbnails, 
         typeof share === "number"
           ? html`<i class="table-bar" .style=${`--share: ${share}`}></i>`
           : nothing
-      }${image ? html`<img src=${source} alt=${image.alt} />` : nothing}<span>${long ? fit(text, index) : text}</span></div>`;
+      }${image ? html`<img src=${source} alt=${image.alt} @load=${loaded} />` : nothing}<span>${long ? fit(text, index) : text}</span></div>`;
   });
   return html`<div class="table-row" role="row" data-row=${position} aria-rowindex=${position + 2}
     aria-selected=${selected}>${cells}</div>`;
+}
+
+/** @param {Event} event */
+function loaded({ target }) {
+  brightenIfMask(/** @type {HTMLImageElement} */ (target));
 }
 
 /**

@@ -194,8 +194,9 @@ def _bytes_view(title: str, value: Slice, size: Size | None) -> View:
             PictureView(image, _place(value)),
             Download("Save the picture", name, lambda: iter([image.data])),
         ]
-        # Bare pixels may have been scaled to be seen, so the picture does not hold their values.
-        return Group([*views, save] if picture.size else views, title=title)
+        # The picture may have been scaled or converted to be seen.
+        is_as_stored = image.data == value.read(0, value.size)
+        return Group(views if is_as_stored else [*views, save], title=title)
     text = as_text(value.read(0, _LONGEST_TEXT), whole=value.size <= _LONGEST_TEXT)
     if text and value.size > _LONGEST_TEXT:
         text += "…"

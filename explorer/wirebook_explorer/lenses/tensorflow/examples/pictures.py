@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from wirebook_explorer.core.images import image_format, png
+from wirebook_explorer.core.images import image_format, png, without_high_bytes
 from wirebook_explorer.core.limits import MAX_PICTURE_BYTES
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.lenses.tensorflow.examples import pixels
@@ -63,7 +63,7 @@ class Picture(NamedTuple):
                 return None
             shown = pixels.as_bytes(data, pixels.likeliest(layouts, data))
             data = png(shown, self.size.width, self.size.height, level=0)
-        return Image(data, f"image/{self.format}", alt) if data else None
+        return Image(without_high_bytes(data), f"image/{self.format}", alt) if data else None
 
 
 def declared_size(features: Mapping[Key, Feature | FeatureList]) -> Size | None:
