@@ -41,6 +41,9 @@
  *   nested views that get replaced.
  * @property {(place: Place | null) => void} select Sets the one selection and fills the inspector.
  * @property {() => Place | null} selection
+ * @property {() => boolean} isPaused Whether the analysis has stopped short of the file's end.
+ * @property {(options?: CallOptions) => Promise<string[]>} damage
+ *   Reads the file to its end, and says what errors it has.
  * @property {(view: View | null) => void} showDetail Fills, or closes, the detail pane.
  * @property {<K extends keyof Events>(event: K, listener: (value: Events[K]) => void) => void} on
  *   Listens until the view goes away.

@@ -34,7 +34,8 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
       pieces.push(new Blob([bytes]));
     }
     const { isWhole, messages } = await context.call(view, "caveats", {}, options);
-    if (!isWhole) await consent(view.fileName, messages);
+    const damage = view.isExport ? await context.damage(options) : [];
+    if (!isWhole || damage.length) await consent(view.fileName, new Set([...messages, ...damage]));
     else if (messages.length) context.announce(messages.join(" "));
     return new Blob(pieces);
   } finally {
@@ -45,7 +46,7 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
 /**
  * Say what a file lacks, and wait until the user takes it anyway or declines.
  * @param {string} fileName
- * @param {string[]} messages
+ * @param {Set<string>} messages
  */
 async function consent(fileName, messages) {
   const dialog = document.createElement("dialog");
@@ -53,7 +54,7 @@ async function consent(fileName, messages) {
   dialog.ariaLabel = `${fileName} will not be whole`;
   render(
     html`<h2 class="x-title">${dialog.ariaLabel}</h2>
-      ${messages.map((message) => html`<p>${message}</p>`)}
+      ${[...messages].map((message) => html`<p>${message}</p>`)}
       <div>
         <button class="x-button" @click=${() => dialog.close()}>Cancel</button>
         <button class="x-button x-primary" @click=${() => dialog.close("yes")}>Continue anyway</button>

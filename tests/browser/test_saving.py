@@ -3,14 +3,16 @@
 import json
 
 import numpy as np
-from onnx import external_data_helper, numpy_helper
+import pytest
+from onnx import TensorProto, external_data_helper, helper, numpy_helper
 from playwright.sync_api import expect
 
 from support.browser import accessibility_violations
 from support.checkpoints import SHARD, written
-from support.events import curve, write_runs
+from support.events import NAME, curve, log, write_runs
 from support.examples import example, tfrecord
 from support.protos import write
+from support.shell import byte, press, region, selected_field
 from support.tensors import shape
 
 
@@ -73,11 +75,49 @@ def test_saved_scalars_follow_the_tag_filter_and_hidden_runs(explorer, tmp_path)
     assert series("Save as CSV") == [["train", "loss"]]
 
 
-def test_an_external_value_saves_its_own_bytes(explorer, tmp_path):
+def test_an_external_tensor_saves_its_own_bytes_and_each_of_them_selects_it(explorer, tmp_path):
     tensor = numpy_helper.from_array(np.frombuffer(b"abcdefgh", "<u4"), "w")
     external_data_helper.set_external_data(tensor, "w.bin", offset=4, length=8)
     tensor.ClearField("raw_data")
     write(tmp_path, {"w.pb": tensor.SerializeToString(), "w.bin": b"....abcdefgh...."})
     explorer.open(*tmp_path.iterdir()).root.get_by_role("gridcell").last.click()
-    assert saved(explorer.settle(), "Save Bytes").read_bytes() == b"efgh"
-    assert saved(explorer.tab("Bytes"), "Save Bytes").read_bytes() == b"efgh"
+    assert saved(explorer.settle(), "Save Bytes").read_bytes() == b"abcdefgh"
+    for offset, label in ((1, "(in no tensor)"), (5, "w")):
+        byte(explorer.tab("Bytes"), offset).click()
+        assert selected_field(explorer) == label
+    assert saved(explorer, "Save Bytes").read_bytes() == b"abcdefgh"
+    press(explorer.root, "Details")
+    expect(region(explorer, "Detail")).to_contain_text("uint32[2]")
+    press(explorer.root, "Inspect")
+    press(explorer.root, "Go to target")
+    expect(explorer.root.get_by_role("treeitem").first).to_contain_text("w.pb")
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "buttons", "rows"),
+    [
+        ("a.tfrecord", tfrecord([example(n=n) for n in range(4)]), ["Save as CSV"], 8),
+        ("a.tfrecord", tfrecord([example(n=n) for n in range(4)]), ["Save as JSON Lines"], 7),
+        (NAME, log(*curve("loss", [1, 2, 3])), ["Save CSV"], 6),
+        (NAME, log(*curve("loss", [1, 2, 3])), ["Table of loss", "Save as CSV"], 6),
+    ],
+    ids=["records", "lines", "scalars", "one chart"],
+)
+def test_it_asks_before_saving_from_a_damaged_file(explorer, name, data, buttons, rows):
+    explorer.open_bytes(data[:-1] + b"?" + data, name)
+    for button in buttons:
+        explorer.root.get_by_role("button", name=button).click()
+    expect(explorer.root.get_by_role("dialog", name="will not be whole")).to_contain_text(
+        "checksum"
+    )
+    assert len(saved(explorer, "Continue anyway").read_text().splitlines()) == rows
+
+
+def test_one_tensor_of_strings_is_saved_whole_and_unpadded(explorer):
+    strings = [b"x" * 100_000, b"end\0", *[b"a"] * 1000]
+    tensor = helper.make_tensor("w", TensorProto.STRING, [len(strings)], [b""] * len(strings))
+    tensor.string_data[:] = strings
+    path = saved(explorer.open_bytes(tensor.SerializeToString(), "w.pb"), "Save .npz")
+    assert path.stat().st_size < 120_000
+    with np.load(path) as arrays:
+        assert list(map(bytes, np.split(arrays["w.bytes"], arrays["w.ends"][:-1]))) == strings

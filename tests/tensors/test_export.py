@@ -55,10 +55,9 @@ def test_npy_is_what_numpy_writes():
 
 def test_strings():
     text = r'dtype: DT_STRING tensor_shape { dim { size: 3 } } string_val: ["\377\000b", ""]'
-    assert loaded(write_npy(from_tensorflow(text))).tolist() == [b"\xff\0b", b"", b""]
-    assert loaded(write_npy(from_array(np.array([["é", "abc"]], object)))).tolist() == [
-        ["é", "abc"]
-    ]
+    tensors = [from_tensorflow(text), from_array(np.array([["é", "abc"]], object))]
+    arrays = [array.tolist() for array in loaded(write_npz(tensors)).values()]
+    assert arrays == [[b"\xff\0b", b"", b""], [["é", "abc"]]]
 
 
 @pytest.mark.parametrize(

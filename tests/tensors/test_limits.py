@@ -9,7 +9,7 @@ import pytest
 from support.tensors import from_onnx, from_sparse, from_tensorflow, shape
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError
-from wirebook_explorer.tensors.export import write_npy, write_npz
+from wirebook_explorer.tensors.export import write_npz
 from wirebook_explorer.tensors.statistics import measure
 from wirebook_explorer.views.tensor import TensorView
 
@@ -17,7 +17,10 @@ MILLION = 10**6
 
 
 def assert_refused(tensor, mention):
-    for attempt in (tensor.array, lambda: list(write_npy(tensor))):
+    for attempt in (
+        tensor.array,
+        lambda: list(TensorView(tensor).describe()["save"].read(first=True)),
+    ):
         with pytest.raises(InputError, match=mention):
             attempt()
 

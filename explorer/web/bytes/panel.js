@@ -16,7 +16,8 @@ import { FieldTree } from "./tree.js";
 /** @typedef {{ view: TreeView, tree: FieldTree, hex: HexView }} Pair One file's tree and hex dump. */
 
 /** Panel widths, in pixels, at which rows of sixteen bytes fit: above the tree, and beside it. */
-const FITS = { alone: 580, sideBySide: 700, beside: 1000 };
+const FITS = { alone: 580, sideBySide: 660, beside: 900 };
+const SPLITTER_PIXELS = 8;
 
 export class BytesPanel {
   element = box("bytes x-fill");
@@ -141,9 +142,15 @@ export class BytesPanel {
     hex.refresh(view.size);
   }
 
+  /** Lays out for the width left once the inspector opens, so that a first click moves no byte. */
   #fit() {
-    const width = this.element.clientWidth;
-    if (!width) return;
+    const body = this.element.closest(".shell-body");
+    if (!body || !this.element.clientWidth) return;
+    const room = Number.parseFloat(getComputedStyle(body).getPropertyValue("--inspector-room"));
+    const steady = body.clientWidth - room;
+    // A detail, or a pane that was dragged wider, leaves less.
+    const width =
+      this.element.clientWidth < steady - SPLITTER_PIXELS ? this.element.clientWidth : steady;
     const stacked = width < FITS.sideBySide;
     this.element.classList.toggle("bytes-stacked", stacked);
     this.#pair.hex.setWidth(width >= (stacked ? FITS.alone : FITS.beside) ? 16 : 8);

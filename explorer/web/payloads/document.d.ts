@@ -19,6 +19,8 @@ export interface Problem {
 /** The first of some problems that say the same thing about different places. */
 export interface RepeatedProblem extends Problem {
   count: number;
+  /** How many problems the line stands for. More than `count` for "50 more are not listed". */
+  total: number;
   repeats: Problem[];
 }
 
@@ -71,6 +73,7 @@ export interface Selection {
 interface DocumentActions {
   analyse(): Status & { tabs: LaterView[] };
   status(): Status;
+  damage(): string[];
   places_for(args: { names: string[] }): string[] | null;
   readings(): Offer;
   tree(args: { file: string }): TreeView;

@@ -76,6 +76,8 @@ interface DownloadActions {
 
 export interface DownloadView extends Remote<"download", DownloadActions> {
   fileName: string;
+  /** It draws on the whole document, so that any damage to that is a loss to it. */
+  isExport?: boolean;
   /** Set by the page, when whatever draws the button can filter what it saves. */
   filters?: () => object;
 }

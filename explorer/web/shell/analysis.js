@@ -41,6 +41,10 @@ export class Analysis {
     this.#listeners = listeners;
   }
 
+  get isPaused() {
+    return this.#paused;
+  }
+
   /** Resolves when the work is done or paused. */
   async run() {
     this.#paused = false;

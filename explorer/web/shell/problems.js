@@ -47,7 +47,7 @@ export class ProblemList {
   /** A count for the header, which folds the list away and brings it back. */
   button() {
     const sum = (/** @type {RepeatedProblem[]} */ some) =>
-      some.reduce((n, each) => n + each.count, 0);
+      some.reduce((n, each) => n + each.total, 0);
     const total = sum(this.#problems);
     if (!total) return nothing;
     const errors = sum(this.#problems.filter((problem) => problem.severity === "error"));
@@ -91,8 +91,13 @@ export class ProblemList {
     const times = html`<button class="x-button" aria-expanded=${isUnfolded} @click=${toggle}>
       ${count(problem.count)} times
     </button>`;
-    const repeats = isUnfolded ? problem.repeats : [];
-    return [this.#item(problem, times), ...repeats.map((repeat) => this.#item(repeat))];
+    if (!isUnfolded) return this.#item(problem, times);
+    const unlisted = problem.count - 1 - problem.repeats.length;
+    return [
+      this.#item(problem, times),
+      ...problem.repeats.map((repeat) => this.#item(repeat)),
+      unlisted ? html`<li class="x-muted">${count(unlisted)} more are not listed.</li>` : nothing,
+    ];
   }
 
   /**

@@ -16,6 +16,8 @@ import { Activity } from "./activity.js";
  * @property {EventTarget} events
  * @property {Context["select"]} select
  * @property {Context["selection"]} selection
+ * @property {Context["isPaused"]} isPaused
+ * @property {Context["damage"]} damage
  * @property {Context["showDetail"]} showDetail
  * @property {Context["announce"]} announce
  */
@@ -27,16 +29,13 @@ import { Activity } from "./activity.js";
  * @returns {Context}
  */
 export function createContext(services, signal, parent) {
-  const { runtime, busy, calls, events, select, selection, showDetail, announce } = services;
+  const { runtime, busy, calls, events, ...shared } = services;
   const drawing = new Activity();
 
   /** @type {Context} */
   const context = {
     signal,
-    select,
-    selection,
-    showDetail,
-    announce,
+    ...shared,
     save: saveBlob,
     busy: (work) => busy.track(work),
     drawing: (work) => (parent?.drawing ?? context.busy)(drawing.track(work)),

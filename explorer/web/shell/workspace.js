@@ -133,6 +133,8 @@ export class Workspace {
       events: new EventTarget(),
       select: (place) => this.#select(place),
       selection: () => this.#place,
+      isPaused: () => this.#analysis.isPaused,
+      damage: (options) => this.#context.call(this.document, "damage", {}, options),
       showDetail: (view) => this.#sidebar.showDetail(view),
       announce: (message) => this.#app.notices.announce(message),
     };

@@ -14,6 +14,7 @@ import { legendRows } from "./series.js";
 /** @import { BoardView, Listing } from "../payloads/charts.js" */
 
 const PAGE = 240;
+const PAUSED = "Nothing to chart in the part that was read. Press Resume for the rest.";
 
 /**
  * @param {BoardView} view
@@ -42,7 +43,7 @@ class Board {
   #whenObserved = [];
   /** @type {number | null} */
   #revision = null;
-  #isComplete = false;
+  #whenEmpty = "";
   #query = "";
   #onlySection = "";
 
@@ -72,9 +73,11 @@ class Board {
       contents.figures.map((text) => html`<span>${text}</span>`),
       this.#status,
     );
-    if (!contents.cards && contents.complete === this.#isComplete) return;
+    const unfinished = this.#context.isPaused() ? PAUSED : "Reading…";
+    const whenEmpty = contents.complete ? this.#view.whenEmpty : unfinished;
+    if (!contents.cards && whenEmpty === this.#whenEmpty) return;
     this.#revision = contents.revision;
-    this.#isComplete = contents.complete;
+    this.#whenEmpty = whenEmpty;
     if (contents.cards) {
       this.#settings.runs = contents.runs;
       this.#listings = contents.cards
@@ -117,8 +120,7 @@ class Board {
   }
 
   #whyEmpty() {
-    if (this.#listings.length) return "No tag matches in the runs that are shown.";
-    return this.#isComplete ? this.#view.whenEmpty : "Reading…";
+    return this.#listings.length ? "No tag matches in the runs that are shown." : this.#whenEmpty;
   }
 
   /** @param {string[]} present The sections that have cards. */

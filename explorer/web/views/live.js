@@ -1,6 +1,7 @@
 /** A view that is made afresh as the analysis advances, so that partial results show. */
 
 import { box } from "../dom.js";
+import { sortLike } from "./table.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { LiveView, View } from "../payloads/views.js" */
@@ -33,7 +34,7 @@ export function draw(view, context) {
     await scope.drawn();
     shown.abort();
     shown = life;
-    replaceKeepingSearches(slot, element);
+    replaceKeepingArrangement(slot, element);
   };
 
   const enqueue = () => {
@@ -52,14 +53,19 @@ export function draw(view, context) {
 }
 
 /**
- * What was typed into a search box, and the focus, pass to the new box of the same name.
+ * What was typed into a search box, and the focus, pass to the new box of the same name. A sort
+ * passes to the new table of the same name.
  * @param {HTMLElement} slot
  * @param {Node} replacement
  */
-function replaceKeepingSearches(slot, replacement) {
+function replaceKeepingArrangement(slot, replacement) {
   const boxes = () => [...slot.querySelectorAll("input")].filter(({ type }) => type === "search");
   const [before, focused] = [boxes(), document.activeElement];
+  const oldTables = slot.querySelectorAll(".table");
   slot.replaceChildren(replacement);
+  for (const table of slot.querySelectorAll(".table")) {
+    for (const old of oldTables) sortLike(old, table);
+  }
   for (const input of boxes()) {
     const old = before.find(({ ariaLabel }) => ariaLabel === input.ariaLabel);
     if (old === focused) input.focus();

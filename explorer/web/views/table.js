@@ -27,6 +27,19 @@ export function draw(view, context) {
   return box("text", html`${heading(view)}<p class="text-note">${view.whenEmpty}</p>`);
 }
 
+/** @type {WeakMap<Element, Table>} */
+const tables = new WeakMap();
+
+/**
+ * Sort a table that has been made again as the one that it replaces was sorted.
+ * @param {Element} old
+ * @param {Element} replacement
+ */
+export function sortLike(old, replacement) {
+  const [from, to] = [tables.get(old), tables.get(replacement)];
+  if (from && to) to.sortLike(from);
+}
+
 /** Follows the WAI-ARIA grid pattern, with the selection following the cursor. */
 class Table {
   element = box("table");
@@ -68,6 +81,7 @@ class Table {
       () => this.#arrived(),
       view.hasImages ? 4 : 40,
     );
+    tables.set(this.element, this);
     this.#build();
     context.on("selection", (place) => this.#selected(place));
     if (view.grows) {
@@ -76,6 +90,15 @@ class Table {
     // The analysis may have found fault with what a row shows, as with a tensor's checksum.
     context.on("settled", () => this.#grow(true));
     this.#arrived();
+  }
+
+  /** @param {Table} other Its columns may be fewer, so they are matched by title. */
+  sortLike(other) {
+    const { sort, descending } = other.#order;
+    if (sort === null || !this.#view.sortable || other.#view.title !== this.#view.title) return;
+    const { title } = other.#view.columns[sort];
+    const column = this.#view.columns.findIndex((each) => each.title === title);
+    if (column >= 0) this.#arrange({ sort: column, descending });
   }
 
   #build() {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -82,6 +83,13 @@ class DocumentView(View):
         }
 
     @action
+    def damage(self) -> Job[list[str]]:
+        """The message of each kind of error in the document, once all of it has been read."""
+        yield from self._document.analyse()
+        errors = (problem for problem in self._document.problems if problem.severity == "error")
+        return [repeated.message for repeated in group_repeats(errors)]
+
+    @action
     def places_for(self, names: list[str]) -> list[str] | None:
         """Where dropped files belong, if they are ones that this document lacks."""
         return self._document.folder.places_for(names)
@@ -100,8 +108,7 @@ class DocumentView(View):
     @action
     def tree(self, file: str) -> TreeView:
         if file not in self._trees:
-            opened = self._file(file)
-            self._trees[file] = TreeView(root_item(opened, self._document.lens_for(opened)))
+            self._trees[file] = TreeView(self._root_of(self._file(file)))
         return self._trees[file]
 
     @action
@@ -125,8 +132,17 @@ class DocumentView(View):
         start, end = place["start"], place["end"]
         if root.has_children:
             return selection(descend(root, start, end)[1])
-        # In bytes that have no structure, such as a data shard, the range asked for says more.
+        # In bytes that have no structure, such as an asset, the range asked for says more.
         return selection(TreeItem(root.context, root, root.source, root.label, start, end))
+
+    def _root_of(self, file: File) -> TreeItem:
+        if file not in self._document.files:
+            from wirebook_explorer.tree.data_files import data_file_item
+
+            with suppress(InputError):
+                if root := data_file_item(file.stored, self._document.tensors()):
+                    return root
+        return root_item(file, self._document.lens_for(file))
 
     def _tabs(self) -> list[Later]:
         return [self._first_tab, *self._document.lens.tabs()]
@@ -142,7 +158,7 @@ class DocumentView(View):
 
     def _line_for(self, repeated: Repeated) -> dict[str, Any]:
         listed = [asdict(each) | {"place": self._place_of(each)} for each in repeated.listed]
-        return listed[0] | {"count": repeated.count, "repeats": listed[1:]}
+        return listed[0] | {"count": repeated.count, "total": repeated.total, "repeats": listed[1:]}
 
     def _place_of(self, problem: Problem) -> Place | None:
         name, folder = problem.file or "", self._document.folder

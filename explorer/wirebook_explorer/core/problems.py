@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -13,6 +13,7 @@ from wirebook_explorer.core.source import Fault, Source
 
 Severity = Literal["error", "warning"]
 
+_MOST_REMEMBERED = 250_000
 _PARTICULARS = re.compile(r"""\d[\d,]*|^The \w+ ('.*?'|".*?")""")
 """Numbers, and the quoted name of what a message is about."""
 
@@ -65,14 +66,20 @@ class Problems:
     def __init__(self) -> None:
         self._listed: dict[tuple[object, ...], Problem] = {}
         self._totals: Counter[tuple[Severity, str, str | None]] = Counter()
+        self._counted: set[int] = set()
+        """The hashes of those that were only counted, so that a repeat is not counted again."""
 
     def add(self, problem: Problem) -> None:
+        """The problem may be another list's note of how many it only counted."""
         identity = _identity(problem)
-        if identity not in self._listed:
-            kind = (problem.severity, problem.code, problem.file)
-            self._totals[kind] += 1
-            if self._totals[kind] <= PROBLEMS_PER_CODE:
-                self._listed[identity] = problem
+        if identity in self._listed or hash(identity) in self._counted:
+            return
+        kind = (problem.severity, problem.code, problem.file)
+        self._totals[kind] += _stands_for(problem)
+        if self._totals[kind] <= PROBLEMS_PER_CODE:
+            self._listed[identity] = problem
+        elif len(self._counted) < _MOST_REMEMBERED:
+            self._counted.add(hash(identity))
 
     def extend(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
@@ -86,6 +93,10 @@ class Problems:
         for (severity, code, file), total in list(self._totals.items()):
             if total > PROBLEMS_PER_CODE:
                 yield _Unlisted(severity, code, file, total - PROBLEMS_PER_CODE)
+
+
+def _stands_for(problem: Problem) -> int:
+    return problem.count if isinstance(problem, _Unlisted) else 1
 
 
 def _identity(problem: Problem) -> tuple[object, ...]:
@@ -104,18 +115,35 @@ class Repeated:
     count: int = 0
     """How many there are, with those that were only counted."""
 
+    @property
+    def total(self) -> int:
+        """The same, except for the note that more are not listed, which stands for them all."""
+        return max(self.count, _stands_for(self.listed[0]))
+
+    @property
+    def message(self) -> str:
+        """The first one's message, and how many others there are."""
+        others = f" There are {self.count:,} like this." if self.count > 1 else ""
+        return self.listed[0].message + others
+
 
 def group_repeats(problems: Iterable[Problem]) -> list[Repeated]:
     """In order of first occurrence. Problems are alike if only their numbers and names differ."""
     groups: dict[tuple[object, ...], Repeated] = {}
-    latest: dict[tuple[object, ...], Repeated] = {}
+    of_kind: defaultdict[tuple[object, ...], list[Repeated]] = defaultdict(list)
     for problem in problems:
         kind = (problem.severity, problem.code, problem.file)
-        if isinstance(problem, _Unlisted) and kind in latest:
-            latest[kind].count += problem.count
+        if isinstance(problem, _Unlisted):
+            # If those of its kind say different things, there is no telling which these say.
+            if len(of_kind[kind]) == 1:
+                of_kind[kind][0].count += problem.count
+            else:
+                groups[_identity(problem)] = Repeated([problem], 1)
             continue
         wording = _PARTICULARS.sub("", problem.message.replace(problem.path or "\0", ""))
-        group = latest[kind] = groups.setdefault((*kind, wording), Repeated([]))
+        group = groups.setdefault((*kind, wording), Repeated([]))
+        if not group.listed:
+            of_kind[kind].append(group)
         group.listed.append(problem)
         group.count += 1
     return list(groups.values())

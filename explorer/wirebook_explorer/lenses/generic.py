@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, Progress, finish
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.identify.files import File, MessageFile, StreamFile
 from wirebook_explorer.lenses.base import Lens
@@ -24,46 +24,67 @@ from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
 
+_FIELDS_PER_STEP = 16_384
+
+
+@dataclass(slots=True)
+class _Occurrences:
+    """Those of one field number, added up."""
+
+    first: Span
+    count: int = 0
+    size: int = 0
+
 
 class GenericLens(Lens):
     def overview(self) -> Job[View | None]:
-        yield from ()
         if not isinstance(self.file, MessageFile):
             return records_view(self.files, self.choices)
+        table = self._fields_table((yield from self._tally()))
         if self.file.message:
-            return self._fields_table()
+            return table
         note = "Without a schema, types and values are guesses. Switch any of them under Bytes."
-        return Group([Text(note, "note"), self._fields_table()])
+        return Group([Text(note, "note"), table])
 
     def summary(self) -> dict[str, Any]:
         if not isinstance(self.file, MessageFile):
             return {}
-        counts = Counter(span[NUMBER] for span in self._spans())
-        return {"fields": {self._name(number): counts[number] for number in sorted(counts)}}
+        fields = finish(self._tally())
+        return {"fields": {self._name(each.first[NUMBER]): each.count for each in fields}}
 
-    def _spans(self) -> list[Span]:
-        return scan_past_damage(self.file.source, self.file.message, 0, self.file.source.size)[0]
+    def _tally(self) -> Job[list[_Occurrences]]:
+        """Every top-level field, however many there are, in the order of their numbers."""
+        source, start = self.file.source, 0
+        by_number: dict[int, _Occurrences] = {}
+        while start < source.size:
+            spans, damage, _ = scan_past_damage(
+                source, self.file.message, start, source.size, _FIELDS_PER_STEP
+            )
+            for span in spans:
+                if span[NUMBER] not in by_number:
+                    by_number[span[NUMBER]] = _Occurrences(span)
+                each = by_number[span[NUMBER]]
+                each.count += 1
+                each.size += span[END] - span[START]
+            start = source.size if damage else spans[-1][END]
+            yield Progress("Counting fields", start, source.size)
+        return [by_number[number] for number in sorted(by_number)]
 
     def _name(self, number: int) -> str:
         field = self.file.message and self.file.message.by_number.get(number)
         return field.key if field else paths.unknown_step(number)
 
-    def _fields_table(self) -> Table:
+    def _fields_table(self, fields: list[_Occurrences]) -> Table:
         source, message = self.file.source, self.file.message
-        by_number: dict[int, list[Span]] = {}
-        for span in self._spans():
-            by_number.setdefault(span[NUMBER], []).append(span)
-        fields = sorted(by_number.items())
         root = preview.Preview.of(source, self.choices, message, 0, source.size)
 
         def row(index: int) -> Row:
-            number, spans = fields[index]
-            first, size = spans[0], sum(span[END] - span[START] for span in spans)
+            first, size = fields[index].first, fields[index].size
             field = field_of(message, first)
             cells: list[str | int | Cell] = [
-                self._name(number),
+                self._name(first[NUMBER]),
                 field.type_label if field else WIRE_NAMES[first[WIRE_TYPE]],
-                len(spans),
+                fields[index].count,
                 Cell(byte_size(size), order=size, share=size / source.size),
                 root.value(field, first),
             ]

@@ -24,7 +24,7 @@ _UNIX = 3
 
 
 def write_npy(tensor: Tensor) -> Iterator[Piece]:
-    """InputError, before any byte, if values are missing or would expand past the limit.
+    """Numbers only. InputError, before any byte, if some are missing or would expand too far.
 
     Values that fail their checksum are written after an error that says so.
     """
@@ -32,14 +32,7 @@ def write_npy(tensor: Tensor) -> Iterator[Piece]:
     arrays.check_shape(tensor.subject, tensor.shape)
     if tensor.problem and not tensor.is_sound:
         yield tensor.problem
-    if tensor.type.is_numeric:
-        file = numbers(tensor, elements)
-    else:
-        strings = yield from Strings.measure(tensor, elements)
-        file = strings.padded()
-        if strings.has_trailing_nul:
-            message = "NumPy drops the NUL bytes that end some of these strings. A .npz keeps them."
-            yield Problem("error", "left-out", message)
+    file = numbers(tensor, elements)
     arrays.check_expansion(tensor.subject, file.size, tensor.stored_bytes)
     done = 0
     for piece in file.pieces():

@@ -49,6 +49,8 @@ class Tensor:
         self.storage = ""
         """Where the values lie, in a few words."""
         self.stored_bytes = 0
+        self.external: list[Place] = []
+        """Where its bytes lie, if that is in other files than the one that declares it."""
         self._allows_surplus = False
         self.count = math.prod(self.shape)
         if len(shape) > MAX_RANK:

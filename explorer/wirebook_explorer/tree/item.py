@@ -11,6 +11,7 @@ from typing import TypeAlias
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
+from wirebook_explorer.views.base import View
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.declared.scope import Target
 from wirebook_explorer.wire.node import Node
@@ -149,6 +150,18 @@ class TreeItem:
     def target(self) -> Target | None:
         """What it refers to, if it is a reference that leads somewhere."""
         return None
+
+    @property
+    def leads_to(self) -> Place | None:
+        """Where the inspector offers to go from it."""
+        return target.place if (target := self.target) else None
+
+    @property
+    def detail(self) -> View | None:
+        """The lens's richer view of it, or of the message that it is part of."""
+        lens = self.context.lens
+        nodes = (near.node for near in (self, self.parent) if near and near.node)
+        return next(filter(None, map(lens.detail, nodes)), None) if lens else None
 
     def runs(self) -> list[Run]:
         """Its own bytes, not its children's."""

@@ -44,7 +44,7 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "guess": item.guess,
         "interpretations": _interpretations(field) if field else [],
         "detail": _detail(item),
-        "target": target.place if (target := item.target) else None,
+        "target": item.leads_to,
         "referrers": referrers_of(item),
         "saves": list(saves(item)),
     }
@@ -83,11 +83,10 @@ def _interpretations(item: FieldItem) -> list[dict[str, Any]]:
 
 
 def _detail(item: TreeItem) -> View | None:
-    """The lens's view of the item or of the message it is part of; or else a long text, whole."""
-    lens, start, end = item.context.lens, *item.content
-    for near in (item, item.parent):
-        if lens and near and near.node and (view := lens.detail(near.node)):
-            return _link(view)
+    """The item's own detail, or else a long text, whole."""
+    if view := item.detail:
+        return _link(view)
+    start, end = item.content
     if item.value.startswith('"') and item.value.endswith(")"):
         data = item.source.read(start, min(end - start, MAX_SHOWN_TEXT_BYTES))
         text = data.decode("utf-8", "replace") + ("…" if len(data) < end - start else "")

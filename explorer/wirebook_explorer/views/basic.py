@@ -183,5 +183,12 @@ class Download(View):
         """Whether the file that has just been read is whole, and what to tell the user of it."""
         return {
             "isWhole": all(problem.severity != "error" for problem in self._problems),
-            "messages": [each.listed[0].message for each in group_repeats(self._problems)],
+            "messages": [each.message for each in group_repeats(self._problems)],
         }
+
+
+class Export(Download):
+    """A download that draws on the whole document, so that any damage to that is a loss to it."""
+
+    def describe(self) -> dict[str, Any]:
+        return super().describe() | {"isExport": True}

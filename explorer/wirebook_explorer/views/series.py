@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress, instant
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.views.base import View, action
-from wirebook_explorer.views.basic import Download, Group
+from wirebook_explorer.views.basic import Export, Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.thinning import Axis, Frame, Trace, extent, point_at, thin, x_values
 from wirebook_explorer.views.timeline import STEP_COLUMN, TIME_COLUMN, clock_time, number_text
@@ -37,8 +37,13 @@ class SeriesView(View):
         title: str,
         tracks: Mapping[str, Track],
         declared_restarts: Callable[[str], Sequence[tuple[int, float]]] = lambda _: (),
+        read_all: Callable[[], Job[object]] = lambda: instant(None),
     ) -> None:
-        """`tracks` is by run, and may grow. A run can declare restarts, each a step and a time."""
+        """`tracks` is by run, and may grow until `read_all` has ended.
+
+        A run can declare restarts, each a step and a time.
+        """
+        self._read_all = read_all
         self.title, self._tracks, self._declared_restarts = title, tracks, declared_restarts
 
     def describe(self) -> dict[str, Any]:
@@ -86,11 +91,15 @@ class SeriesView(View):
         tracks = [track for run, track in self._tracks.items() if run not in hidden]
         tables = [Table(track.run, columns, track.__len__, _rows_of(track)) for track in tracks]
         name = re.sub(r"[^\w.-]+", "_", self.title).strip("._") or "scalars"
-        save = Download("Save as CSV", f"{name}.csv", lambda: write_csv(tracks))
+        save = Export("Save as CSV", f"{name}.csv", lambda: self._write(hidden))
         if len(tables) == 1:
             tables[0].title = ""
         shown = tables[0] if len(tables) == 1 else Group(tables, "choice")
         return Group([Group([save], "row"), shown], "fill", self.title)
+
+    def _write(self, hidden: Sequence[str]) -> Iterator[Piece]:
+        yield from self._read_all()
+        yield from write_csv(track for run, track in self._tracks.items() if run not in hidden)
 
     def _line(self, track: Track, frame: Frame) -> Job[dict[str, Any]]:
         count = len(track)

@@ -132,7 +132,7 @@ def _inline(value: Any, *, nested: bool = False) -> str:
     elif isinstance(value, list | tuple):
         words = [_inline(item, nested=True) for item in value]
     elif isinstance(value, float):
-        return f"{value:.6g}"
+        return repr(value).removesuffix(".0")
     elif isinstance(value, bool) or value is None:
         return {True: "yes", False: "no", None: "?"}[value]
     else:

@@ -90,6 +90,7 @@ def sparse_tensor_from(node: Node, name: str, folder: Folder) -> Tensor:
     indices = tensor_from(node["indices"], name, folder)
     tensor = Tensor(name, values.type, _dims(node), node)
     tensor.stored_bytes = size = values.stored_bytes + indices.stored_bytes
+    tensor.external = values.external + indices.external
     is_empty = not values.count and not node.has("indices")
     tensor.problem = tensor.problem or values.problem or (None if is_empty else indices.problem)
     fitting = [(values.count,), (values.count, len(tensor.shape))]
@@ -217,6 +218,7 @@ def _with_external_data(tensor: Tensor, node: Node, folder: Folder) -> Tensor:
     # Writers that leave the length at zero mean the tensor's own.
     end = offset + (length or tensor.nbytes)
     data = Slice(source, min(offset, source.size), min(end, source.size))
+    tensor.external = [data.place(0, data.size)]
     _with_raw_data(tensor, data, location)
     if end > source.size:
         tensor.report_cut(source, end)

@@ -11,7 +11,7 @@ from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Download, Group, Later, Text
+from wirebook_explorer.views.basic import Export, Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.tensor.view import TensorView
 
@@ -33,7 +33,7 @@ def tensor_list(tensors: Sequence[Tensor]) -> View:
         return write_npz(tensors)
 
     check = Later("Check for NaN and infinity", lambda: check_all(tensors), "opened")
-    views: list[View] = [Group([Download("Save all as .npz", "tensors.npz", write), check], "row")]
+    views: list[View] = [Group([Export("Save all as .npz", "tensors.npz", write), check], "row")]
     if lacking := sum(not tensor.is_sound for tensor in tensors):
         note = f"The .npz leaves out {counted(lacking, 'tensor')} whose values cannot all be read."
         views.append(Text(note, "warning"))

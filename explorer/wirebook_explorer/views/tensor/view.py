@@ -34,6 +34,7 @@ class TensorView(View):
     def describe(self) -> dict[str, Any]:
         tensor = self.tensor
         file_name = re.sub(r"\W+", "_", tensor.name).strip("_")[:100] or "tensor"
+        suffix = ".npy" if tensor.type.is_numeric else ".npz"
         return {
             "label": tensor.label,
             "shape": list(tensor.shape),
@@ -41,7 +42,7 @@ class TensorView(View):
             "characters": _characters(tensor.type),
             "size": f"{counted(tensor.count, 'value')}, {byte_size(tensor.nbytes)}",
             "place": tensor.place,
-            "save": Download("Save .npy", f"{file_name}.npy", self._write),
+            "save": Download(f"Save {suffix}", file_name + suffix, self._write),
         }
 
     @action
@@ -100,9 +101,12 @@ class TensorView(View):
         return (yield from bars(self.tensor, (yield from self._statistics.wait())))
 
     def _write(self) -> Iterator[Piece]:
-        from wirebook_explorer.tensors.export import write_npy
+        """Strings may need two arrays to be saved whole and unpadded, which only a .npz holds."""
+        from wirebook_explorer.tensors.export import write_npy, write_npz
 
-        return write_npy(self.tensor)
+        tensor = self.tensor
+        yield from tensor.complete_elements()  # An empty .npz would be no use, so this refuses.
+        yield from write_npy(tensor) if tensor.type.is_numeric else write_npz([tensor])
 
 
 def _characters(type: ElementType) -> int:

@@ -204,6 +204,7 @@ class Checkpoint:
         if source is None or tensor.problem:
             return tensor
         stored = Slice(source, min(start, source.size), min(start + size, source.size))
+        tensor.external = [stored.place(0, stored.size)]
         if tensor.type.is_numeric:
             tensor.check_size(size, tensor.count * tensor.type.width)
         if stored.size < size and not tensor.type.is_numeric:
@@ -281,6 +282,7 @@ def _joined(whole: Tensor, boxes: list[Box]) -> Tensor:
         whole.fail(f"its slices hold {covered:,} of its {whole.count:,} values")
     elements = Scattered([box for box in boxes if box.values.count], whole.type.width, whole.count)
     size = sum(box.values.stored_bytes for box in boxes)
+    whole.external = [place for box in boxes for place in box.values.external]
     whole.checksum_test = Shared(partial(_verify_slices, boxes))
     return whole.store(elements, counted(len(boxes), "slice"), size)
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
+from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.wording import counted, listed_briefly, shortened
 from wirebook_explorer.lenses.tensorflow.events.log import Kind, Log, Run
 from wirebook_explorer.views.base import View
@@ -27,8 +29,8 @@ _NOTHING = "No scalars, histograms, images, audio or text. The other tabs show w
 class Cards:
     """Adds to a board as tracks are found. Runs share a chart of scalars, and nothing else."""
 
-    def __init__(self, log: Log, download: Download) -> None:
-        self._log = log
+    def __init__(self, log: Log, download: Download, read_all: Callable[[], Job[object]]) -> None:
+        self._log, self._read_all = log, read_all
         self.board = Board(list(SECTIONS.values()), partial(_figures, log), download, _NOTHING)
         self._charts: dict[str, tuple[Card, dict[str, Track]]] = {}
 
@@ -52,7 +54,7 @@ class Cards:
 
         runs = self._log.runs
         _, tracks = self._charts[tag]
-        return SeriesView(tag, tracks, lambda run: runs[run].declared_restarts)
+        return SeriesView(tag, tracks, lambda run: runs[run].declared_restarts, self._read_all)
 
 
 def _figures(log: Log) -> list[str]:

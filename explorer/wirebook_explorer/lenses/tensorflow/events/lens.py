@@ -20,7 +20,7 @@ from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, L
 from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages, run_here
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Download, Later
+from wirebook_explorer.views.basic import Export, Later
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.validate import Validator
 
@@ -66,7 +66,8 @@ class EventsLens(Lens):
         """Start with an empty log, and a board with no charts."""
         streams = [file for file in self.files if isinstance(file, StreamFile)]
         self.log = Log(list(filter(_holds_events, streams)))
-        self._cards = Cards(self.log, Download("Save CSV", "scalars.csv", self._write_scalars))
+        save = Export("Save CSV", "scalars.csv", self._write_scalars)
+        self._cards = Cards(self.log, save, self.analyse)
         self._has_begun = False
 
     def overview(self) -> Job[View | None]:

@@ -36,7 +36,7 @@ from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
 from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Download, Group, Later, Live, Text
+from wirebook_explorer.views.basic import Export, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
 
 _EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
@@ -68,7 +68,7 @@ class ExamplesLens(Lens):
             return detail.features_table(self.file.root)
         self._records.sample()
         saves = [
-            Download(f"Save as {title}", self._stem + suffix, partial(self._write, suffix))
+            Export(f"Save as {title}", self._stem + suffix, partial(self._write, suffix))
             for suffix, title in _EXPORTS.items()
         ]
         top = Group([*saves, Live(self._headline)], "row")
@@ -164,7 +164,7 @@ class ExamplesLens(Lens):
     def _spec_so_far(self) -> View:
         if not self._surveyed.done:
             survey = self._underway[0] if self._underway else Survey()
-            note = f"From the first {counted(survey.records, 'record')}; the rest are being read."
+            note = f"From the first {counted(survey.records, 'record')}; the rest are not read yet."
             return Group([Text(note, "note"), spec_view.spec_table(infer(survey), self._shards)])
         views = [spec_view.spec_table(self._specs, self._shards)]
         problems = self._surveyed.result.problems if self._surveyed.result else ()
