@@ -35,7 +35,8 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
     }
     const { isWhole, messages } = await context.call(view, "caveats", {}, options);
     const damage = view.isExport ? await context.damage(options) : [];
-    if (!isWhole || damage.length) await consent(view.fileName, new Set([...messages, ...damage]));
+    if (!isWhole || damage.length)
+      await consent(view.fileName, new Set([...messages, ...damage]), context.signal);
     else if (messages.length) context.announce(messages.join(" "));
     return new Blob(pieces);
   } finally {
@@ -47,8 +48,9 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
  * Say what a file lacks, and wait until the user takes it anyway or declines.
  * @param {string} fileName
  * @param {Set<string>} messages
+ * @param {AbortSignal} signal Aborting it declines, as when another file is dropped meanwhile.
  */
-async function consent(fileName, messages) {
+async function consent(fileName, messages, signal) {
   const dialog = document.createElement("dialog");
   dialog.className = "saving-consent";
   dialog.ariaLabel = `${fileName} will not be whole`;
@@ -65,7 +67,10 @@ async function consent(fileName, messages) {
   dialog.addEventListener("keydown", (event) => event.stopPropagation());
   document.getElementById("explorer")?.append(dialog);
   dialog.showModal();
+  const decline = () => dialog.close();
+  signal.addEventListener("abort", decline);
   await new Promise((resolve) => dialog.addEventListener("close", resolve));
+  signal.removeEventListener("abort", decline);
   dialog.remove();
   if (!dialog.returnValue) throw new DOMException("The user declined.", "AbortError");
 }

@@ -92,7 +92,8 @@ def test_a_long_damaged_file_is_read_in_bulk_and_exports_exactly(explorer):
     expect(explorer.root).to_contain_text("fails its checksum")
     jump(explorer, 9998)
     expect(cells(explorer, 9998)).to_have_text(["9,998", str(2**63 - 100), "<b>99</b>"])
-    lines = saved(explorer, "Save as JSON Lines")
+    explorer.root.get_by_role("button", name="Save as JSON Lines").click()
+    lines = saved(explorer, "Continue anyway")
     assert (len(lines), json.loads(lines[0])) == (9999, {"id": 2**63 - 1, "text": "<b>0</b>"})
 
 

@@ -121,3 +121,10 @@ def test_one_tensor_of_strings_is_saved_whole_and_unpadded(explorer):
     assert path.stat().st_size < 120_000
     with np.load(path) as arrays:
         assert list(map(bytes, np.split(arrays["w.bytes"], arrays["w.ends"][:-1]))) == strings
+
+
+def test_the_question_goes_with_its_file(explorer):
+    data = tfrecord([example(n=1)]) * 3
+    press(explorer.open_bytes(data[:-1] + b"?" + data, "a.tfrecord").root, "Save as CSV")
+    expect(explorer.root.get_by_role("dialog")).to_be_visible()
+    expect(explorer.open_bytes(data).root.get_by_role("dialog")).to_be_hidden()

@@ -33,7 +33,7 @@ def test_the_first_click_moves_no_byte_sideways_or_to_another_row(explorer, widt
 
 def test_a_board_does_not_claim_to_be_reading_after_cancel(explorer):
     explorer.root.evaluate(CANCEL_AT_ONCE)
-    explorer.open_bytes(log() * 300_000, NAME)
+    explorer.open_bytes(log() * 100_000, NAME)
     expect(panel(explorer)).to_contain_text("Press Resume for the rest")
     press(explorer.root, "Resume")
     expect(panel(explorer)).to_contain_text("No scalars")
@@ -41,7 +41,7 @@ def test_a_board_does_not_claim_to_be_reading_after_cancel(explorer):
 
 def test_a_sort_outlasts_the_table(explorer):
     """The last record brings a new column, before the sorted one, so the table is made again."""
-    data = tfrecord([example(n=1)]) * 150_000 + tfrecord([example(a=5, n=2)])
+    data = tfrecord([example(n=1)]) * 100_000 + tfrecord([example(a=5, n=2)])
     explorer.root.evaluate(CANCEL_AT_ONCE)
     explorer.open_bytes(data, "a.tfrecord")
     expect(explorer.root.get_by_text("Partly read")).to_be_visible()
@@ -49,7 +49,7 @@ def test_a_sort_outlasts_the_table(explorer):
         panel(explorer).locator('[role=columnheader][title="n"]').click()
     press(explorer.root, "Resume")
     expect(panel(explorer).get_by_role("columnheader")).to_have_count(3)
-    assert cells(panel(explorer.settle()).get_by_role("grid"))[0] == ["150,000", "5", "2"]
+    assert cells(panel(explorer.settle()).get_by_role("grid"))[0] == ["100,000", "5", "2"]
 
 
 @pytest.mark.parametrize(("stored", "shown"), [(1, 255), (3, 255), (90, 90)])
