@@ -88,7 +88,7 @@ class Element:
 
     @property
     def links(self):
-        return {link.text: link.attributes["href"] for link in self.all("a")}
+        return {a.text: a.attributes["href"] for a in self.all("a") if "href" in a.attributes}
 
     def all(self, tag=None, css_class=None):
         found = []

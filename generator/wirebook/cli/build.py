@@ -26,10 +26,16 @@ from wirebook.cli.import_options import allow_missing_option, include_option
     help="Where to write the site. It changes only if the build succeeds, "
     "and your own files in it are kept.",
 )
+@click.option(
+    "--format",
+    type=click.Choice(["html", "markdown"]),
+    default="html",
+    help="html (default): a site with an explorer. markdown: pages to commit and read on GitHub.",
+)
 @include_option
 @allow_missing_option
 def command(
-    source: Path | None, output: Path, includes: tuple[Path, ...], allow_missing: bool
+    source: Path | None, output: Path, format: str, includes: tuple[Path, ...], allow_missing: bool
 ) -> None:
     """Build reference pages and an explorer as a static site.
 
@@ -48,6 +54,13 @@ def command(
     if source and given("source") is given("output") is ParameterSource.DEFAULT:
         output = source / output  # The same place, from wherever in the site folder one builds.
     with sites.progress() as report:
-        outcome = site.build(source, output, includes, report, allow_missing=allow_missing)
+        outcome = site.build(
+            source,
+            output,
+            includes,
+            report,
+            allow_missing=allow_missing,
+            as_markdown=format == "markdown",
+        )
     sites.print_warnings(outcome)
     err.print(f"[green]Built[/] {sites.contents(outcome)} in [bold]{sites.plain(output)}[/]")

@@ -11,6 +11,7 @@ from wirebook.assets import ExplorerAssets, write_explorer
 from wirebook.assets.store import read_tree
 from wirebook.disk.inputs import recording
 from wirebook.errors import BuildError, Diagnostic
+from wirebook.site.as_markdown.files import markdown_copies, markdown_site
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
 from wirebook.site.output import publish, refuse_foreign
@@ -43,6 +44,7 @@ def build(
     *,
     allow_missing: bool = False,
     more_pages: Sequence[Page] = (),
+    as_markdown: bool = False,
 ) -> Outcome:
     """Write the site to `output`, or raise BuildError and leave `output` as it was."""
     refuse_foreign(output)
@@ -51,10 +53,13 @@ def build(
         _refuse_output_in_source(project, output)
         content.pages += more_pages
         # The explorer may need a download, which is not worth making for a build that has failed.
-        explorer, files = (None, {}) if project.diagnostics else _explorer(project, report)
+        has_explorer = not project.diagnostics and not as_markdown
+        explorer, files = _explorer(project, report) if has_explorer else (None, {})
         report("Checking links")
         files |= lay_out(project, content, explorer)
     project.fail_on_mistakes()
+    # A file among the user's pages, such as an llms.txt of their own, comes before ours.
+    files = markdown_site(content) if as_markdown else markdown_copies(project, content) | files
     publish(output, files, inputs.files_read())
     return outcome
 

@@ -49,7 +49,8 @@ def highlight(code: str, language: str) -> Markup:
 
 def code_block(code: str, language: str = "") -> Markup:
     coloured = highlight(code.rstrip("\n"), language)
-    return Markup(f'<pre class="code" tabindex="0"><code>{coloured}</code></pre>\n')
+    named = f' data-language="{language}"' if language.isalnum() else ""
+    return Markup(f'<pre class="code" tabindex="0"{named}><code>{coloured}</code></pre>\n')
 
 
 def numbered_lines(code: str, language: str) -> Markup:
