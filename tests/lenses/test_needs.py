@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from fuzz.reader import Reader
-from support.documents import analysed
+from support.documents import analysed, builtin_schema
 from support.samples import builtin_samples
 from wirebook_explorer import lenses
 from wirebook_explorer.document import contents
@@ -59,7 +59,11 @@ def names_read(monkeypatch):
     return names
 
 
-@pytest.mark.parametrize("id", builtin_samples())
+def has_a_lens(sample):
+    return sample.format == "" or builtin_schema().formats[sample.format].lens
+
+
+@pytest.mark.parametrize("id", [id for id, one in builtin_samples().items() if has_a_lens(one)])
 def test_every_field_read_is_needed(id, names_read):
     files = builtin_samples()[id].files
     document = analysed(files)

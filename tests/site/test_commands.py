@@ -90,7 +90,7 @@ def test_a_new_site_builds_the_same_anywhere_and_holds_nothing_of_the_built_in_o
 def test_the_manuals_examples_work_in_a_new_site(tmp_path):
     manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text(encoding="utf-8")
     blocks = [block for _, block in re.findall(r"(?ms)^(`{3,})\w+\n(.*?)^\1$", manual)]
-    settings, worked, _built_in_only, samples, computed, template = blocks
+    settings, worked, _built_in_only, samples, computed, template, _mkdocs = blocks
     scaffold.create_site(tmp_path, None)
     day = (tmp_path / "samples/report.txtpb").read_text()
     files = {

@@ -193,6 +193,8 @@ class _Writer:
                 if is_pointless
                 else _anchor(content) + (f"[{text}]({address})" if address else text)
             )
+        if "json-name" in classes:
+            return f"({self._code(content)} in JSON)"
         mark = "*" if "label" in classes else _EMPHASIS.get(str(tag), "")
         return _anchor(content) + (
             text.replace(text.strip(), mark + text.strip() + mark, 1) if text.strip() else text
