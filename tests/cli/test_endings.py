@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 from support.command_line import run
+from support.documents import encode
 from support.events import curve, log
 from support.examples import example, tfrecord
 from support.protos import write
@@ -68,7 +69,13 @@ def test_no_escape_character_reaches_the_terminal(tmp_path):
     write(tmp_path, {f"in/run{ESCAPE}/events.out.tfevents.1": damaged, f"in/{ESCAPE}": b"\xff"})
     write(tmp_path, {"call": b"\x80\0\0\0\x24grpc-status:5\r\ngrpc-message:%1b[2J\r\n"})
     write(tmp_path, {"text": sized(1, ESCAPE)})
+    tensors = f'initializer {{ name: "{ESCAPE}" data_type: 99 }}'
+    tensors += 'initializer { name: "w" data_type: 1 float_data: 1 }'
+    write(
+        tmp_path, {"model.onnx": encode("onnx.ModelProto", f"ir_version: 8 graph {{ {tensors} }}")}
+    )
     for words in (
+        ("export", tmp_path / "model.onnx", "tensors", "-o", tmp_path / "out.npz"),
         ("export", tmp_path / "in", "scalars", "-o", tmp_path / f"{ESCAPE}.csv"),
         ("export", tmp_path / "in", "tensors", "-o", tmp_path / "out.npz", "--item", ESCAPE * 2),
         *(("inspect", tmp_path / name) for name in ("in", "call")),
