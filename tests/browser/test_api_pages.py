@@ -50,7 +50,7 @@ def test_code_gets_the_width_of_the_table_and_an_example_opens(page, url):
     page.goto(f"{url}reference/jobs.v2/jobs/")
     code = page.locator('[id="jobs.v2.Job.retries"] pre')
     assert code.evaluate("(pre) => pre.scrollWidth <= pre.clientWidth && pre.clientWidth > 700")
-    page.get_by_text("Example", exact=True).click()
+    page.get_by_text("Example, with made-up values").click()
     page.get_by_role("link", name="Open in explorer").click()
     page.wait_for_selector('#explorer[data-state="ready"]')
     expect(Explorer(page).settle().root).to_contain_text("my-name")

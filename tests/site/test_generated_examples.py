@@ -79,7 +79,7 @@ def test_the_official_library_reads_all_three_forms_as_one_message(tree, awkward
         for example in (examples.of(message), examples.request(message, {})):
             parsed = [
                 official.FromString(example.data),
-                json_format.Parse(example.json_text, official(), descriptor_pool=pool),
+                json_format.Parse(example.json, official(), descriptor_pool=pool),
                 text_format.Parse(example.text, official(), descriptor_pool=pool),
             ]
             assert (name, parsed[1:]) == (name, parsed[:2])

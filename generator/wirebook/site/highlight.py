@@ -27,7 +27,7 @@ _PROTO = re.compile(
 # Pygments has no lexer for text format.
 _TEXT_FORMAT = re.compile(rf"(?P<c>#[^\n]*)|{_STRING}|{_NUMBER}|(?P<na>\b\w+(?=:| *\{{))")
 # Generated examples and commands are as many as the definitions, so these two are quick as well.
-_JSON = re.compile(r"""(?P<na>"(?:[^"\\\n]|\\.)*"(?=:))|(?P<s>"(?:[^"\\\n]|\\.)*")""")
+_JSON = re.compile(r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"(?:(?P<na>(?=:))|(?P<s>))')
 _COMMAND = re.compile(r"(?P<k>\A\w+)|(?P<s>'[^']*')")
 _EXPRESSIONS = {
     "json": _JSON,
@@ -60,8 +60,10 @@ def numbered_lines(code: str, language: str) -> Markup:
 
 
 def _coloured(token: re.Match[str]) -> str:
-    start = f'<span class="{token.lastgroup}">'
-    return start + token[0].replace("\n", "</span>\n" + start) + "</span>"
+    start, text = f'<span class="{token.lastgroup}">', token[0]
+    if "\n" in text:
+        text = text.replace("\n", f"</span>\n{start}")
+    return f"{start}{text}</span>"
 
 
 @cache

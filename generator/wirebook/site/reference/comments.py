@@ -23,7 +23,10 @@ _LINK_DEFINITION = re.compile(r"""(?m)^\[([^\[\]\n]+)\]: +<?(https?://[^\s<>]+)>
 
 def render(comment: str, resolve: Resolve) -> Markup:
     text, addresses = _without_link_definitions(comment)
-    return Markup("".join(_Writer(resolve, addresses).blocks(blocks_of(text))))
+    writer, blocks = _Writer(resolve, addresses), blocks_of(text)
+    if len(blocks) == 1 and blocks[0].kind == "paragraph":  # As nearly every comment is.
+        return Markup(f"<p>{writer.inline(blocks[0].text)}</p>\n")
+    return Markup("".join(writer.blocks(blocks)))
 
 
 def phrase(text: str) -> Markup:
@@ -41,6 +44,8 @@ def summary(comment: str, resolve: Resolve) -> str:
 
 def words(comment: str, resolve: Resolve) -> str:
     """All of it, as plain text on one line."""
+    if not _INLINE_MARKUP.search(comment):
+        return " ".join(comment.split())
     text = _CODE_SPAN.sub(r"\1", comment)
     if _INLINE_MARKUP.search(_CODE_SPAN.sub(".", comment)):
         text, addresses = _without_link_definitions(comment)
@@ -75,10 +80,11 @@ class _Writer:
             yield from [self._list(group)] if ending else map(self._block, group)
 
     def inline(self, text: str) -> str:
-        if _INLINE_MARKUP.search(_CODE_SPAN.sub(".", text)):
+        has_code = "`" in text
+        if _INLINE_MARKUP.search(_CODE_SPAN.sub(".", text) if has_code else text):
             return html_of(text, self.resolve, self.addresses)
         escaped = html.escape(text, quote=False).replace("\n", "<br>\n")
-        return _CODE_SPAN.sub(r"<code>\1</code>", escaped)
+        return _CODE_SPAN.sub(r"<code>\1</code>", escaped) if has_code else escaped
 
     def words(self, blocks: Sequence[Block]) -> Iterator[str]:
         """The blocks as plain text, in which an item keeps its bullet or number."""

@@ -8,7 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from itertools import starmap
 
 from markupsafe import Markup, escape
@@ -40,6 +40,8 @@ from wirebook_explorer.schema.model import (
     Schema,
 )
 
+_camel_case = lru_cache(maxsize=2**14)(default_json_name)
+_NOTHING = Markup()
 _BADGES = {**PRESENCE_MARKERS, NOT_IMPLEMENTED: "not implemented"}
 _UNKNOWN = Markup(' <span class="label unknown" title="Its file was not found">unknown</span>')
 _CODE_SPAN = re.compile(r"(`+)( ?)(.+?)\2\1(?!`)", re.DOTALL)
@@ -56,8 +58,8 @@ class Row:
     anchor: str
     name: str
     meaning: Markup
-    constraints: Markup = field(default_factory=Markup)
-    badges: Markup = field(default_factory=Markup)
+    constraints: Markup = _NOTHING
+    badges: Markup = _NOTHING
     notes: list[Markup] = field(default_factory=list)
     repository: str | None = None
     number: int = 0
@@ -75,8 +77,14 @@ class Row:
 
     @property
     def classes(self) -> str:
-        wanted = {"in-oneof": self.in_oneof, "wide": self.is_wide}
-        return " ".join(name for name, is_wanted in wanted.items() if is_wanted)
+        if self.in_oneof:
+            return "in-oneof wide" if self.is_wide else "in-oneof"
+        return "wide" if self.is_wide else ""
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its meaning is all that it has to say."""
+        return not (self.constraints or self.badges or self.notes)
 
 
 def by_number(fields: Iterable[Field]) -> list[Field]:
@@ -85,11 +93,13 @@ def by_number(fields: Iterable[Field]) -> list[Field]:
 
 def own_json_name(member: Field) -> str | None:
     """Its JSON name, unless that is only its name in camel case."""
-    is_usual = member.extendee or member.json_name == default_json_name(member.name)
+    is_usual = member.extendee or member.json_name == _camel_case(member.name)
     return None if is_usual else member.json_name
 
 
 def badges(definition: Definition) -> Markup:
+    if not (definition.deprecated or definition.markers):
+        return _NOTHING
     labels = ["deprecated"] if definition.deprecated else []
     labels += [_BADGES[marker] for marker in definition.markers if marker in _BADGES]
     spans = (
@@ -101,7 +111,7 @@ def badges(definition: Definition) -> Markup:
 
 def tool_markers(definition: Definition) -> Markup:
     """The lines for tools that no badge stands for."""
-    return Markup(" ").join(_code(one) for one in definition.markers if one not in _BADGES)
+    return Markup(" ".join(in_code(one) for one in definition.markers if one not in _BADGES))
 
 
 def lines(items: Iterable[Markup]) -> Markup:
@@ -161,7 +171,9 @@ class Rows:
 
     def method(self, method: Method) -> Row:
         """Its line in the service's list. All the rest is in its own section."""
-        notes = [_note(route.verb, _code(breakable(route.path))) for route in routes_of(method)[:1]]
+        notes = [
+            _note(route.verb, in_code(breakable(route.path))) for route in routes_of(method)[:1]
+        ]
         if method.client_streaming or method.server_streaming:
             request = self.method_type(method.request, method.client_streaming)
             response = self.method_type(method.response, method.server_streaming)
@@ -206,7 +218,7 @@ class Rows:
         if full_name not in self.places.addresses:
             return breakable(text or full_name) + _UNKNOWN
         href, label = self.href(full_name), breakable(text or full_name.rpartition(".")[2])
-        return Markup(f'<a href="{escape(href)}" title="{escape(full_name)}">{label}</a>')
+        return Markup(f'<a href="{html.escape(href)}" title="{html.escape(full_name)}">{label}</a>')
 
     def options(self, options: OptionValues, said: Iterable[str] = ()) -> Iterator[Markup]:
         """Each as it was written, unless it is among those `said` already or is a constraint."""
@@ -219,11 +231,11 @@ class Rows:
                 [(inner, value)] = value.items()
                 label += f".{inner}"
             if len(written := literal(value)) <= _LONGEST_INLINE_OPTION:
-                yield _code(label + f" = {written}")
+                yield in_code(label + f" = {written}")
             else:
                 folded = code_block(literal(value, on_lines=True), "textproto")
                 yield Markup('<details class="option"><summary>{}</summary>{}</details>').format(
-                    _code(label), folded
+                    in_code(label), folded
                 )
 
     def format_link(self, format_id: str) -> Markup:
@@ -236,7 +248,8 @@ class Rows:
         doc, limits = definition.doc, constraints(definition)
         for sentence in limits:  # Google's style repeats "Required." and the like in the comment.
             doc = doc.removeprefix(f"{sentence} ")
-        notes += [_note("option", option) for option in self.options(definition.options)]
+        if definition.options:
+            notes += [_note("option", option) for option in self.options(definition.options)]
         if definition.markers and (markers := tool_markers(definition)):
             notes.append(_note("markers", markers))
         meaning = self.comment(doc, definition.full_name)
@@ -245,11 +258,11 @@ class Rows:
             anchor=definition.full_name,
             name=breakable(definition.name),
             meaning=meaning,
-            constraints=sentences(limits),
+            constraints=sentences(limits) if limits else _NOTHING,
             badges=badges(definition),
             notes=notes,
             repository=self.repository.address(definition.file, definition.line),
-            is_wide=length > _LONGEST_BESIDE or any(map(_needs_room, (meaning, *notes))),
+            is_wide=length > _LONGEST_BESIDE or _needs_room("".join([meaning, *notes])),
         )
 
     def _type(self, member: Field) -> Markup:
@@ -261,7 +274,9 @@ class Rows:
         # `, packed` is the only word that can follow the type's name.
         suffix = ", packed" if member.packed else ""
         before, _, after = label.removesuffix(suffix).rpartition(named.element_label)
-        return escape(before) + self.link(named.type_name) + after + suffix
+        return Markup(
+            f"{html.escape(before)}{self.link(named.type_name)}{html.escape(after)}{suffix}"
+        )
 
     def _field_notes(self, member: Field) -> Iterator[Markup]:
         owner = member.full_name.rpartition(".")[0]
@@ -270,12 +285,12 @@ class Rows:
             need = ", of which one field is required" if is_required_oneof(oneof) else ""
             yield _note("oneof", self.link(oneof.full_name) + need)
         if json_name := own_json_name(member):
-            yield _note("JSON name", _code(json_name))
+            yield _note("JSON name", in_code(json_name))
         if member.is_map and member.type_name:
             yield _note("entries", self.link(member.type_name))
         yield from starmap(_note, declared_notes(member, self.schema, self.link))
         if member.default is not None:
-            yield _note("default", _code(_default(member)))
+            yield _note("default", in_code(_default(member)))
         if member.kind == "group":
             yield _note("delimited", Markup("ends at a tag, not after a length"))
         for sentence, format_ids in self.rules.get(member.full_name, {}).items():
@@ -290,7 +305,7 @@ def _default(member: Field) -> str | None:
     return f'"{member.default}"' if member.kind == "bytes" else member.default
 
 
-def _needs_room(markup: Markup) -> bool:
+def _needs_room(markup: str) -> bool:
     return "<pre" in markup or "<table" in markup
 
 
@@ -298,5 +313,5 @@ def _note(label: str, content: Markup) -> Markup:
     return Markup(f'<span class="label">{escape(label)}</span> {content}')
 
 
-def _code(text: object) -> Markup:
+def in_code(text: object) -> Markup:
     return Markup(f"<code>{escape(text)}</code>")

@@ -20,12 +20,13 @@ from wirebook.site.reference.rows import (
     Rows,
     badges,
     by_number,
+    in_code,
     lines,
     rules_by_field,
     sentences,
     tool_markers,
 )
-from wirebook.site.reference.usage.constraints import code, constraints
+from wirebook.site.reference.usage.constraints import constraints
 from wirebook.site.reference.usage.example import Example, Examples
 from wirebook.site.reference.usage.routes import HTTP
 from wirebook.site.reference.usage.validation import RESOURCE
@@ -127,7 +128,7 @@ class Sections:
                 section.rows = [rows.method(method) for method in definition.methods]
             case Method():
                 section.call = describe_call(definition, rows, self._examples, self._servers)
-        section.facts = [fact for fact in self._facts(definition, rows) if fact[1]]
+        section.facts = list(self._facts(definition, rows))
         return section
 
     def _add_example(self, section: Section, message: Message, page: Page) -> None:
@@ -148,32 +149,38 @@ class Sections:
         )
 
     def _facts(self, definition: Definition, rows: Rows) -> Iterator[tuple[str, Markup]]:
+        for label, items in self._lists(definition, rows):
+            if items:
+                yield label, Markup(", ").join(items)
+        if options := list(rows.options(definition.options, said=(HTTP, IDEMPOTENCY, RESOURCE))):
+            yield "Options", lines(options)
+        if markers := tool_markers(definition):
+            yield "Markers", markers
+        if users := self._users.get(definition.full_name):
+            listed = users[:_MOST_USERS_LISTED]
+            links = ", ".join(rows.link(one.full_name, self.places.title(one)) for one in listed)
+            more = len(users) - len(listed)
+            yield "Used by", Markup(f"{links} and {more:,} more" if more else links)
+
+    def _lists(self, definition: Definition, rows: Rows) -> Iterator[tuple[str, Sequence[str]]]:
+        """The facts that are a label and a few items, of which most definitions have none."""
         if isinstance(definition, Message | Enum):
-            names = [Markup("<code>{}</code>").format(name) for name in definition.reserved_names]
-            yield "Reserved", _listed([*map(_range, definition.reserved_ranges), *names])
+            names = map(in_code, definition.reserved_names)
+            yield "Reserved", [*map(_range, definition.reserved_ranges), *names]
         if isinstance(definition, Enum) and definition.closed:
-            yield "Closed", Markup("A reader keeps an unlisted number as an unknown field.")
+            yield "Closed", ["A reader keeps an unlisted number as an unknown field."]
         if isinstance(definition, Message):
             extensions = [one for one in definition.by_number.values() if one.extendee]
             formats = self._schema.formats.values()
             roots = [one.id for one in formats if definition.full_name in one.messages]
-            yield "Unused", _listed([*map(_range, _unused_numbers(definition))])
-            yield "For extensions", _listed([*map(_range, definition.extension_ranges)])
-            yield "Extended by", _listed([rows.link(e.full_name, e.full_name) for e in extensions])
-            yield (
-                "Label",
-                Markup("<code>{}</code>" if definition.label else "").format(definition.label),
-            )
-            yield "Stored in", _listed([*map(rows.format_link, roots)])
+            yield "Unused", [*map(_range, _unused_numbers(definition))]
+            yield "For extensions", [*map(_range, definition.extension_ranges)]
+            yield "Extended by", [rows.link(one.full_name, one.full_name) for one in extensions]
+            yield "Label", [in_code(definition.label)] if definition.label else []
+            yield "Stored in", [*map(rows.format_link, roots)]
         if resource := definition.options.get(RESOURCE):
-            yield "Resource", sentences([code(resource.get("type", definition.name))])
-            yield "Named", _listed([sentences([code(one)]) for one in resource.get("pattern", ())])
-        yield "Options", lines(rows.options(definition.options, said=(HTTP, IDEMPOTENCY, RESOURCE)))
-        yield "Markers", tool_markers(definition)
-        users = self._users.get(definition.full_name, [])
-        links = [rows.link(u.full_name, self.places.title(u)) for u in users[:_MOST_USERS_LISTED]]
-        more = len(users) - len(links)
-        yield "Used by", _listed(links) + (f" and {more:,} more" if more else "")
+            yield "Resource", [in_code(resource.get("type", definition.name))]
+            yield "Named", [*map(in_code, resource.get("pattern", ()))]
 
 
 def _users(schema: Schema) -> dict[str, list[Definition]]:
@@ -207,7 +214,3 @@ def _range(bounds: tuple[int, int]) -> str:
     if first == last:
         return str(first)
     return f"{first} to {'max' if last in _LAST_NUMBERS else last}"
-
-
-def _listed(items: Sequence[str]) -> Markup:
-    return Markup(", ").join(items)

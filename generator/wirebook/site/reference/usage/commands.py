@@ -12,7 +12,7 @@ from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from wirebook.site.config import Servers
-from wirebook.site.reference.usage.example import FIELD_MASK, Examples, Given, as_plain_text
+from wirebook.site.reference.usage.example import FIELD_MASK, Examples, Given
 from wirebook.site.reference.usage.placeholders import resource_name
 from wirebook.site.reference.usage.routes import (
     VARIABLE,
@@ -41,7 +41,7 @@ def commands(method: Method, schema: Schema, examples: Examples, servers: Server
     request = schema.messages[method.request]
     route = next(iter(routes_of(method)), None)
     example = examples.request(request, _given(route) if route else {})
-    sent = example.json if example else {}
+    sent = json.loads(example.json) if example else {}
     service, _, name = method.full_name.rpartition(".")
     host = schema.services[service].options.get(_DEFAULT_HOST, "")
     default = Servers(f"https://{host}", f"https://{host}") if _HOST.fullmatch(host) else _LOCAL
@@ -98,7 +98,7 @@ def _curl(server: str, route: Route, request: Message, sent: Any) -> str:
 
     def filled(variable: re.Match[str]) -> str:
         value = _take(left, fields_along(request, variable[1]))
-        text = resource_name(variable[2] or "*") if value is None else as_plain_text(value)
+        text = resource_name(variable[2] or "*") if value is None else _in_an_address(value)
         return quote(text, safe="/" if variable[2] not in (None, "*") else "")
 
     path = resource_name(VARIABLE.sub(filled, route.path).lstrip("/"))
@@ -140,7 +140,7 @@ def _parameters(sent: Any, message: Message, prefix: str = "") -> Iterator[tuple
             yield from _parameters(value, member.message, f"{name}.")
         else:
             yield from (
-                (name, as_plain_text(one)) for one in (value if member.repeated else [value])
+                (name, _in_an_address(one)) for one in (value if member.repeated else [value])
             )
 
 
@@ -149,3 +149,7 @@ def _quoted_json(value: Any) -> str:
     if len(text) > _LONGEST_INLINE_JSON:
         text = json.dumps(value, ensure_ascii=False, indent=2).replace("\n", "\n  ")
     return shlex.quote(text)
+
+
+def _in_an_address(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)

@@ -47,21 +47,19 @@ _WELL_KNOWN_FIELDS = {
     ANY: {},
 }
 
+_to_json_text = json.JSONEncoder(ensure_ascii=False).encode
+
 Given = Mapping[str, Any]
 """Fields that an example must have: for each name a text, None for any value, or a `Given`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Example:
     """A message, or one value of a field."""
 
-    json: Any
+    json: str
     text: str
     data: bytes
-
-    @property
-    def json_text(self) -> str:
-        return json.dumps(self.json, indent=2, ensure_ascii=False)
 
 
 class Examples:
@@ -70,6 +68,7 @@ class Examples:
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
         self._made: dict[tuple[Message, int, bool], Example | None] = {}
+        self._scalars: dict[Field, list[Example]] = {}
         self._resources = {
             resource.get("type"): resource["pattern"][0]
             for message in schema.messages.values()
@@ -84,19 +83,25 @@ class Examples:
         return self._message(message, _Place(0, is_request=True, given=given))
 
     def _message(self, message: Message, place: _Place) -> Example | None:
-        if message.full_name in SPECIAL_TYPES:
-            return self._well_known(message, {}, message.name, place)
-        if place.given:
+        if place.given and message.full_name not in SPECIAL_TYPES:
             return self._filled(message, place)
         key = message, place.depth, place.is_request
         if key not in self._made:
-            self._made[key] = self._filled(message, place) if place.depth < _DEEPEST else None
+            if message.full_name in SPECIAL_TYPES:
+                self._made[key] = self._well_known(message, {}, message.name, place)
+            else:
+                self._made[key] = self._filled(message, place) if place.depth < _DEEPEST else None
         return self._made[key]
 
     def _filled(self, message: Message, place: _Place) -> Example | None:
         values = {}
+        elements: list[Example] | None
         for member in self._chosen(message, place):
-            if elements := self._elements(member, message, place):
+            if member.message or member.held_message or place.given:
+                elements = self._elements(member, message, place)
+            elif (elements := self._scalars.get(member)) is None:
+                elements = self._scalars[member] = self._elements(member, message, place)
+            if elements:
                 values[member] = elements
             elif member.required:
                 return None
@@ -109,23 +114,26 @@ class Examples:
         if place.is_request and place.depth == 0:
             room = _OPTIONAL_FIELDS_IN_A_CALL
         groups, needed_groups = _exclusive_groups(message)
+        is_last_level = place.depth >= len(_OPTIONAL_FIELDS) - 1
         taken_groups, taken_names = set[str](), set[str]()  # proto2 lets fields share a JSON name.
-        for member in sorted(message.fields, key=lambda one: one.name not in place.given):
-            group = groups.get(member.name, member.name)
-            if group in taken_groups or member.json_name in taken_names:
+        given = [message.by_key[name] for name in place.given if name in message.by_key]
+        for member in (*given, *message.fields):
+            group = groups.get(member.key, member.key)
+            is_forced = member.required or member in given
+            is_needed = group in needed_groups or validation.is_needed(member)
+            is_needed = is_forced or (is_needed and place.depth <= _DEEPEST_VALIDATED)
+            has_room = room and (not is_last_level or reads_as_one_value(member))
+            if (
+                not (is_needed or has_room)
+                or group in taken_groups
+                or member.json_name in taken_names
+            ):
                 continue
-            if not (member.required or member.name in place.given):
-                if not self._is_worth_showing(member, place):
-                    continue
-                is_needed = validation.is_needed(member) or group in needed_groups
-                if not (is_needed and place.depth <= _DEEPEST_VALIDATED):
-                    is_last_level = place.depth >= len(_OPTIONAL_FIELDS) - 1
-                    if not room or (is_last_level and not reads_as_one_value(member)):
-                        continue
-                    room -= 1
-            taken_groups.add(group)
-            taken_names.add(member.json_name)
-            yield member
+            if is_forced or self._is_worth_showing(member, place):
+                room -= 0 if is_needed else 1
+                taken_groups.add(group)
+                taken_names.add(member.json_name)
+                yield member
 
     def _is_worth_showing(self, member: Field, place: _Place) -> bool:
         element = member.element
@@ -173,7 +181,8 @@ class Examples:
         if self._schema.is_unknown(member.type_name):
             return []
         if member.message:
-            if member.message.full_name in SPECIAL_TYPES:
+            is_wrapper = "value" in member.message.by_key  # Its text comes from the field's name.
+            if member.message.full_name in SPECIAL_TYPES and (typed or is_wrapper):
                 made = self._well_known(member.message, typed, name, place)
             else:
                 made = self._message(member.message, place)
@@ -211,7 +220,9 @@ class Examples:
                 values[member] = elements
         plain = _assembled(message, values)
         node = Node.over(BytesSource(plain.data), message, 0, len(plain.data))
-        return Example(to_json(node), plain.text, plain.data)
+        return Example(
+            json.dumps(to_json(node), indent=2, ensure_ascii=False), plain.text, plain.data
+        )
 
     def _resource_name(self, member: Field, owner: Message) -> str | None:
         """For a field that `google.api` options say is the name of a resource."""
@@ -226,7 +237,7 @@ class Examples:
         return resource_name(pattern) if pattern else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class _Place:
     """Where in an example a message is."""
 
@@ -264,7 +275,7 @@ def _scalar(member: Field, value: Any) -> Example:
         data = value.encode() if isinstance(value, str) else value
     else:
         data = number_bytes(member, text)
-    return Example(_scalar_json(member, value), text, data)
+    return Example(_to_json_text(_scalar_json(member, value)), text, data)
 
 
 def _scalar_json(member: Field, value: Any) -> Any:
@@ -275,7 +286,7 @@ def _scalar_json(member: Field, value: Any) -> Any:
 
 
 def _assembled(message: Message, values: dict[Field, list[Example]]) -> Example:
-    encoder, as_json, lines = Fields(message), {}, []
+    encoder, pairs, lines = Fields(message), [], []
     for member in sorted(values, key=lambda one: one.number):
         elements = values[member]
         for element in elements:
@@ -287,16 +298,23 @@ def _assembled(message: Message, values: dict[Field, list[Example]]) -> Example:
                 lines.append(f"{text_name(member)} {{\n  {body}\n}}")
             else:
                 lines.append(f"{text_name(member)} {{}}")
-        as_json[member.json_name] = _field_json(member, [one.json for one in elements])
+        pairs.append(f"{_to_json_text(member.json_name)}: {_field_json(member, elements)}")
+    if message.map_entry:  # JSON writes an entry as a pair, whose key is always a string.
+        [key], [value] = values.values()
+        name = key.json if key.json.startswith('"') else f'"{key.json}"'
+        as_json = f"{name}: {value.json}"
+    else:
+        as_json = _bracketed("{", pairs, "}")
     return Example(as_json, "\n".join(lines), encoder.encoded())
 
 
-def _field_json(member: Field, values: list[Any]) -> Any:
-    if member.is_map:
-        return {as_plain_text(entry["key"]): entry["value"] for entry in values}
-    return values if member.repeated else values[0]
+def _field_json(member: Field, elements: list[Example]) -> str:
+    if not member.repeated:
+        return elements[0].json
+    opening, closing = ("{", "}") if member.is_map else ("[", "]")
+    return _bracketed(opening, [one.json for one in elements], closing)
 
 
-def as_plain_text(value: Any) -> str:
-    """A JSON value as a map's key or a part of a web address has it: a string has no quotes."""
-    return value if isinstance(value, str) else json.dumps(value)
+def _bracketed(opening: str, items: list[str], closing: str) -> str:
+    body = ",\n".join(items).replace("\n", "\n  ")
+    return f"{opening}\n  {body}\n{closing}" if items else opening + closing
