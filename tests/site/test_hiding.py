@@ -13,7 +13,7 @@ from wirebook_explorer.schema.official import message_class
 
 HIDE = """hide = [
   "acme.quokka", "acme/v1/quokka_*.proto", "*.Order.quokka_*", "*.DoQuokka", "*.QUOKKA",
-  "acme.v1.Tag.quokka",
+  "acme.v1.Tag.quokka", "*.key", "acme.v1.quokka_extra",
 ]
 include = ["library"]
 """
@@ -24,11 +24,20 @@ FILES = {
         extend google.protobuf.FieldOptions { string note = 50001; }
         message Key { vault.Lock lock = 1; }""",
     "library/vault.proto": "package vault; // A quokka.\nmessage Lock {}",
+    "schemas/acme/v1/quokka_more.proto": """syntax = "proto2"; package acme.v1;
+        import "acme/v1/open.proto"; extend Open { optional bool quokka_extra = 5; }""",
     "schemas/acme/v1/quokka_admin.proto": "package acme.v1; message Admin {}  // A quokka.",
     "schemas/acme/v1/tag.proto": """package acme.v1; import "google/protobuf/descriptor.proto";
         message Tag { string label = 1; string quokka = 2; }
         extend google.protobuf.FieldOptions { Tag tag = 50000; }""",
-    "schemas/acme/v1/plain.proto": "package acme.v1; message Plain {}",
+    "schemas/acme/v1/plain.proto": "package acme.v1; message Plain { map<int32, bool> m = 1; }",
+    "schemas/acme/v1/open.proto": """syntax = "proto2"; package acme.v1; message Open {
+        extensions 5 [declaration = {number: 5 full_name: ".acme.v1.quokka_extra" type: "bool"}];
+        }""",
+    "samples/samples.toml": """[[sample]]\nid = "one"\ntitle = "One"
+        files = [{ name = "one.pb", source = "one.pb", copy = true }]""",
+    "samples/one.pb": b"\x0a\x02A1\x12\x02hi",
+    "pages/guide.md": "# Guide\n```console run\n$ wirebook decode one.pb --as order --to text\n```",
     "schemas/acme/v1/marked.proto": """package acme.v1; import "acme/v1/tag.proto";
         message Marked { int32 n = 1 [(tag) = {label: "kept" quokka: "a quokka"}]; }""",
     "schemas/acme/v1/order.proto": """package acme.v1; import "acme/quokka/v1/a.proto";
@@ -64,6 +73,7 @@ def test_no_file_of_the_site_holds_one(tmp_path):
     page = parse((site / "reference/acme.v1/order/index.html").read_bytes())
     rows = page["acme.v1.Order"].one("tbody").children
     assert [row.cells[1] for row in rows] == ["id", "road", "state"]
+    assert 'id: "A1"' in parse((site / "guide/index.html").read_bytes()).text
     assert "Unused" not in page["acme.v1.Order"].text
     assert [path.name for path in (site / "source/acme/v1").iterdir()] == ["plain.proto"]
 
@@ -89,7 +99,9 @@ def test_what_is_left_is_a_whole_schema(tmp_path):
     ],
 )
 def test_an_entry_that_cannot_be_followed_fails_the_build(tmp_path, entry, place, reason):
-    [mistake] = mistakes(folder_with(tmp_path, f'include = ["library"]\nhide = ["{entry}"]'))
+    folder = folder_with(tmp_path, f'include = ["library"]\nhide = ["{entry}"]')
+    (folder / "pages/guide.md").unlink()
+    [mistake] = mistakes(folder)
     assert mistake.startswith(place)
     assert reason in mistake
 

@@ -49,6 +49,8 @@ def test_search_ranks_older_versions_lower(site):
     [index] = [json.loads(data) for path, data in site.files.items() if "assets/search-" in path]
     first = [entry[2] for entry in index["entries"] if entry[0] == "Item" and not entry[6]]
     assert [scope for scope in first if "shop" in scope] == ["acme.shop.v10"]
+    packages = {entry[0]: entry[6] for entry in index["entries"] if entry[1] == "package"}
+    assert (packages["acme.shop.v10"], packages["acme.shop.v2"]) == (0, 1)
 
 
 def test_a_type_from_a_missing_import_is_marked_unknown(tmp_path):

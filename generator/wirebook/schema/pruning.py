@@ -44,7 +44,10 @@ def definitions_of(schema: Schema) -> Iterator[Definition]:
 
 def with_dependants(schema: Schema, names: Iterable[str]) -> set[str]:
     """These full names, and those of every definition that makes no sense without them."""
-    gone, count = set(names), -1
+    # Nobody wrote a map's `key` and `value`, so a pattern such as `*.key` does not mean them.
+    entries = (message for message in schema.messages.values() if message.map_entry)
+    gone = set(names) - {member.full_name for entry in entries for member in entry.fields}
+    count = -1
     while count != len(gone):
         count = len(gone)
         for one in definitions_of(schema):
@@ -76,6 +79,8 @@ def prune(schema: Schema, gone: set[str], gone_files: set[str]) -> Pruned:
         if gone_files.intersection(file.dependency):
             _drop_imports(file, gone_files, public)
             copy.files[file.name].imports = list(file.dependency)
+            changed.add(file.name)
+        if not gone.isdisjoint(_declared_extensions(file)):
             changed.add(file.name)
         _prune_descriptor(Node.of_file(file), gone)
     _prune_model(copy, gone)
@@ -149,6 +154,14 @@ def _drop_imports(file: FileDescriptorProto, gone: set[str], public: dict[str, l
     file.dependency[:] = imports
     file.public_dependency[:] = [imports.index(name) for name in remaining(public[file.name])]
     file.ClearField("weak_dependency")
+
+
+def _declared_extensions(file: FileDescriptorProto) -> Iterator[str]:
+    """The names that the `declaration` options of a file's extension ranges give."""
+    for node in Node.of_file(file).descendants():
+        for span in getattr(node.descriptor, "extension_range", ()):
+            for declared in span.options.declaration:
+                yield from (declared.full_name[1:], declared.type[1:])
 
 
 def _prune_descriptor(node: Node, gone: set[str]) -> None:

@@ -25,15 +25,21 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
     """
     numbers = {page.address: number for number, page in enumerate(pages)}
     entries: list[_Entry] = []
+    superseded = _superseded(schema, places)
+    older_packages = {schema.files[one.file].package for one in superseded}
     for number, page in enumerate(pages):
-        if page.kind in ("article", "home", "reference"):
+        if page.kind == "reference" and page.trail:
+            is_file, scope = len(page.trail) > 1, page.trail[-1].text
+            minor = int((scope if is_file else page.title) in older_packages)
+            kind, scope = ("file", scope) if is_file else ("package", "")
+            entries.append((page.title, kind, scope, number, "", page.summary, minor))
+        elif page.kind in ("article", "home", "reference"):
             scope = page.trail[-1].text if page.trail else ""
             entries.append((page.title, "page", scope, number, "", page.opening or page.summary, 0))
             prose = (heading for heading in page.headings if not heading.kind)
             entries += [
                 (h.text, "section", page.title, number, h.anchor, h.prose, 0) for h in prose
             ]
-    superseded = _superseded(schema, places)
     for definition in places.placeable.values():
         if is_map_entry(definition):
             continue

@@ -6,9 +6,11 @@ import hashlib
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -19,6 +21,7 @@ from wirebook.api.schemas import DEFAULT_VARIABLE
 from wirebook.disk.cache import read_entry, write_entry
 from wirebook.disk.locations import cache_folder
 from wirebook.errors import unknown
+from wirebook.schema.sources import SITE_SETTINGS, locate
 from wirebook.site.examples.samples import Sample
 from wirebook.site.project import ContentError, Project
 
@@ -67,21 +70,34 @@ class Guides:
         kept = cache_folder() / "guides" / hashlib.sha256(repr(inputs).encode()).hexdigest()
         if (earlier := read_entry(kept)) is not None:
             return earlier.decode()
-        with TemporaryDirectory(prefix="wirebook-") as folder:
+        with TemporaryDirectory(prefix="wirebook-") as folder, self._schemas() as places:
             for name, data in files.items():
                 Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
                 Path(folder, name).write_bytes(data)
-            output = self._printed(language, block, folder)
+            output = self._printed(language, block, folder, places)
         write_entry(kept, output.encode())
         return output
 
-    def _printed(self, language: str, block: str, folder: str) -> str:
-        places = [str(path.absolute()) for path in (self._project.source, *self._project.includes)]
+    @contextmanager
+    def _schemas(self) -> Iterator[list[Path]]:
+        """A source and its import folders. What `hide` names is not in them, so none is printed."""
+        project = self._project
+        if not project.config.hide:
+            yield [project.source, *project.includes]
+            return
+        with TemporaryDirectory(prefix="wirebook-") as folder:
+            Path(folder, "public.binpb").write_bytes(project.schema.descriptors)
+            Path(folder, SITE_SETTINGS).write_text('schemas = "public.binpb"', encoding="utf-8")
+            if formats := locate(project.source, project.includes).formats:
+                shutil.copy(formats, folder)
+            yield [Path(folder)]
+
+    def _printed(self, language: str, block: str, folder: str, places: list[Path]) -> str:
         # What is printed must not depend on the terminal that the build runs in.
         fixed = {"COLUMNS": "88", "NO_COLOR": "1", "TTY_COMPATIBLE": "0", "PYTHONHASHSEED": "0"}
         environment = {**os.environ, **fixed, "TZ": "UTC", "PYTHONIOENCODING": "utf-8"}
         # A guide shows what a reader types, with no --schemas.
-        environment[DEFAULT_VARIABLE] = os.pathsep.join(places)
+        environment[DEFAULT_VARIABLE] = os.pathsep.join(str(path.absolute()) for path in places)
         environment.pop("FORCE_COLOR", None)
         try:
             done = subprocess.run(

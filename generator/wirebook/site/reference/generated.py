@@ -207,7 +207,8 @@ def _package_page(project: Project, places: Places, package: Package) -> Page:
         page.body = project.templates.render("parts/large-package.html", page=page, parts=parts)
         return page
     files, taken = [], set[str]()
-    for file in package.files:
+    with_services = {service.file for service in project.schema.services.values()}
+    for file in sorted(package.files, key=lambda one: one.name not in with_services):
         path = PurePosixPath(file.name)
         heading = Heading(2, path.name, unique(f"file-{plain_name(path.stem)}", taken), "file")
         defined = [one for one in places.in_file(file.name) if not is_map_entry(one)]

@@ -39,6 +39,7 @@ _FOR_PATTERNS = ("abc", "ABC", "123", "abc123", "ABC123", "Abc", "abc-123", "ABC
 _LONGEST_MATCHED = 16
 """A pattern can take time that doubles with each character, so only short texts are tried."""
 _LONGEST = 1000
+_WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
 def placeholders(field: Field, typed: OptionValues, name: str) -> list[Any]:
@@ -95,7 +96,7 @@ def _enum_numbers(enum: Enum) -> list[int]:
 
 
 def _made_from(name: str) -> str:
-    return "my-" + name.strip("_").replace("_", "-").lower()
+    return "my-" + _WORD_BREAK.sub("-", name.strip("_")).lower()
 
 
 def _texts(field: Field, typed: OptionValues, name: str) -> list[str]:

@@ -9,7 +9,16 @@ import { absolute, fetchJson, site } from "./page.js";
  */
 
 /** @type {Record<string, number>} */
-const KIND_WEIGHTS = { page: 4, method: 1.6, message: 1.5, service: 1.5, enum: 1.4, section: 0.9 };
+const KIND_WEIGHTS = {
+  page: 4,
+  method: 1.6,
+  message: 1.5,
+  service: 1.5,
+  enum: 1.4,
+  section: 0.9,
+  package: 0.9,
+  file: 0.9,
+};
 const FIELD_POSITIONS = /** @type {const} */ ({ title: 0, scope: 2, text: 5 });
 
 /** @param {string} text */
