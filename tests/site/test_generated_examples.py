@@ -36,6 +36,8 @@ message Known {
   optional google.protobuf.NullValue null = 3;
   map<bool, google.protobuf.Timestamp> times = 4;
   optional google.protobuf.BytesValue data = 5;
+  optional bytes misruled = 6 [(validate.rules).string.const = "text"];
+  optional string also = 7 [(validate.rules).int32.const = 5];
 }
 message Ruled {
   option (google.api.resource) = { type: "a.example/Ruled" pattern: "rules/{rule}" };

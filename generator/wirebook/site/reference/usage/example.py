@@ -123,11 +123,8 @@ class Examples:
             is_needed = group in needed_groups or validation.is_needed(member)
             is_needed = is_forced or (is_needed and place.depth <= _DEEPEST_VALIDATED)
             has_room = room and (not is_last_level or reads_as_one_value(member))
-            if (
-                not (is_needed or has_room)
-                or group in taken_groups
-                or member.json_name in taken_names
-            ):
+            is_excluded = group in taken_groups or member.json_name in taken_names
+            if is_excluded or not (is_needed or has_room):
                 continue
             if is_forced or self._is_worth_showing(member, place):
                 room -= 0 if is_needed else 1
@@ -147,7 +144,7 @@ class Examples:
 
     def _elements(self, member: Field, owner: Message, place: _Place) -> list[Example]:
         """The field's value, the items of its list or the entries of its map."""
-        typed = validation.for_its_type(validation.rules_of(member)) if member.options else {}
+        typed = validation.for_field(member) if member.options else {}
         given = place.given.get(member.name)
         inner = _Place(place.depth + 1, place.is_request, given if isinstance(given, dict) else {})
         text = given if isinstance(given, str) else self._resource_name(member, owner)
@@ -161,16 +158,14 @@ class Examples:
         most: int = min(typed.get("max_items", least), typed.get("max_pairs", least))
         count = min(least, most, _MOST_ITEMS)
         if not (member.message and member.is_map):
-            typed = validation.for_its_type(typed.get("items", {}))
+            typed = validation.for_element(typed.get("items", {}), member)
             items = self._values(member, typed, member.name, inner, count)
             return list(islice(cycle(items), count))
         key, value = member.message.fields
-        keys, values = (
-            self._values(
-                part, validation.for_its_type(typed.get(rules, {})), part.name, inner, count
-            )
-            for part, rules in ((key, "keys"), (value, "values"))
-        )
+        for_keys = validation.for_element(typed.get("keys", {}), key)
+        for_values = validation.for_element(typed.get("values", {}), value)
+        keys = self._values(key, for_keys, key.name, inner, count)
+        values = self._values(value, for_values, value.name, inner, count)
         pairs = zip(keys, cycle(values), strict=False)
         return [_assembled(member.message, {key: [k], value: [v]}) for k, v in pairs]
 

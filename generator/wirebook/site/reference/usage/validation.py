@@ -33,10 +33,24 @@ def rules_of(field: Field) -> OptionValues:
     return next((field.options[key] for key in FIELD_RULES if key in field.options), {})
 
 
-def for_its_type(rules: OptionValues) -> OptionValues:
-    """The part of `rules` that is under the name of a type, such as `string` or `repeated`."""
-    groups = (one for key, one in rules.items() if isinstance(one, dict) and key != "message")
-    return next(groups, {})
+def for_field(field: Field) -> OptionValues:
+    """The rules that are under the name of the field's type, such as `string` or `repeated`."""
+    rules = rules_of(field)
+    if field.repeated:
+        typed: OptionValues = rules.get("map" if field.is_map else "repeated", {})
+        return typed
+    return for_element(rules, field)
+
+
+def for_element(rules: OptionValues, field: Field) -> OptionValues:
+    """Likewise for one value of `field`. protoc lets through rules for any other type."""
+    kind = field.kind
+    if rules and field.message and field.message.full_name.startswith("google.protobuf."):
+        is_wrapper = list(field.message.by_key) == ["value"]
+        name = field.message.name.lower().replace("fieldmask", "field_mask")
+        kind = field.message.fields[0].kind if is_wrapper else name
+    typed: OptionValues = rules.get(kind, {})
+    return typed
 
 
 def behaviors(field: Field) -> list[str]:
@@ -48,8 +62,7 @@ def is_needed(field: Field) -> bool:
     """Whether a message without this field is likely to be refused."""
     if not (field.options or field.markers):
         return field.required
-    rules = rules_of(field)
-    typed = for_its_type(rules)
+    rules, typed = rules_of(field), for_field(field)
     return bool(
         field.required
         or "REQUIRED" in behaviors(field)
