@@ -1,5 +1,6 @@
 """However a command ends, it leaves the user's files as they were, and nothing running."""
 
+import json
 import os
 import signal
 import stat
@@ -12,7 +13,6 @@ from pathlib import Path
 import pytest
 
 from support.command_line import run
-from support.documents import encode
 from support.events import curve, log
 from support.examples import example, tfrecord
 from support.protos import write
@@ -69,13 +69,8 @@ def test_no_escape_character_reaches_the_terminal(tmp_path):
     write(tmp_path, {f"in/run{ESCAPE}/events.out.tfevents.1": damaged, f"in/{ESCAPE}": b"\xff"})
     write(tmp_path, {"call": b"\x80\0\0\0\x24grpc-status:5\r\ngrpc-message:%1b[2J\r\n"})
     write(tmp_path, {"text": sized(1, ESCAPE)})
-    tensors = f'initializer {{ name: "{ESCAPE}" data_type: 99 }}'
-    tensors += 'initializer { name: "w" data_type: 1 float_data: 1 }'
-    write(
-        tmp_path, {"model.onnx": encode("onnx.ModelProto", f"ir_version: 8 graph {{ {tensors} }}")}
-    )
     for words in (
-        ("export", tmp_path / "model.onnx", "tensors", "-o", tmp_path / "out.npz"),
+        ("export", tmp_path / "in", "scalars", ESCAPE, "-o", tmp_path / "out.csv"),
         ("export", tmp_path / "in", "scalars", "-o", tmp_path / f"{ESCAPE}.csv"),
         ("export", tmp_path / "in", "tensors", "-o", tmp_path / "out.npz", "--item", ESCAPE * 2),
         *(("inspect", tmp_path / name) for name in ("in", "call")),
@@ -84,6 +79,14 @@ def test_no_escape_character_reaches_the_terminal(tmp_path):
         said = subprocess.run([*WIREBOOK, *words], capture_output=True)
         assert said.stderr or said.stdout
         assert not {0x1B, 0x07} & {*said.stdout, *said.stderr}, words
+
+
+def test_exported_json_lines_are_safe_to_print(tmp_path):
+    text = "\x9b2J\u202e"
+    write(tmp_path, {"in": tfrecord([example(note=text.encode())])})
+    run("export", tmp_path / "in", "records", "-o", tmp_path / "out.jsonl")
+    saved = (tmp_path / "out.jsonl").read_text("utf-8")
+    assert (saved.isascii(), json.loads(saved)) == (True, {"note": text})
 
 
 def unread(*words):

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain
 from typing import Any
 
 from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.json_text import json_text
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem, ReadError, Severity
 from wirebook_explorer.core.source import BytesSource
@@ -23,8 +22,6 @@ from wirebook_explorer.wire import protojson, prototext
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.preview import remark
 from wirebook_explorer.wire.scan import START
-
-_UNSAFE_IN_A_TERMINAL = re.compile("[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
 def printed(
@@ -43,7 +40,7 @@ def printed(
                 if isinstance(message, Progress):
                     yield message
                 elif to == "json":
-                    yield _json_text(writer.value(message)).encode() + b"\n"
+                    yield json_text(writer.value(message)).encode() + b"\n"
                 elif to == "text":
                     heading = [] if is_one else [f"# {message.label or 'record 0'}"]
                     lines = chain(heading, _text(message, resolve))
@@ -72,7 +69,7 @@ def records_csv(files: Sequence[File]) -> Iterator[Piece]:
                 elif message.type is type:
                     value = writer.value(message)
                     cells = [value.get(key, zero) for key, zero in columns.items()] or [value]
-                    yield sheet.lines([[c if isinstance(c, str) else _json_text(c) for c in cells]])
+                    yield sheet.lines([[c if isinstance(c, str) else json_text(c) for c in cells]])
                     yield from writer.take_problems()
                 else:
                     others += 1
@@ -133,8 +130,3 @@ def _text(message: Located, resolve: bool) -> Iterator[str]:
     if is_protobuf:
         return prototext.guessed_lines(source, start, end)
     return iter([prototext.quoted(source.read(start, end - start), as_text=True)])
-
-
-def _json_text(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return _UNSAFE_IN_A_TERMINAL.sub(lambda match: f"\\u{ord(match[0]):04x}", text)

@@ -43,6 +43,10 @@ class _Commands(click.Group):
         try:
             with unwinding_on_signals():
                 return super().invoke(ctx)
+        except click.UsageError as error:  # It may quote a file's name, from a shell's pattern.
+            from wirebook.cli.console import safe
+
+            raise click.UsageError(safe(error.format_message()), error.ctx) from None
         except BuildError as error:
             mistakes = [str(diagnostic) for diagnostic in error.diagnostics]
         except InputError as error:

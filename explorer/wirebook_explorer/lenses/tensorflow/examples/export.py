@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.json_text import json_text
 from wirebook_explorer.core.limits import MAX_FEATURES
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
@@ -21,7 +22,6 @@ from wirebook_explorer.lenses.tensorflow.examples.spec import labels as labels_o
 from wirebook_explorer.lenses.tensorflow.examples.values import Record, Values, read_block
 
 _BASE64 = "base64"
-_to_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
 
 
 def write_records(
@@ -80,7 +80,7 @@ def _line(record: Record, labels: dict[Key, str], bare: set[Key]) -> str:
     members = {
         labels.get(key, key.name): _member(key, record[key], key in bare) for key in sorted(record)
     }
-    return _to_json(members) + "\n"
+    return json_text(members) + "\n"
 
 
 def _cell(key: Key, record: Record, is_bare: bool) -> object:
@@ -89,7 +89,7 @@ def _cell(key: Key, record: Record, is_bare: bool) -> object:
     if held is None:
         return ""
     if key.is_sequence or not is_bare:
-        return _to_json(_member(key, held, is_bare))
+        return json_text(_member(key, held, is_bare))
     if not isinstance(value := held[0], bytes):
         return value
     text = as_text(value)
