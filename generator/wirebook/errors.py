@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import SequenceMatcher, get_close_matches
+from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.wording import nearest
+
+if TYPE_CHECKING:
+    from wirebook_explorer.schema.model import Schema
+
+_FULL_NAME = re.compile(r"\w+(\.\w+)+(?<!\.md)(?<!\.proto)(?<!\.txtpb)")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SLIP = 0.85
+"""Names at least this much alike differ by a letter or two."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +41,56 @@ class BuildError(Exception):
         super().__init__("\n".join(map(str, self.diagnostics)))
 
 
+class FormatsError(BuildError):
+    """`formats.toml` has mistakes. `schema` has all that is sound in it."""
+
+    def __init__(self, diagnostics: Iterable[Diagnostic], schema: Schema) -> None:
+        super().__init__(diagnostics)
+        self.schema = schema
+
+
 def suggestion(wrong: str, right: Iterable[str], closeness: float = 0.6, quote: str = '"') -> str:
     """The end of a message about a name: `; did you mean "x"?`, or nothing if none is near."""
-    near = nearest(wrong, right, closeness)
+    near = nearest(wrong, _plausible(wrong, list(right), closeness), closeness=0)
     return f"; did you mean {quote}{near}{quote}?" if near else ""
+
+
+def _plausible(wrong: str, names: list[str], closeness: float) -> list[str]:
+    """The names that can have been meant.
+
+    Full names that share a long scope are spelt much alike whatever they name, so only their last
+    parts are compared. A field that was given a wholly new name then gets no suggestion, rather
+    than one of its neighbours.
+    """
+    ends = f".{wrong.casefold()}", f"/{wrong.casefold()}"
+    if unscoped := [name for name in names if f".{name.casefold()}".endswith(ends)]:
+        return unscoped
+    if not _FULL_NAME.fullmatch(wrong):
+        return get_close_matches(wrong, names, 1, closeness)
+    scope, _, last = wrong.rpartition(".")
+    parts = [(name, *name.rpartition(".")[::2]) for name in names]
+    namesakes = [name for name, _, end in parts if end == last]
+    if siblings := [(name, end) for name, outer, end in parts if outer == scope]:
+        alike = [name for name, end in siblings if _are_alike(last, end, closeness)]
+        # A type can move. A field of the same name elsewhere is another field.
+        return alike or (namesakes if last[0].isupper() else [])
+    # The scope is what is wrong.
+    if len(namesakes) == 1:
+        return namesakes
+    step = scope.rpartition(".")[2]
+    return [name for name in namesakes if _are_alike(step, f".{name}".split(".")[-2], closeness)]
+
+
+def _are_alike(one: str, other: str, closeness: float) -> bool:
+    """Whether one is a slip for the other, or the other with more words. `min_x` is not `max_x`."""
+    these, those = ([word.lower() for word in _WORD.findall(name)] for name in (one, other))
+    only_here = "".join(word for word in these if word not in those)
+    only_there = "".join(word for word in those if word not in these)
+    return (
+        not (only_here and only_there)
+        or SequenceMatcher(None, only_here, only_there).ratio() > closeness
+        or SequenceMatcher(None, one, other).ratio() > _SLIP
+    )
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:

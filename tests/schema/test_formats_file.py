@@ -5,9 +5,10 @@ import pytest
 
 from support import protos
 from support.protos import mistakes
-from wirebook.schema import check_lenses, load
+from wirebook.schema import load
 from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
+from wirebook.schema.lens_needs import lens_mistakes
 from wirebook.schema.link import link
 from wirebook.schema.sources import find_sources
 from wirebook_explorer.schema.formats import Rule
@@ -116,9 +117,10 @@ id = "unknown"
 
 def test_a_lens_names_itself_when_a_field_it_needs_is_gone():
     schema = load()
-    check_lenses(schema)
+    assert not lens_mistakes(schema)
     del schema.fields["tensorflow.NodeDef.op"]
-    found = mistakes(check_lenses, schema)
+    found = list(map(str, lens_mistakes(schema)))
+    assert found
     assert all('needs "tensorflow.NodeDef.op"' in mistake for mistake in found)
     assert all("wirebook_explorer.lenses.tensorflow." in mistake for mistake in found)
 
@@ -127,5 +129,5 @@ def test_an_unknown_lens_or_check_fails(schema):
     graph = schema.formats["tf-graphdef"]
     rule = Rule(kind="check", fields=["tensorflow.NodeDef.op"], check="nonsense")
     formats = {"a": replace(graph, lens="no/such"), "b": replace(graph, rules=[rule])}
-    no_lens, no_check = mistakes(check_lenses, replace(load(), formats=formats))
+    no_lens, no_check = map(str, lens_mistakes(replace(load(), formats=formats)))
     assert "no/such" in no_lens and 'has no check "nonsense"' in no_check

@@ -13,6 +13,9 @@ LICENCE = "// Copyright 2024 Upstream. Licensed under the Example Licence.\n"
 THEIRS = f"""{LICENCE}
 syntax = "proto3";
 package p;
+
+// (-- Jobs. --)
+
 // One unit of work.
 message Job {{
   // In nanoseconds.

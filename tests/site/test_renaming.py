@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from support.command_line import run
-from support.sites import contents, write
+from support.sites import contents, mistakes, write
+from wirebook.errors import suggestion
 
 # Each `{old/new}` is a name that upstream changes.
 SCHEMA = """\
@@ -32,13 +33,14 @@ message Item {
   int64 {cents/pence} = 1;
   int32 tag_id = 2;
   repeated State history = 3;
+  int32 {cost/outlay} = 4;
 }
 message {Tag/Badge} { int32 {code/serial} = 1; int64 cents = 2; }
 enum State { OPEN = 0; {SENT/SHIPPED} = 1; }
 service Till { rpc {Pay/Settle}(Item) returns (Item); }
 """
 SITE = {
-    "wirebook.toml": "",
+    "wirebook.toml": 'hide = ["shop.Item.{cost/outlay}"]\n',
     "schemas/formats.toml": """\
 # The cents of shop.Order stay in this comment.
 [[format]]
@@ -113,7 +115,7 @@ id: "items { cents: 1 }"  # items
 {items/goods} { {cents/pence}: {{ cents }} history: [{SENT/SHIPPED}, OPEN] }
 {% endfor %}
 {items/goods}: [{ {{ item("{SENT/SHIPPED}") }} }, < {cents/pence}: 3 history: [{SENT/SHIPPED}] >]
-tags { {% include "tag.txtpb" %} }
+tags { {% include "part.txtpb" %} }
 spares { key: "a" value { {cents/pence}: 4 history: {SENT/SHIPPED} } }
 state: {SENT/SHIPPED}
 {kind/sort}: {{ number("shop.State.{SENT/SHIPPED}") }}
@@ -121,11 +123,12 @@ state: {SENT/SHIPPED}
 extra { [type.googleapis.com/shop.{Tag/Badge}] { {code/serial}: 2 } }
 """,
     "samples/macros.txtpb": """\
-{% macro item(state) %}
-{cents/pence}: 9 history: {{ state }}
+{% macro item(state, field="{cents/pence}") %}
+{{ field }}: 9 history: {{ state }}
 {% endmacro %}
 """,
-    "samples/tag.txtpb": "cents: 6\n{code/serial}: 7\n",
+    "samples/part.txtpb": "cents: 6\n{code/serial}: 7\n",
+    "samples/tag.txtpb": 'cents: 6\n{code/serial}: {{ {"code": 7}["code"] }}\n',
 }
 
 
@@ -149,6 +152,55 @@ def _site_whose_upstream_has_renamed(tmp_path, monkeypatch):
     write(Path("theirs"), version({"shop.proto": re.sub("//.*", "", SCHEMA)}, 2))
 
 
+@pytest.mark.parametrize(
+    "old", ["pence", "SHIPPED", "Badge", "serial", "sort", "remark", "goods", "Purchase", "outlay"]
+)
+def test_one_check_lists_each_file_that_uses_an_old_name(old):
+    def with_one_rename(files):
+        return version({n: re.sub(rf"\{{\w+/{old}\}}", old, t) for n, t in files.items()}, 1)
+
+    write(Path("site"), with_one_rename({"schemas/shop.proto": SCHEMA}))
+    using = {name for name, text in with_one_rename(SITE).items() if text != version(SITE, 1)[name]}
+    if old == "Badge":
+        using.remove("pages/index.md")  # A code span is no link.
+    found = mistakes(Path("site"))
+    assert {mistake.partition(":")[0] for mistake in found} == using, found
+
+
+def test_one_check_lists_each_line_and_suggests_no_other_field():
+    write(Path("site"), version({"schemas/shop.proto": SCHEMA.replace("{cents/", "{pence/")}, 1))
+    found = mistakes(Path("site"))
+    assert [mistake.partition(": ")[0] for mistake in found] == [
+        *("pages/index.md:3", "pages/index.md:15", "samples/macros.txtpb:1"),
+        *(f"samples/one.txtpb:{line}" for line in (4, 6, 8)),
+        *(f"schemas/formats.toml:{line}" for line in (7, 26, 30)),
+    ]
+    assert not any("did you mean" in mistake for mistake in found)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "meant"),
+    [
+        ("weather.v1.Report.temperature", None),
+        ("weather.v1.Report.min_wind", None),
+        ("weather.v1.Report.created_at", None),
+        ("weather.v1.Report.hour", None),
+        ("weather.v1.Report.station", "weather.v1.Report.station_id"),
+        ("weather.v1.Report.presure", "weather.v1.Report.pressure"),
+        ("weather.v1.Report.maxWind", "weather.v1.Report.max_wind"),
+        ("weather.v1.Bulletin.pressure", "weather.v1.Report.pressure"),
+        ("weather.v0.Reading.id", "weather.v1.Reading.id"),
+        ("weather.v1.Bulletin.id", None),
+        ("Reading.hour", "weather.v1.Reading.hour"),
+    ],
+)
+def test_a_suggestion_is_not_just_a_neighbour(wrong, meant):
+    fields = ["Reading.hour", "Reading.id", "Report.id", "Report.celsius", "Report.pressure"]
+    fields += ["Report.station_id", "Report.max_wind", "Report.updated_at"]
+    known = [f"weather.v1.{name}" for name in fields]
+    assert suggestion(wrong, known) == (f'; did you mean "{meant}"?' if meant else "")
+
+
 def test_sync_rewrites_every_use_and_nothing_else():
     assert run("check", "site").exit_code == 0
     assert sync("--rewrite").exit_code == 0
@@ -161,7 +213,7 @@ def test_sync_rewrites_every_use_and_nothing_else():
 
 def test_unasked_sync_only_lists_the_uses_and_can_rewrite_them_later():
     listed = sync().stdout
-    assert "  site/samples/tag.txtpb:2\n    - code: 7\n    + serial: 7\n" in listed
+    assert "  site/samples/one.txtpb:9\n    - state: SENT\n    + state: SHIPPED\n" in listed
     assert listed.endswith("run sync again with --rewrite.\n")
     assert texts() == version(SITE, 1)
     upstream = Path("theirs/shop.proto")

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from wirebook.disk.inputs import recording
-from wirebook.errors import BuildError
+from wirebook.errors import BuildError, Diagnostic, FormatsError
 from wirebook.schema import cache
 from wirebook.schema.imports import MissingImport, is_proto
-from wirebook.schema.lens_needs import check_lenses
+from wirebook.schema.lens_needs import lens_mistakes
 from wirebook.schema.sources import Sources, find_sources, locate
 from wirebook_explorer.schema.model import Schema
 
-__all__ = ["check_lenses", "load", "load_with_sources", "locate", "source_files"]
+__all__ = ["load", "load_for_site", "locate", "source_files"]
 
 
 def load(
@@ -24,19 +25,33 @@ def load(
 
     None is the built-in site. Raises BuildError with every mistake found.
     """
-    return load_with_sources(source, includes, allow_missing)[0]
+    with _hinting_at_allow_missing():
+        return _linked(find_sources(source, includes, allow_missing=allow_missing))
 
 
-def load_with_sources(
+def load_for_site(
     source: Path | None,
     includes: Sequence[Path],
     allow_missing: bool,
     report: Callable[[str], None] = lambda _: None,
-) -> tuple[Schema, Sources]:
-    """As `load`, and also the files that the schemas were read from."""
-    try:
+) -> tuple[Schema, Sources, list[Diagnostic]]:
+    """As `load`, and also the files that were read, and the mistakes in `formats.toml`.
+
+    Those are not raised, so that one build can report the mistakes in its pages too.
+    """
+    with _hinting_at_allow_missing():
         sources = find_sources(source, includes, allow_missing=allow_missing, report=report)
-        return _linked(sources), sources
+        try:
+            schema, mistakes = _linked(sources), []
+        except FormatsError as error:
+            schema, mistakes = error.schema, error.diagnostics
+    return schema, sources, mistakes + lens_mistakes(schema)
+
+
+@contextmanager
+def _hinting_at_allow_missing() -> Iterator[None]:
+    try:
+        yield
     except BuildError as error:
         raise BuildError(
             replace(mistake, message=f"{mistake.message} (--allow-missing goes on without it)")

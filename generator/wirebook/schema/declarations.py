@@ -95,10 +95,11 @@ def _undeclared(name: str, schema: Schema) -> Field:
 
 
 def _read_holds(name: str, table: Table, key: str, schema: Schema) -> None:
-    field = _undeclared(name, schema)
     if table.is_table(key):
-        field.cases = _cases(field, table.table(key), schema)
-    elif (held := table.text(key, None)) is None:
+        _read_cases(name, table.table(key), schema)
+        return
+    field = _undeclared(name, schema)
+    if (held := table.text(key, None)) is None:
         pass
     elif field.kind == "bytes" and exists(table, held, "message", schema.messages, key):
         field.holds, field.held_message = held, schema.messages[held]
@@ -108,26 +109,29 @@ def _read_holds(name: str, table: Table, key: str, schema: Schema) -> None:
         raise _unsuited(field, "only an integer can hold an enum, and only bytes a message")
 
 
-def _cases(field: Field, table: Table, schema: Schema) -> Cases | None:
+def _read_cases(name: str, table: Table, schema: Schema) -> None:
     by, cases = table.required_text("by"), table.table("cases")
     messages = {value: cases.text(value, "") for value in cases}
+    for key, held in messages.items():
+        exists(cases, held, "message", schema.messages, key)
+    field = _undeclared(name, schema)
     if field.kind != "bytes":
         raise _unsuited(field, "only bytes can hold a message")
     if not messages:
         raise _MistakeError('"cases" must name a message for at least one value')
     if not by:
-        return None
+        return
     selector = _member(_owner(field, schema), by)
     if selector.repeated or selector.kind not in {"enum", "string", "bool", *INTEGER_KINDS}:
         raise _unsuited(selector, "a case is chosen by one enum, integer, string or bool")
     declared = Cases(by=by)
-    for key, name in messages.items():
+    for key, held in messages.items():
         value = _case_value(key, selector)
         if mistake := value_mistake(value, selector):
             cases.complain(mistake, key)
-        elif exists(cases, name, "message", schema.messages, key):
-            declared.messages[value if isinstance(value, str) else key] = name
-    return declared
+        elif held in schema.messages:
+            declared.messages[value if isinstance(value, str) else key] = held
+    field.cases = declared
 
 
 def _case_value(key: str, selector: Field) -> object:
@@ -150,11 +154,17 @@ def _read_refers(name: str, table: Table, key: str, schema: Schema) -> None:
         )
     else:
         targets, by, none = table.text_or_texts(key), None, None
+    place = (key, "to") if table.is_table(key) else (key,)
+    are_known = [
+        exists(table, to, "field", schema.fields, *place, n) for n, to in enumerate(targets)
+    ]
     field = _undeclared(name, schema)
+    if not all(are_known):
+        return
     if not targets:
         raise _MistakeError('a reference needs "to", the full name of a repeated field or a map')
     for target in targets:
-        _check_target(field, _field(target, schema), by, schema)
+        _check_target(field, schema.fields[target], by, schema)
     if none is not None and field.kind == "bytes":
         raise _unsuited(field, '"none" is for an integer or a string')
     if none is not None and (mistake := value_mistake(none, field)):

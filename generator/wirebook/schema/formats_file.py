@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from wirebook.disk import settings
 from wirebook.disk.locations import builtin_formats
 from wirebook.disk.settings import Table
+from wirebook.errors import BuildError, FormatsError
 from wirebook.schema.declarations import exists, read_declarations
 from wirebook.schema.rules import read_rule
 from wirebook_explorer.core.problems import ChoiceError
@@ -21,14 +23,17 @@ _TAKEN_IDS = ("protobuf", "unknown")
 
 
 def apply_formats(path: Path, schema: Schema) -> None:
-    """Add the file's formats and declarations to a linked schema."""
+    """Add the file's formats and declarations to a linked schema, or raise FormatsError."""
     top = settings.read(path)
     read_declarations(top, schema)
     for table in top.tables("format"):
         declared = _read_format(table, schema)
         if schema.formats.setdefault(declared.id, declared) is not declared and declared.id:
             table.complain(f'two formats have the id "{declared.id}"', "id")
-    top.finish()
+    try:
+        top.finish()
+    except BuildError as error:
+        raise FormatsError(error.diagnostics, replace(schema)) from None
     if any(format.lens for format in schema.formats.values()):
         # Lenses follow the built-in references, so a site that borrows one gets those that suit it.
         read_declarations(settings.read(builtin_formats()), schema, only="refers")
@@ -63,17 +68,20 @@ def _read_format(table: Table, schema: Schema) -> Format:
         rules=read_rules("rules"),
         signs=read_rules("signs"),
     )
-    if declared.header is not None:
-        exists(table, declared.header, "message", schema.messages, "header")
     _check_container(table, declared)
+    if declared.header is not None and not exists(
+        table, declared.header, "message", schema.messages, "header"
+    ):
+        declared.header = None
     return declared
 
 
 def _read_messages(table: Table, schema: Schema) -> list[str]:
     key, names = table.one_or_more("message", "messages")
-    for index, name in enumerate(names):
-        exists(table, name, "message", schema.messages, key, index)
-    return names
+    if not names and not table.flag("any_payload"):
+        table.complain('a format needs "message", the full name of its root message')
+    known = schema.messages
+    return [name for n, name in enumerate(names) if exists(table, name, "message", known, key, n)]
 
 
 def _check_container(table: Table, declared: Format) -> None:
@@ -86,8 +94,6 @@ def _check_container(table: Table, declared: Format) -> None:
             table.complain(f'"{key}" applies only with container = "{container}"', key)
     if declared.container == "bundle" and declared.header is None:
         table.complain('a bundle needs "header", the message stored under its empty key')
-    if not declared.messages and not declared.any_payload:
-        table.complain('a format needs "message", the full name of its root message')
 
 
 def _read_signature(table: Table) -> str:

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from wirebook.errors import BuildError, Diagnostic, suggestion
+from wirebook.errors import Diagnostic, suggestion
 from wirebook_explorer.schema.formats import Format
 from wirebook_explorer.schema.model import Schema
 
 
-def check_lenses(schema: Schema) -> None:
-    """Raise BuildError if a format's lens, or a definition or check that it needs, is missing."""
-    mistakes = dict.fromkeys(
-        Diagnostic(reason, "formats.toml")
+def lens_mistakes(schema: Schema) -> list[Diagnostic]:
+    """One for each format's lens, or definition or check that a lens needs, that is missing."""
+    reasons = dict.fromkeys(
+        reason
         for declared in schema.formats.values()
         if declared.lens
         for reason in _mistakes(declared, declared.lens, schema)
     )
-    if mistakes:
-        raise BuildError(mistakes)
+    return [Diagnostic(reason, "formats.toml") for reason in reasons]
 
 
 def _mistakes(declared: Format, name: str, schema: Schema) -> Iterator[str]:

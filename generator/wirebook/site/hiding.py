@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
-from wirebook.errors import BuildError, unknown
+from wirebook.errors import BuildError, Diagnostic, FormatsError, unknown
 from wirebook.schema import cache, locate
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.pruning import definitions_of, prune, with_dependants
@@ -21,47 +22,54 @@ def hide_definitions(project: Project) -> None:
     """
     if not project.config.hide:
         return
-    names, files = _matches(project.config.hide, project.schema)
+    names, files = _matches([entry.pattern for entry in project.config.hide], project.schema)
+    project.diagnostics += _unmatched(project.config.hide, project.schema)
     gone = with_dependants(project.schema, names)
     _refuse_broken_enums(project.schema, gone, project.config.hide[0])
     pruned = prune(project.schema, gone, files)
     if formats := locate(project.source, project.includes).formats:
         try:
             apply_formats(formats, pruned.schema)
-        except BuildError as error:
+        except FormatsError as error:
+            reported = {(one.file, one.line) for one in project.diagnostics}
             why = "; `hide` has taken it out of the site"
-            raise BuildError(
-                [replace(d, message=d.message + why) for d in error.diagnostics]
-            ) from None
+            fresh = (one for one in error.diagnostics if (one.file, one.line) not in reported)
+            project.diagnostics += [replace(one, message=one.message + why) for one in fresh]
+            project.can_open_files = False
     project.schema = replace(pruned.schema)  # Constructing it again links the declarations.
     project.schema.digest = cache.write(None, project.schema)
     with_source = project.schema.files.keys() - pruned.changed_files
     project.proto_files = {n: path for n, path in project.proto_files.items() if n in with_source}
 
 
-def _matches(entries: list[Hidden], schema: Schema) -> tuple[set[str], set[str]]:
-    """The full names and the files that are to go. A misspelt entry must not publish them."""
-    known = [one.full_name for one in definitions_of(schema)]
-    names, files, mistakes = set[str](), set[str](), []
+def _matches(patterns: Sequence[str], schema: Schema) -> tuple[set[str], set[str]]:
+    """The full names and the files that are to go."""
+    files = {
+        file.name
+        for file in schema.files.values()
+        for pattern in patterns
+        if fnmatchcase(file.name, pattern)
+        or fnmatchcase(file.package, pattern)
+        or fnmatchcase(f"{file.package}.", pattern)
+        or fnmatchcase(file.package, f"{pattern}.*")
+    }
+    names = {
+        one.full_name
+        for one in definitions_of(schema)
+        if one.file in files or any(fnmatchcase(one.full_name, pattern) for pattern in patterns)
+    }
+    return names, files
+
+
+def _unmatched(entries: list[Hidden], schema: Schema) -> Iterator[Diagnostic]:
+    """An entry that is misspelt, or has an old name, must not publish what it was to hide."""
     for entry in entries:
-        named = [name for name in known if fnmatchcase(name, entry.pattern)]
-        whole = [
-            file.name
-            for file in schema.files.values()
-            if fnmatchcase(file.name, entry.pattern)
-            or fnmatchcase(file.package, entry.pattern)
-            or fnmatchcase(f"{file.package}.", entry.pattern)
-            or fnmatchcase(file.package, f"{entry.pattern}.*")
-        ]
-        if not (named or whole):
-            choices = {*known, *schema.files, *(file.package for file in schema.files.values())}
-            what = "package, file or definition"
-            mistakes.append(entry.mistake(unknown(what, entry.pattern, sorted(choices))))
-        names.update(named)
-        files.update(whole)
-    if mistakes:
-        raise BuildError(mistakes)
-    return names | {one.full_name for one in definitions_of(schema) if one.file in files}, files
+        if not any(_matches([entry.pattern], schema)):
+            choices = {one.full_name for one in definitions_of(schema)}
+            choices |= {*schema.files, *(file.package for file in schema.files.values())}
+            yield entry.mistake(
+                unknown("package, file or definition", entry.pattern, sorted(choices))
+            )
 
 
 def _refuse_broken_enums(schema: Schema, gone: set[str], entry: Hidden) -> None:

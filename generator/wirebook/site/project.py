@@ -28,6 +28,21 @@ class ContentError(Exception):
         super().__init__(message)
         self.line, self.file = line, file
 
+    def each(self) -> Sequence[ContentError]:
+        """The mistakes to report."""
+        return [self]
+
+
+class ContentErrors(ContentError):
+    """Several mistakes in one example."""
+
+    def __init__(self, errors: Sequence[ContentError]) -> None:
+        super().__init__("\n".join(map(str, errors)))
+        self._errors = errors
+
+    def each(self) -> Sequence[ContentError]:
+        return self._errors
+
 
 @dataclass(slots=True, kw_only=True)
 class Project:
@@ -39,6 +54,8 @@ class Project:
     templates: Templates
     diagnostics: list[Diagnostic] = field(default_factory=list)
     warnings: list[Diagnostic] = field(default_factory=list)
+    can_open_files: bool = True
+    """False if `formats.toml` has mistakes. Examples are then checked only as text format."""
 
     def complain(self, message: str, file: Path | str | None, line: int | None = None) -> None:
         """Note a mistake and carry on, so that one build reports them all."""
@@ -65,14 +82,15 @@ def open_project(
 ) -> Project:
     place = source or builtin_site()
     config = read_config(place)
-    schema, sources = schemas.load_with_sources(source, includes, allow_missing, report)
-    schemas.check_lenses(schema)
+    schema, sources, mistakes = schemas.load_for_site(source, includes, allow_missing, report)
     return Project(
         source=place,
         includes=includes,
         config=config,
         schema=schema,
         proto_files=sources.paths(),
+        diagnostics=mistakes,
+        can_open_files=not mistakes,
         warnings=[*sources.warnings(), *_missing_imports(schema)],
         templates=Templates(files_under(config.subfolder("templates"))),
     )

@@ -66,7 +66,9 @@ def create_site(
     files = {WORKFLOW: starters.render("pages.yml")}
     outside = []
     if proto := proto or _schemas_in(folder):
-        schema, sources = schemas.load_with_sources(proto, includes, allow_missing)
+        schema, sources, mistakes = schemas.load_for_site(proto, includes, allow_missing)
+        if mistakes:
+            raise BuildError(mistakes)
         files |= _site_of(schema, sources, folder, starters)
         outside = _read_from_outside(sources, repository)
     else:

@@ -64,7 +64,7 @@ class Notes:
                     *(location.leading_comments, location.trailing_comments),
                 )
             ]
-            if not any(comments):
+            if not any(map(str.strip, comments)):
                 continue
             attached += comments
             path = tuple(location.path)
@@ -75,7 +75,7 @@ class Notes:
             owner = node.full_name if node.path else f"/{name}"
             empty = Note(file.name, node.full_name if node.path else file.name)
             note = self._notes.setdefault((owner, _SAME_PART.get(part, part)), empty)
-            note.detached += detached
+            note.detached += filter(str.strip, detached)
             note.leading += leading
             note.trailing += trailing
         if strays := _strays(text, attached):
@@ -95,6 +95,11 @@ class Notes:
                 anchor = new_names[renamed] + owner.removeprefix(renamed), part
                 if anchor not in self._notes:
                     self._notes[anchor] = self._notes.pop((owner, part))
+
+    def drop_private_parts(self) -> None:
+        for note in self._notes.values():
+            *detached, note.leading, note.trailing = map(public_comment, note.comments)
+            note.detached = [comment for comment in detached if comment.strip()]
 
     def adopt(self, theirs: Notes, unexplained: Collection[str], outdated: Collection[str]) -> None:
         """Take upstream's comments wherever we have none, and each file's licence.

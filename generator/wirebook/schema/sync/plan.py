@@ -240,6 +240,7 @@ class _Planner:
         theirs = Notes()
         for file in self._originals:
             theirs.collect(file, "", file.name)
+        theirs.drop_private_parts()  # A descriptor set still has them.
         bare = (one.full_name for one in explainable(schema) if not one.doc)
         self._notes.adopt(theirs, {name for name in bare if comments.get(name)}, outdated)
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module, util
 from types import ModuleType
 
+from wirebook.schema.lens_needs import lens_mistakes
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
 from wirebook_explorer.core.problems import InputError
@@ -29,7 +30,7 @@ def write(text: Text, schema: Schema, message: str, names: Sequence[str]) -> dic
             return {
                 suffix: b"".join(wrapped([files[suffix]], None, layers[:-1])) for suffix in files
             }
-        messages = [text.encode(one, schema, message) for one in records]
+        messages = text.encode(schema, ((one, message) for one in records))
         if names and names[-1] == "text" and len(records) == 1:
             messages, layers = [text.expanded.encode()], layers[:-1]  # With its comments.
         elif layers and isinstance(layers[-1], Framing) and not text.records():
@@ -57,13 +58,13 @@ def _bundle(text: Text, schema: Schema, message: str) -> dict[str, bytes]:
     from wirebook_explorer.framing.bundle import write_bundle_index
 
     declared = bundle_format(schema)
-    values: dict[str, bytes] = {}
+    records: dict[str, tuple[Record, str]] = {}
     for record in text.records():
-        if record.key in values:
+        if record.key in records:
             raise ContentError(f"the key `{record.key}` comes twice", record.line)
-        kind = message if record.key else declared.header or message
-        values[record.key] = text.encode(record, schema, kind)
-    writer = _writer_beside(declared.lens) if declared.lens else None
+        records[record.key] = record, message if record.key else declared.header or message
+    values = dict(zip(records, text.encode(schema, records.values()), strict=True))
+    writer = _writer_beside(declared.lens) if declared.lens and not lens_mistakes(schema) else None
     if writer and message == writer.MESSAGE and message not in declared.messages:
         try:
             return dict(writer.write(schema, values))

@@ -77,14 +77,14 @@ def _sample(project: Project, sources: Sources, folder: Path, table: settings.Ta
     formats = project.schema.formats
     if sample.format and sample.format not in formats:
         table.complain(unknown("format", sample.format, formats), "format")
-    usual = formats[sample.format].messages[0] if sample.format in formats else ""
+    usual = next(iter(formats[sample.format].messages), "") if sample.format in formats else ""
     made = [_files(project, sources, folder, one, usual) for one in table.tables("files")]
     sample.files = {name: data for files in made for name, data in files.items()}
     if not made:
         table.complain('a sample needs "files"')
     elif len(sample.files) < sum(map(len, made)):
         table.complain("two of its files have the same name", "files")
-    if sample.format in formats and made and all(made):
+    if sample.format in formats and made and all(made) and project.can_open_files:
         _check_opens(project, sample, table)
     return sample
 
@@ -100,20 +100,22 @@ def _files(
         table.complain('"name" must be a file name, or a path that goes only downwards', "name")
         return {}
     if not message and not is_copy:
-        table.complain('give this file a "message", or its sample a "format"')
+        if project.can_open_files:  # Or else its format's message may be the mistake.
+            table.complain('give this file a "message", or its sample a "format"')
         return {}
     try:
         if is_copy:
             return {name: sources.content(source)}
         made = layers.write(sources.read(source), project.schema, message, wrappers)
         return {name + suffix: data for suffix, data in made.items()}
-    except ContentError as error:
-        if error.line:
-            project.complain(str(error), error.file or folder / source, error.line)
-        else:
-            table.complain(f"{source}: {error}")
     except BuildError as error:
         project.diagnostics += error.diagnostics
+    except ContentError as error:
+        for mistake in error.each():
+            if mistake.line:
+                project.complain(str(mistake), mistake.file or folder / source, mistake.line)
+            else:
+                table.complain(f"{source}: {mistake}")
     return {}
 
 

@@ -7,7 +7,8 @@ import random
 import re
 import struct
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from pathlib import Path
 
 import jinja2
@@ -16,7 +17,7 @@ from jinja2.sandbox import SandboxedEnvironment
 
 from wirebook.disk.files import read_bytes, read_text, shown
 from wirebook.errors import BuildError, unknown
-from wirebook.site.project import ContentError, files_under
+from wirebook.site.project import ContentError, ContentErrors, files_under
 from wirebook.site.templates import template_line
 from wirebook_explorer.core.images import png
 from wirebook_explorer.core.text import TextMistake
@@ -25,6 +26,8 @@ from wirebook_explorer.schema.official import descriptor_pool, message_class
 from wirebook_explorer.wire.text.parser import parse_text
 
 _SEPARATOR = re.compile(r"^[ \t]*---(?:[ \t]+(.*?))?[ \t]*$", re.MULTILINE)
+_TEMPLATE_TAG = re.compile(r"\{\{.*?\}\}|\{%.*?%\}")
+_WORD = re.compile(r"[\w./]+")
 _INLINE = "<template>"
 _PACKED = {
     "float16": "e",
@@ -50,11 +53,26 @@ class Record:
 
 
 @dataclass(frozen=True, slots=True)
+class _Fault:
+    """A mistake in expanded text, whose place in the template is still to be found."""
+
+    message: str
+    line: str
+    word: str
+    number: int | None = None
+    """The line's number, if it is one of the whole expansion's."""
+
+
+@dataclass(frozen=True, slots=True)
 class Text:
     """A source, as written and with its template expanded."""
 
     written: str
     expanded: str
+    included: dict[str, str] = field(default_factory=dict)
+    """The text of each file that it includes or imports, by the path that messages show."""
+    faults: list[_Fault] = field(default_factory=list)
+    """What was wrong in its calls of `encode` and `number`."""
 
     @property
     def tidy(self) -> str:
@@ -71,24 +89,66 @@ class Text:
             line += text.count("\n")
         return records
 
-    def encode(self, record: Record, schema: Schema, message: str) -> bytes:
-        """The official library's deterministic encoding."""
-        if message not in schema.messages:
-            raise ContentError(unknown("message", message, schema.messages))
-        encoded = message_class(schema, message)()
-        try:
-            text_format.Parse(record.text, encoded, descriptor_pool=descriptor_pool(schema))
-            return encoded.SerializePartialToString(deterministic=True)
-        except (text_format.ParseError, RecursionError, TypeError, ValueError) as error:
-            # Our own parser says more plainly what is wrong, wherever it finds the same.
-            refusal = TextMistake(f"The text format cannot be read: {error}.")
-            mistake = [*parse_text(record.text, schema.messages[message]).mistakes, refusal][0]
-        number = record.line + (mistake.line or 1) - 1
-        faulty, lines = self.expanded.split("\n")[number - 1], self.written.split("\n")
-        if lines[number - 1 : number] == [faulty]:
-            raise ContentError(mistake.message, number)
-        line = lines.index(faulty) + 1 if faulty in lines else None
-        raise ContentError(f"{mistake.message} The line expands to: {faulty.strip()[:120]}", line)
+    def encode(self, schema: Schema, records: Iterable[tuple[Record, str]]) -> list[bytes]:
+        """The official library's deterministic encoding of each record, as the message named.
+
+        Raises a ContentError that holds every mistake in any of them.
+        """
+        faults, encoded = list(self.faults), []
+        for record, message in records:
+            data, found = _encoded(record.text, schema, message)
+            encoded.append(data)
+            faults += (replace(f, number=record.line + (f.number or 1) - 1) for f in found)
+        if faults:
+            # A loop repeats its mistakes.
+            errors = {(f.message, e.file, e.line): e for f in faults if (e := self._placed(f))}
+            raise ContentErrors(list(errors.values()))
+        return encoded
+
+    def _placed(self, fault: _Fault) -> ContentError:
+        """At the written line that most likely gave the faulty one."""
+        texts = [(None, self.written), *self.included.items()]
+        likelihood, number, file = max(
+            (
+                (_likelihood(line, fault, (file, number) == (None, fault.number)), number, file)
+                for file, text in texts
+                for number, line in enumerate(text.split("\n"), 1)
+            ),
+            key=itemgetter(0),
+        )
+        if not any(likelihood):
+            return ContentError(f"{fault.message} The line expands to: {fault.line.strip()[:120]}")
+        return ContentError(fault.message, number, file)
+
+
+def _likelihood(written: str, fault: _Fault, has_its_number: bool) -> tuple[bool, ...]:
+    """The signs that a template's line is where a fault comes from, the strongest first."""
+    is_same = written.strip() == fault.line.strip()
+    pieces = [piece.strip() for piece in _TEMPLATE_TAG.split(written)]
+    with_word = [piece for piece in pieces if fault.word in _WORD.findall(piece)]
+    shares_text = any(piece in fault.line for piece in with_word)
+    quotes_word = any(f"{quote}{fault.word}{quote}" in written for quote in "\"'" if fault.word)
+    return is_same and has_its_number, is_same, shares_text, quotes_word, bool(with_word)
+
+
+def _encoded(text: str, schema: Schema, message: str) -> tuple[bytes, list[_Fault]]:
+    """The bytes of one message, or else all that is wrong with its text."""
+    if message not in schema.messages:
+        raise ContentError(unknown("message", message, schema.messages))
+    encoded = message_class(schema, message)()
+    try:
+        text_format.Parse(text, encoded, descriptor_pool=descriptor_pool(schema))
+        return encoded.SerializePartialToString(deterministic=True), []
+    except (text_format.ParseError, RecursionError, TypeError, ValueError) as error:
+        line = error.GetLine() if isinstance(error, text_format.ParseError) else None
+        refusal = TextMistake(f"The text format cannot be read: {error}.", line)
+    lines, faults = text.split("\n"), []
+    # Our own parser says more plainly what is wrong, and goes on after a mistake.
+    for mistake in parse_text(text, schema.messages[message]).mistakes or [refusal]:
+        faulty = lines[(mistake.line or 1) - 1]
+        word = _WORD.search(faulty, (mistake.column or 1) - 1)
+        faults.append(_Fault(mistake.message, faulty, word[0] if word else "", mistake.line))
+    return b"", faults
 
 
 class Sources:
@@ -97,6 +157,7 @@ class Sources:
     def __init__(self, schema: Schema, folder: Path | None) -> None:
         self._schema = schema
         self._files = files_under(folder)
+        self._expanding = Text("", "")
         self._environment = SandboxedEnvironment(
             loader=jinja2.FunctionLoader(self._load),
             undefined=jinja2.StrictUndefined,
@@ -117,8 +178,11 @@ class Sources:
         return self.expand(read_text(self._path(name)))
 
     def expand(self, written: str) -> Text:
+        self._expanding = text = Text(written, "")
+        if self._environment.cache:
+            self._environment.cache.clear()  # So that what it includes is read, and noted, again.
         try:
-            return Text(written, self._environment.from_string(written).render())
+            return replace(text, expanded=self._environment.from_string(written).render())
         except BuildError:
             raise
         except Exception as error:  # A template's expressions can raise anything.
@@ -139,17 +203,26 @@ class Sources:
         return (self._included(path), _INLINE + shown(path), None) if path else None
 
     def _included(self, path: Path) -> str:
-        return read_text(path)
+        return self._expanding.included.setdefault(shown(path), read_text(path))
 
     def _number(self, full_name: str) -> int:
         """An enum value's number, for an integer field that holds the enum."""
         if isinstance(value := self._schema.find(full_name), EnumValue):
             return value.number
         known = (one.full_name for enum in self._schema.enums.values() for one in enum.values)
-        raise ContentError(unknown("enum value", full_name, known))
+        self._note_unknown("enum value", full_name, known)
+        return 0
 
     def _encode(self, text: str, message: str) -> bytes:
-        return Text("", text).encode(Record("", text, 1), self._schema, message)
+        if message not in self._schema.messages:
+            self._note_unknown("message", message, self._schema.messages)
+            return b""
+        data, faults = _encoded(text, self._schema, message)
+        self._expanding.faults.extend(replace(fault, number=None) for fault in faults)
+        return data
+
+    def _note_unknown(self, what: str, name: str, known: Iterable[str]) -> None:
+        self._expanding.faults.append(_Fault(unknown(what, name, known), name, name))
 
 
 def _innermost_template(error: Exception) -> tuple[str | None, int | None]:

@@ -12,6 +12,7 @@ from wirebook.disk import settings
 from wirebook.disk.files import is_file, read_bytes, read_text
 from wirebook.disk.toml_lines import spelt_strings
 from wirebook.schema import locate
+from wirebook.schema.sources import SITE_SETTINGS
 from wirebook.site.config import read_config
 from wirebook.site.project import files_under
 from wirebook.site.renaming.formats_file import FormatsFile
@@ -53,6 +54,9 @@ def _site_texts(source: Path, renames: Renames) -> Iterator[tuple[Path, str]]:
         formats = FormatsFile(_valid_toml(path), renames)
         root_messages = formats.root_messages()
         yield path, formats.rewritten()
+    if config.folder:
+        path = config.folder.absolute() / SITE_SETTINGS
+        yield path, _with_new_values(read_text(path), "hide", renames)
     folder = config.subfolder("samples")
     sources = TextSources(renames, folder)
     if folder and is_file(listing := folder.absolute() / "samples.toml"):
@@ -75,9 +79,13 @@ def _samples_file(
         for file in sample.tables("files"):
             if not file.flag("copy"):
                 sources.trace_file(file.text("source", ""), file.text("message", usual))
-    text = read_text(path)
-    names = (one for one in spelt_strings(text) if one.path[-1] == "message" and not one.is_key)
-    return edited(text, ((one.start, one.end, renames.current(one.text)) for one in names))
+    return _with_new_values(read_text(path), "message", renames)
+
+
+def _with_new_values(toml: str, key: str, renames: Renames) -> str:
+    """For a file in which the settings called `key` are full names, or lists of them."""
+    names = (one for one in spelt_strings(toml) if key in one.path[-2:] and not one.is_key)
+    return edited(toml, ((one.start, one.end, renames.current(one.text)) for one in names))
 
 
 def _valid_toml(path: Path) -> str:

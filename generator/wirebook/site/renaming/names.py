@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from wirebook.schema.diff.pairing import Type, scope_of
 from wirebook.schema.nodes import outwards, scoped
-from wirebook_explorer.schema.model import Definition, Schema
+from wirebook_explorer.schema.model import Schema
 
 Edit = tuple[int, int, str]
 """The start and end of a stretch of text, and what replaces it."""
@@ -25,13 +25,8 @@ class Renames:
         }
         """From a definition's old short name within its present scope, to its old full name."""
 
-    def old_short_names(self, kind: type[Definition]) -> set[str]:
-        """The short names that definitions of this kind no longer have."""
-        return {
-            _last(was)
-            for was in self._members.values()
-            if isinstance(self.schema.find(self._new_names[was]), kind)
-        }
+    def old_short_names(self) -> set[str]:
+        return set(map(_last, self._members.values()))
 
     def current(self, name: str, scope: str = "") -> str:
         """What to write for a full name, an import path, or a name as written within `scope`."""

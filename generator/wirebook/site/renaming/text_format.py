@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from wirebook.disk.files import read_text
@@ -19,10 +20,11 @@ from wirebook.schema.diff.pairing import Type
 from wirebook.site.examples.sources import Sources
 from wirebook.site.project import ContentError
 from wirebook.site.renaming.names import Edit, Renames, edited
-from wirebook_explorer.schema.model import EnumValue, Field, Message
+from wirebook_explorer.schema.model import Field, Message
 
-_MARK = "\ue000"  # A private-use character, between a word and the number of its place.
-_TEMPLATE_OR_WORD = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})|(?<![\w./\\])(\w+)(?![\w./])", re.DOTALL)
+_MARK = "\ue000"  # A private-use character. Two of them follow a word, around its place's number.
+_MARKED = re.compile(rf"(\w*){_MARK}(\d+){_MARK}")
+_TEMPLATE_OR_WORD = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})|(?<![\w./\\])\w+(?![\w./])", re.DOTALL)
 _QUOTED_WORD = re.compile(r"""(?<=["'])\w+(?=["'])""")
 _TOKEN = re.compile(
     rf"""\#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[\w./+{_MARK}-]+|[:{{}}<>\[\]]"""
@@ -39,8 +41,11 @@ class TextSources(Sources):
     def __init__(self, renames: Renames, folder: Path | None) -> None:
         super().__init__(renames.schema, folder)
         self._renames = renames
-        self._old_values = renames.old_short_names(EnumValue)
-        self._old_words = renames.old_short_names(Field) | self._old_values
+        self._old_words = renames.old_short_names()
+        self._mark: Callable[[str], str] = str
+        """What is done to each text before it is expanded."""
+        self._expanded: list[tuple[str, str]] = []
+        """Each piece of plain text format that the last expansion made, with its message."""
         self._places: list[tuple[str, int, int]] = []
         """For each mark: the text that its word is in, and the word's start and end there."""
         self._readings: dict[str, dict[tuple[int, int], set[str]]] = defaultdict(dict)
@@ -49,10 +54,15 @@ class TextSources(Sources):
 
     def trace(self, text: str, message: str) -> None:
         """Find the old names in a source of this message, and in the files that it includes."""
-        # A source that cannot be expanded is the build's to report.
-        with suppress(ContentError, BuildError):
-            for record in self.expand(self._marked(text)).records():
-                self._encode(record.text, message)
+        plain = self._expansion(text, message, str)
+        # A word in a template's own quotes may be a name that a macro prints. But if marking such
+        # words changes what the template does, then it compares them or looks them up.
+        for in_quotes in (True, False):
+            marked = self._expansion(text, message, partial(self._marked, in_quotes=in_quotes))
+            if [(_MARKED.sub(r"\1", piece), name) for piece, name in marked] == plain:
+                for piece, name in marked:
+                    self._follow(piece, self._schema.messages.get(self._renames.current(name)))
+                return
 
     def trace_file(self, name: str, message: str) -> None:
         if name in self._files:
@@ -69,31 +79,37 @@ class TextSources(Sources):
         self.files_read.add(path)
         return read_text(path)
 
+    def _expansion(
+        self, text: str, message: str, mark: Callable[[str], str]
+    ) -> list[tuple[str, str]]:
+        """It is cut short if the template fails, which is for the build to report."""
+        self._mark, self._expanded = mark, []
+        with suppress(ContentError, BuildError):
+            for record in self.expand(mark(text)).records():
+                self._encode(record.text, message)
+        return self._expanded
+
     def _included(self, path: Path) -> str:
-        return self._marked(self._read_source(path))
+        return self._mark(self._read_source(path))
 
     def _number(self, full_name: str) -> int:
         return 0
 
     def _encode(self, text: str, message: str) -> bytes:
-        self._follow(text, self._schema.messages.get(self._renames.current(message)))
+        self._expanded.append((text, message))
         return b""
 
-    def _marked(self, text: str) -> str:
+    def _marked(self, text: str, in_quotes: bool) -> str:
         edits: list[Edit] = []
-        for start, end in self._suspect_spans(text):
-            edits.append((end, end, f"{_MARK}{len(self._places)}"))
-            self._places.append((text, start, end))
-        return edited(text, edits)
-
-    def _suspect_spans(self, text: str) -> Iterator[tuple[int, int]]:
-        """Within the template's own expressions, only an enum value in quotes is marked."""
         for found in _TEMPLATE_OR_WORD.finditer(text):
-            if found[1]:
-                quoted = _QUOTED_WORD.finditer(text, *found.span())
-                yield from (word.span() for word in quoted if word[0] in self._old_values)
-            elif found[2] in self._old_words:
-                yield found.span()
+            words = (
+                _QUOTED_WORD.finditer(text, *found.span()) if found[1] and in_quotes else [found]
+            )
+            for word in words:
+                if word[0] in self._old_words:
+                    edits.append((word.end(), word.end(), f"{_MARK}{len(self._places)}{_MARK}"))
+                    self._places.append((text, *word.span()))
+        return edited(text, edits)
 
     def _follow(self, text: str, message: Message | None) -> None:
         """Go through plain text format, keeping track of the message that each word is in."""
@@ -109,8 +125,10 @@ class TextSources(Sources):
                 message, field, inner, in_list = outer.pop()
             elif token in "[]":
                 in_list = wants_value and token == "["
-            elif token[0] in "#:\"'":
+            elif token[0] in "#:":
                 pass
+            elif token[0] in "\"'":
+                self._read_word(token, None)
             elif wants_value or in_list:
                 self._read_word(token, field.enum if field else None)
             else:
@@ -128,10 +146,14 @@ class TextSources(Sources):
         return field, field.message if field else None
 
     def _read_word(self, token: str, owner: Type | None) -> str:
-        """The name today of a field or enum value, which is noted if the word has a mark."""
-        word, _, mark = token.partition(_MARK)
-        name = self._renames.member(owner, word)
-        if mark.isdecimal():
-            text, start, end = self._places[int(mark)]
-            self._readings[text].setdefault((start, end), set()).add(name)
+        """The name today of a field or enum value. It is noted for each mark in the token.
+
+        A mark within a string or a longer word is noted as staying what it is.
+        """
+        name = self._renames.member(owner, _MARKED.sub(r"\1", token))
+        for found in _MARKED.finditer(token):
+            text, start, end = self._places[int(found[2])]
+            word = text[start:end]
+            is_whole = found[0] == token and found[1] == word
+            self._readings[text].setdefault((start, end), set()).add(name if is_whole else word)
         return name

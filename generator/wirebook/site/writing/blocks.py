@@ -12,6 +12,7 @@ from markupsafe import Markup
 
 from wirebook.errors import unknown
 from wirebook.site.examples.guides import Guides
+from wirebook.site.examples.layers import write
 from wirebook.site.examples.sources import Sources
 from wirebook.site.examples.worked import work_through
 from wirebook.site.highlight import code_block
@@ -55,6 +56,9 @@ class Blocks:
         if message not in schema.messages:
             raise ContentError(unknown("message", message, schema.messages))
         text = self.sources.expand(block)
+        if not self.project.can_open_files:
+            write(text, schema, message, wrappers)
+            return Markup()
         worked = work_through(text, schema, message, wrappers)
         page.add_releases(self.project.releases_of([schema.messages[message].file]))
         return self.project.templates.render(
@@ -77,6 +81,8 @@ class Blocks:
         sample, lines = options.get("sample"), options.get("lines", "0")
         if not lines.isdecimal():
             raise ContentError(f"`lines` must be a whole number, not `{lines}`")
+        if not self.project.can_open_files:
+            return Markup()
         if language == "python":
             runs = [(code_block(block, "python"), self.guides.python(block, sample))]
         else:

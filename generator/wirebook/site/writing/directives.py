@@ -66,7 +66,9 @@ class Directives:
         for one in self._chosen_formats(patterns):
             address = self.sections.format_pages.get(one.id)
             if address is None:
-                address = self.sections.places.addresses[one.messages[0]]
+                address = (
+                    self.sections.places.addresses[one.messages[0]] if one.messages else "explorer/"
+                )
             cards.append((Link(one.title, address, comments.phrase(one.description)), one.names))
         return self.project.templates.render("parts/cards.html", page=page, cards=cards)
 

@@ -70,8 +70,9 @@ class Rendering:
         try:
             made = self._directives.run(token, self._document, level)
         except ContentError as error:
-            line = error.line if error.file else line_of(token) + (error.line or 0)
-            self._project.complain(str(error), error.file or self._page.origin, line)
+            for one in error.each():
+                line = one.line if one.file else line_of(token) + (one.line or 0)
+                self._project.complain(str(one), one.file or self._page.origin, line)
             made = Markup()
         if made is not None:
             token.type, token.content = "html_block", str(made)
