@@ -9,6 +9,14 @@ import pytest
 from support import protos
 from support.command_line import run
 
+
+def routed(rule, method="A", fields="string id = 1; string key = 2;"):
+    option = f"option (google.api.http) = {{ {rule} }};" if rule else ""
+    service = f"service S {{ rpc {method}(M) returns (M) {{ {option} }} }}" if method else ""
+    return f'import "google/api/annotations.proto"; message M {{ {fields} }} {service}'
+
+
+GET = 'get: "/CASE/{id}"'
 # A file before and after, and its changes as "change name: what it breaks".
 CASES = [
     ("message M { int32 a = 1; }", "message M { int32 a = 2; }", ["renumbered a: wire"]),
@@ -51,6 +59,25 @@ CASES = [
         "message M {} service S { rpc A(M) returns (M); }",
         ["changed A: http"],
     ),
+    (routed(GET), routed('get: "/CASE/all/{id}"'), ["changed A: http", "changed A:"]),
+    (routed(GET), routed('post: "/CASE/{id}"'), ["changed A: http", "changed A:"]),
+    (routed(GET), routed('get: "/CASE/{key}"'), ["changed A: http"]),
+    (routed(GET), routed('get: "/CASE/{id=*}"'), []),
+    (routed(GET), routed('get: "/{id=CASE/*}"'), ["changed A: http"]),
+    (routed(GET), routed(""), ["changed A: http"]),
+    (routed(""), routed(GET), ["changed A:"]),
+    (routed(GET), routed(f'{GET} response_body: "key"'), ["changed A: http"]),
+    (routed('put: "/CASE" body: "*"'), routed('put: "/CASE" body: "id"'), ["changed A: http"]),
+    (routed(GET), routed(f'get: "/CASE" additional_bindings {{ {GET} }}'), ["changed A:"]),
+    (routed(f'get: "/CASE" additional_bindings {{ {GET} }}'), routed(GET), ["changed A: http"]),
+    (routed(GET), routed("", "B"), ["removed A: wire http source", "added B:"]),
+    (routed(GET), routed(GET, "B"), ["removed A: wire source", "added B:"]),
+    (routed(GET), routed("", ""), ["removed S: wire http source"]),
+    (
+        routed(GET),
+        routed('get: "/CASE/{name}"', fields="string name = 1; string key = 2;"),
+        ["renamed name: json source"],
+    ),
 ]
 
 
@@ -69,9 +96,12 @@ def changes_between(old, new, *options):
 def changes(tmp_path_factory):
     root = tmp_path_factory.mktemp("versions")
     for side, name in enumerate(("old", "new")):
-        files = {f"c{n}.proto": f"package c{n}; {case[side]}" for n, case in enumerate(CASES)}
+        files = {
+            f"c{n}.proto": f"package c{n}; {case[side]}".replace("CASE", f"c{n}")
+            for n, case in enumerate(CASES)
+        }
         protos.write(root / name, files)
-    return changes_between(root / "old", root / "new")
+    return changes_between(root / "old", root / "new", "-I", protos.googleapis().parent)
 
 
 @pytest.mark.parametrize("number", range(len(CASES)))
@@ -169,6 +199,20 @@ def test_annotations_name_files_from_the_top_of_the_repository(write, monkeypatc
         "Added field shop.v1.Safe.a: int32, number 1",
         "1 wire-breaking, 1 JSON-breaking, 2 source-breaking, 1 safe.",
     ]
+
+
+def test_a_changed_route_fails_with_json_and_is_named(write):
+    write({"old/a.proto": routed('get: "/v1/{id}"'), "new/a.proto": routed('get: "/v1/{key}"')})
+    command = "diff", "old", "new", "-I", protos.googleapis().parent
+    result = run(*command, "--fail-on=json")
+    assert result.stdout.splitlines() == [
+        "HTTP-breaking",
+        "  changed     method S.A  a.proto:2",
+        "              GET /v1/{id}: the path was /v1/{id}, and is /v1/{key}",
+        "",
+        "0 wire-breaking, 0 JSON-breaking, 1 HTTP-breaking, 0 safe.",
+    ]
+    assert (result.exit_code, run(*command).exit_code) == (1, 0)
 
 
 def test_json_cannot_go_with_another_format():

@@ -31,6 +31,7 @@ from wirebook.schema.diff.pairing import (
     types_of,
 )
 from wirebook.schema.diff.reservations import reservation_changes
+from wirebook.schema.diff.routes import with_route_changes
 from wirebook.schema.diff.scope import types_in_use
 from wirebook_explorer.schema.model import (
     WIRE_NAMES,
@@ -78,6 +79,7 @@ def compare(old: Schema, new: Schema, *, paths_count: bool = True) -> list[Chang
         changes += option_changes(before, after)
     if paths_count:
         changes += move_changes(old, new, kept, new_paths)
+    changes = with_route_changes(changes, old, new, kept)
     return sorted(changes, key=lambda change: (-change.breaks.harm, change.subject.full_name))
 
 

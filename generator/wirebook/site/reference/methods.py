@@ -7,11 +7,12 @@ from itertools import groupby
 
 from markupsafe import Markup
 
+from wirebook.schema.routes import Route, fields_along, routes_of
 from wirebook.site.config import Servers
 from wirebook.site.reference.rows import Row, Rows, by_number
 from wirebook.site.reference.usage.commands import Command, commands
 from wirebook.site.reference.usage.example import Example, Examples
-from wirebook.site.reference.usage.routes import Route, fields_along, routes_of
+from wirebook.site.reference.usage.placement import places_of, query_parameters
 from wirebook_explorer.schema.model import Field, Message, Method, Token
 
 PROTOSET = "reference/schema.protoset"
@@ -96,7 +97,7 @@ def _quoted_row(member: Field, routes: list[Route], rows: Rows) -> Row:
 
     A field with no comment borrows the first sentence of its type's, which saves the reader a trip.
     """
-    places = [place for route in routes for place in route.places_of(member)]
+    places = [place for route in routes for place in places_of(member, route)]
     row, its_type = rows.field(member), member.element.message or member.element.enum
     if not row.meaning and its_type and not rows.schema.files[its_type.file].is_dependency:
         row = replace(row, meaning=rows.summary(its_type))
@@ -126,9 +127,9 @@ def _places(
         body = Markup("every other field" if route.variables else "the whole request")
     found = {
         "Path": named(list(route.variables)),
-        "Query": named([path for one in request.fields for path in route.parameters(one)]),
+        "Query": named([path for one in request.fields for path in query_parameters(one, route)]),
         "Body": body and body + ", as JSON",
-        "Not sent": named([one.name for one in request.fields if not route.places_of(one)]),
+        "Not sent": named([one.name for one in request.fields if not places_of(one, route)]),
         "Response body": named([route.response_body] if route.response_body else [], response),
     }
     return [(label, content) for label, content in found.items() if content]

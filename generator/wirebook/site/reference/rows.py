@@ -16,6 +16,7 @@ from markupsafe import Markup, escape
 from wirebook.schema.nodes import default_json_name
 from wirebook.schema.options import literal
 from wirebook.schema.privacy import NOT_IMPLEMENTED
+from wirebook.schema.routes import routes_of
 from wirebook.site.highlight import code_block
 from wirebook.site.markup import breakable
 from wirebook.site.page import Page
@@ -24,7 +25,6 @@ from wirebook.site.reference.declared import declared_notes
 from wirebook.site.reference.origins import Repository
 from wirebook.site.reference.places import Places
 from wirebook.site.reference.usage.constraints import OPTIONS_IN_WORDS, constraints
-from wirebook.site.reference.usage.routes import routes_of
 from wirebook.site.reference.usage.validation import PRESENCE_MARKERS, is_required_oneof
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.schema.model import (

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from markupsafe import Markup
 
+from wirebook.schema.routes import HTTP
 from wirebook.site.page import Heading, Page, unique
 from wirebook.site.project import Project
 from wirebook.site.reference.declared import declared_names
@@ -28,7 +29,6 @@ from wirebook.site.reference.rows import (
 )
 from wirebook.site.reference.usage.constraints import constraints
 from wirebook.site.reference.usage.example import Example, Examples
-from wirebook.site.reference.usage.routes import HTTP
 from wirebook.site.reference.usage.validation import RESOURCE
 from wirebook_explorer.identify.registry import NO_LAYERS
 from wirebook_explorer.schema.model import Definition, Enum, Field, Message, Method, Schema, Service

@@ -11,16 +11,16 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
-from wirebook.site.config import Servers
-from wirebook.site.reference.usage.example import FIELD_MASK, Examples, Given
-from wirebook.site.reference.usage.placeholders import resource_name
-from wirebook.site.reference.usage.routes import (
+from wirebook.schema.routes import (
     VARIABLE,
     Route,
     fields_along,
-    fits_a_query,
     routes_of,
 )
+from wirebook.site.config import Servers
+from wirebook.site.reference.usage.example import FIELD_MASK, Examples, Given
+from wirebook.site.reference.usage.placeholders import resource_name
+from wirebook.site.reference.usage.placement import fits_a_query
 from wirebook_explorer.schema.model import Field, Message, Method, Schema
 
 _DEFAULT_HOST = "(google.api.default_host)"

@@ -1,11 +1,10 @@
-"""A method's HTTP routes, from `google.api.http`, and where each puts the request's fields."""
+"""A method's HTTP routes, from `google.api.http`."""
 
 from __future__ import annotations
 
 import re
 from dataclasses import dataclass
 
-from wirebook.site.reference.usage.example import reads_as_one_value
 from wirebook_explorer.schema.model import Field, Message, Method
 
 HTTP = "(google.api.http)"
@@ -29,26 +28,6 @@ class Route:
         """The paths of the fields that are in the route's path, each with its pattern, if any."""
         return dict(VARIABLE.findall(self.path))
 
-    def places_of(self, member: Field) -> list[str]:
-        """Of `path`, `query` and `body`. A message is in two if the path has one of its fields."""
-        variables = self.variables
-        if member.name in variables:
-            return ["path"]
-        in_path = ["path"] if any(name.startswith(f"{member.name}.") for name in variables) else []
-        if self.body in ("*", member.name):
-            return [*in_path, "body"]
-        return [*in_path, "query"] if self.parameters(member) else in_path
-
-    def parameters(self, member: Field) -> list[str]:
-        """The query parameters for a field of the request: itself, or its message's fields."""
-        if self.body in ("*", member.name) or not fits_a_query(member):
-            return []
-        paths = [member.name]
-        if member.message and member.message.fields and not reads_as_one_value(member):
-            inner = filter(fits_a_query, member.message.fields)
-            paths = [f"{member.name}.{one.name}" for one in inner]
-        return [path for path in paths if path not in self.variables]
-
 
 def routes_of(method: Method) -> list[Route]:
     """The main route comes first."""
@@ -61,11 +40,6 @@ def routes_of(method: Method) -> list[Route]:
         body, response_body = rule.get("body", ""), rule.get("response_body", "")
         routes += [Route(verb, path, body, response_body) for verb, path in paths]
     return routes
-
-
-def fits_a_query(member: Field) -> bool:
-    """A map or a list of messages has no spelling as query parameters."""
-    return not (member.repeated and member.message)
 
 
 def fields_along(message: Message | None, path: str) -> list[Field]:
