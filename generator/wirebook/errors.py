@@ -68,17 +68,22 @@ def _plausible(wrong: str, names: list[str], closeness: float) -> list[str]:
     if not _FULL_NAME.fullmatch(wrong):
         return get_close_matches(wrong, names, 1, closeness)
     scope, _, last = wrong.rpartition(".")
-    parts = [(name, *name.rpartition(".")[::2]) for name in names]
-    namesakes = [name for name, _, end in parts if end == last]
-    if siblings := [(name, end) for name, outer, end in parts if outer == scope]:
-        alike = [name for name, end in siblings if _are_alike(last, end, closeness)]
+    namesakes = [name for name in names if name.endswith(f".{last}")]
+    if inside := [name for name in names if name.startswith(f"{scope}.")]:
+        # Its siblings, and what is in the packages among them.
+        steps = ((name, *name.removeprefix(f"{scope}.").split(".", 1)) for name in inside)
+        alike = [
+            name
+            for name, step, *rest in steps
+            if (not rest or step.islower()) and _are_alike(last, step, closeness)
+        ]
         # A type can move. A field of the same name elsewhere is another field.
         return alike or (namesakes if last[0].isupper() else [])
     # The scope is what is wrong.
     if len(namesakes) == 1:
         return namesakes
     step = scope.rpartition(".")[2]
-    return [name for name in namesakes if _are_alike(step, f".{name}".split(".")[-2], closeness)]
+    return [name for name in namesakes if _are_alike(step, name.split(".")[-2], closeness)]
 
 
 def _are_alike(one: str, other: str, closeness: float) -> bool:

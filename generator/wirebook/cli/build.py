@@ -34,8 +34,14 @@ from wirebook.cli.import_options import allow_missing_option, include_option
 )
 @include_option
 @allow_missing_option
+@sites.since_option
 def command(
-    source: Path | None, output: Path, format: str, includes: tuple[Path, ...], allow_missing: bool
+    source: Path | None,
+    output: Path,
+    format: str,
+    includes: tuple[Path, ...],
+    allow_missing: bool,
+    since: str | None,
 ) -> None:
     """Build reference pages and an explorer as a static site.
 
@@ -47,6 +53,7 @@ def command(
       wirebook build protos/
       wirebook build protos/ -I third_party/ -o public
       wirebook build api.binpb
+      wirebook build protos/ --since v1.0
     """
     # Nearly all that a build makes lives until its end, so frequent collections find nothing.
     gc.set_threshold(100_000)
@@ -60,6 +67,7 @@ def command(
             includes,
             report,
             allow_missing=allow_missing,
+            since=sites.earlier_version(since, source, includes, allow_missing),
             as_markdown=format == "markdown",
         )
     sites.print_warnings(outcome)

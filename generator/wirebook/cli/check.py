@@ -16,7 +16,10 @@ from wirebook.cli.import_options import allow_missing_option, include_option
 @sites.source_argument
 @include_option
 @allow_missing_option
-def command(source: Path | None, includes: tuple[Path, ...], allow_missing: bool) -> None:
+@sites.since_option
+def command(
+    source: Path | None, includes: tuple[Path, ...], allow_missing: bool, since: str | None
+) -> None:
     """Run all of a build's checks, and write nothing.
 
     It checks schemas, settings, samples, examples, links and anchors, and exits with 1 if a build
@@ -28,6 +31,7 @@ def command(source: Path | None, includes: tuple[Path, ...], allow_missing: bool
       wirebook check protos/ -I third_party/
     """
     with sites.progress() as report:
-        outcome = site.check(source, includes, report, allow_missing=allow_missing)
+        earlier = sites.earlier_version(since, source, includes, allow_missing)
+        outcome = site.check(source, includes, report, allow_missing=allow_missing, since=earlier)
     sites.print_warnings(outcome)
     err.print(f"[green]Checked[/] {sites.contents(outcome)}: no mistakes")

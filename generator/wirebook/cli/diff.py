@@ -16,7 +16,7 @@ from wirebook.cli.github import workflow_commands
 from wirebook.cli.sites import allow_missing_option, include_option
 from wirebook.schema.diff import Breaks, Change, Impact, compare
 from wirebook.schema.diff.changes import DATA, is_matched, kind_of, tally
-from wirebook.schema.diff.versions import load_versions
+from wirebook.schema.diff.versions import Loader
 
 _FAILING = {"wire": Breaks.WIRE, "json": DATA | Breaks.HTTP, "source": ~Breaks.NOTHING}
 _COLOURS = {Breaks.WIRE: "red", Breaks.SOURCE: "cyan", Breaks.NOTHING: "green"}
@@ -74,7 +74,7 @@ def command(
     """
     if as_json and output_format not in (None, "json"):
         raise click.UsageError(f"--json cannot go with --format {output_format}.")
-    before, after = load_versions(old, new, includes, allow_missing)
+    before, after = Loader(includes, allow_missing).load_pair(old, new)
     paths_count = not (before.is_one_file and after.is_one_file)
     found = compare(before.schema, after.schema, paths_count=paths_count)
     changes = [change for change in found if not _is_ignored(change, ignored)]

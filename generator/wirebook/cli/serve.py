@@ -28,8 +28,13 @@ from wirebook.site.preview import Preview
 )
 @include_option
 @allow_missing_option
+@sites.since_option
 def command(
-    source: Path | None, port: int | None, includes: tuple[Path, ...], allow_missing: bool
+    source: Path | None,
+    port: int | None,
+    includes: tuple[Path, ...],
+    allow_missing: bool,
+    since: str | None,
 ) -> None:
     """Serve a site, rebuilding and reloading it as it changes.
 
@@ -42,12 +47,13 @@ def command(
       wirebook serve protos/ --port 9000
     """
     here = Path.cwd()
+    earlier = sites.earlier_version(since, source, includes, allow_missing)
     with (
         suppress(KeyboardInterrupt),
         listen(port) as listener,
         TemporaryDirectory(prefix="wirebook-") as folder,
     ):
-        preview = Preview(source, includes, Path(folder), allow_missing)
+        preview = Preview(source, includes, Path(folder), allow_missing, earlier)
         _rebuild(preview)
         with serving(listener, preview.routes()) as address:
             err.print(f"Serving at [bold]{address}[/] (Ctrl+C stops)")

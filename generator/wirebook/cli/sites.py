@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -14,7 +14,9 @@ from wirebook.cli.console import complain, err, safe
 from wirebook.cli.import_options import allow_missing_option as allow_missing_option
 from wirebook.cli.import_options import include_option as include_option
 from wirebook.disk.files import up_to_repository
-from wirebook.schema.sources import SITE_SETTINGS
+from wirebook.disk.locations import builtin_site
+from wirebook.schema.diff.versions import Loader, Version
+from wirebook.schema.sources import SITE_SETTINGS, locate
 from wirebook.site import Outcome
 from wirebook_explorer.core.wording import counted, listed
 
@@ -30,6 +32,25 @@ def enclosing_site() -> Path | None:
 source_argument = click.argument(
     "source", required=False, default=enclosing_site, type=click.Path(exists=True, path_type=Path)
 )
+
+
+since_option = click.option(
+    "--since",
+    metavar="OLD",
+    help="Add a page of the changes since OLD, mark them where they stand, and forward old names. "
+    "OLD is as for diff.",
+)
+
+
+def earlier_version(
+    since: str | None, source: Path | None, includes: Sequence[Path], allow_missing: bool
+) -> Version | None:
+    """What `--since` names. It finds its imports as the site does."""
+    if since is None:
+        return None
+    location = locate(source, includes)
+    loader = Loader(location.includes, allow_missing or location.allows_missing)
+    return loader.load(since, str(source or builtin_site()))
 
 
 def plain(text: object) -> str:

@@ -11,6 +11,7 @@ from wirebook.assets import ExplorerAssets, write_explorer
 from wirebook.assets.store import read_tree
 from wirebook.disk.inputs import recording
 from wirebook.errors import BuildError, Diagnostic
+from wirebook.schema.diff.versions import Version
 from wirebook.site.as_markdown.files import markdown_copies, markdown_site
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
@@ -43,13 +44,14 @@ def build(
     report: Report = _quiet,
     *,
     allow_missing: bool = False,
+    since: Version | None = None,
     more_pages: Sequence[Page] = (),
     as_markdown: bool = False,
 ) -> Outcome:
     """Write the site to `output`, or raise BuildError and leave `output` as it was."""
     refuse_foreign(output)
     with recording() as inputs:
-        project, content, outcome = _prepare(source, includes, allow_missing, report)
+        project, content, outcome = _prepare(source, includes, allow_missing, since, report)
         _refuse_output_in_source(project, output)
         content.pages += more_pages
         # The explorer may need a download, which is not worth making for a build that has failed.
@@ -70,9 +72,10 @@ def check(
     report: Report = _quiet,
     *,
     allow_missing: bool = False,
+    since: Version | None = None,
 ) -> Outcome:
     """Raise whatever BuildError `build` would for this source, and write nothing."""
-    project, content, outcome = _prepare(source, includes, allow_missing, report)
+    project, content, outcome = _prepare(source, includes, allow_missing, since, report)
     report("Checking links")
     lay_out(project, content, None)
     project.fail_on_mistakes()
@@ -94,12 +97,16 @@ def _explorer(project: Project, report: Report) -> tuple[ExplorerAssets, dict[st
 
 
 def _prepare(
-    source: Path | None, includes: Sequence[Path], allow_missing: bool, report: Report
+    source: Path | None,
+    includes: Sequence[Path],
+    allow_missing: bool,
+    since: Version | None,
+    report: Report,
 ) -> tuple[Project, Content, Outcome]:
     report("Reading the schemas")
     project = open_project(source, includes, allow_missing, report)
     report("Making pages")
-    content = make_content(project)
+    content = make_content(project, since)
     schema = project.schema
     own = {name for name, file in schema.files.items() if not file.is_dependency}
     outcome = Outcome(

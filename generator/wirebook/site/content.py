@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wirebook.disk.files import read_text
 from wirebook.errors import unknown
 from wirebook.schema import locate
+from wirebook.schema.diff.versions import Version
+from wirebook.site.changes.history import CHANGES, History
+from wirebook.site.changes.listing import changes_page
+from wirebook.site.changes.marks import MarkedSections
+from wirebook.site.changes.old_addresses import forwarding_pages, old_names
 from wirebook.site.examples.guides import Guides
 from wirebook.site.examples.samples import Sample, build_samples
 from wirebook.site.examples.sources import Sources
@@ -41,15 +46,24 @@ class Content:
     places: Places
     navigation: Navigation
     samples: list[Sample]
+    old_names: dict[str, str] = field(default_factory=dict)
+    """An address for each full name that only the version given with `--since` has."""
 
 
-def make_content(project: Project) -> Content:
+def make_content(project: Project, since: Version | None = None) -> Content:
+    unhidden = project.schema
     hide_definitions(project)
+    history = History(since, project, unhidden) if since else None
     documents, files = read_pages(project)
     places = Places(project.schema, project.proto_files)
     place_definitions(project, documents, places)
     packages = plan_packages(project, places)
-    sections = Sections(project, places, _format_pages(project, documents))
+    format_pages = _format_pages(project, documents)
+    sections = (
+        MarkedSections(project, places, format_pages, history)
+        if history
+        else Sections(project, places, format_pages)
+    )
     sources = Sources(project.schema, project.config.subfolder("samples"))
     samples = build_samples(project, sources)
     files |= {path: data for one in samples for path, data in one.published().items()}
@@ -64,6 +78,7 @@ def make_content(project: Project) -> Content:
     for page in (
         *_standing_pages(project, packages, places),
         *reference_pages(project, sections, packages),
+        *([changes_page(project, history, places)] if history else []),
     ):
         written = pages.setdefault(page.address, page)
         if written is not page and page.kind != "home":
@@ -72,8 +87,15 @@ def make_content(project: Project) -> Content:
             pages[page.address] = page
     for path in files.keys() & {page.path for page in pages.values()}:
         project.complain("a page has the same address: rename this file", f"pages/{path}")
-    navigation = Navigation(project, documents, packages)
-    return Content(list(pages.values()), files, places, navigation, samples)
+    navigation = Navigation(project, documents, packages, [CHANGES] if history else [])
+    content = Content(list(pages.values()), files, places, navigation, samples)
+    if history:
+        content.old_names = old_names(history, places)
+        moved = forwarding_pages(project, history, places.addresses | content.old_names)
+        content.pages += (
+            one for one in moved if one.address not in pages and one.path not in files
+        )
+    return content
 
 
 def _format_pages(project: Project, documents: Sequence[Document]) -> dict[str, str]:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from wirebook.errors import BuildError, Diagnostic, FormatsError, unknown
 from wirebook.schema import cache, locate
+from wirebook.schema.diff.pairing import types_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.pruning import definitions_of, prune, with_dependants
 from wirebook.site.config import Hidden
@@ -40,6 +41,20 @@ def hide_definitions(project: Project) -> None:
     project.schema.digest = cache.write(None, project.schema)
     with_source = project.schema.files.keys() - pruned.changed_files
     project.proto_files = {n: path for n, path in project.proto_files.items() if n in with_source}
+
+
+def without_hidden(schema: Schema, patterns: Sequence[str], names: Iterable[str]) -> Schema:
+    """Another version of the site's schemas, without what these patterns and full names hide."""
+    matched, files = _matches(patterns, schema)
+    gone = {*matched, *names}
+    # An enum cannot go without its first value, so a version that began with a hidden one loses it.
+    gone |= {name for name, enum in schema.enums.items() if enum.values[0].full_name in gone}
+    pruned = prune(schema, with_dependants(schema, gone), files).schema
+    # Pruning reserves a hidden member's number, which a comparison would take for the author's act.
+    types = types_of(schema)
+    for name, definition in types_of(pruned).items():
+        definition.reserved_ranges = types[name].reserved_ranges
+    return replace(pruned)
 
 
 def _matches(patterns: Sequence[str], schema: Schema) -> tuple[set[str], set[str]]:

@@ -9,7 +9,7 @@ from wirebook.site.content import Content
 from wirebook.site.links import LinkCheck
 from wirebook.site.page import Heading, Page
 from wirebook.site.project import Project
-from wirebook.site.search import reference_index, search_index
+from wirebook.site.search import compact_json, protobuf_names, reference_index, search_index
 from wirebook.site.theme_files import index_address, theme_assets
 
 _TEMPLATES = {"explorer": "explorer.html", "redirect": "ref.html"}
@@ -20,13 +20,17 @@ def lay_out(
 ) -> dict[str, bytes]:
     """Every file of the site by its path, but for `explorer`'s, which a mere check goes without."""
     theme = theme_assets(project.config)
-    search = search_index(content.pages, project.schema, content.places)
-    names = reference_index(content.places)
-    indexes = {index_address("search", search): search, index_address("names", names): names}
+    aliases = protobuf_names(content.places)
+    by_name = {
+        "search": search_index(content.pages, project.schema, content.places),
+        "names": reference_index(content.places),
+        "aliases": compact_json(content.old_names | aliases),
+    }
+    indexes = {index_address(name, index): index for name, index in by_name.items()}
     # GitHub Pages would otherwise drop every path that starts with an underscore.
     files = {**content.files, **theme.files, **indexes, ".nojekyll": b""}
     addresses = {
-        **dict(zip(("search", "names"), indexes, strict=True)),
+        **dict(zip(by_name, indexes, strict=True)),
         "samples": [sample.described() for sample in content.samples],
         **(_explorer_addresses(explorer) if explorer else {}),
     }
@@ -53,7 +57,9 @@ def lay_out(
     }
     samples = {sample.id for sample in content.samples}
     known = {*files, *startup}
-    LinkCheck(project, documents, known, content.places.addresses, samples).run(content.pages)
+    LinkCheck(project, documents, known, content.places.addresses | aliases, samples).run(
+        content.pages
+    )
     return files | {path: text.encode() for path, text in documents.items()}
 
 

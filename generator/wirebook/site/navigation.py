@@ -37,9 +37,14 @@ class Group:
 
 class Navigation:
     def __init__(
-        self, project: Project, documents: Sequence[Document], packages: Sequence[Package]
+        self,
+        project: Project,
+        documents: Sequence[Document],
+        packages: Sequence[Package],
+        beside_home: Sequence[Link] = (),
     ) -> None:
-        self._groups = [group for group in _written_groups(project, documents) if group.items]
+        groups = _written_groups(project, documents, beside_home)
+        self._groups = [group for group in groups if group.items]
         self._templates = project.templates
         self._sidebars: dict[tuple[str | None, ...], str] = {}
         self._packages = {package.link.address: package for package in packages}
@@ -86,10 +91,12 @@ class Navigation:
         return self._neighbours.get(page.address, (None, None))
 
 
-def _written_groups(project: Project, documents: Sequence[Document]) -> Iterator[Group]:
+def _written_groups(
+    project: Project, documents: Sequence[Document], beside_home: Sequence[Link]
+) -> Iterator[Group]:
     """The groups that wirebook.toml lists, then each folder's remaining pages."""
     left = {document.name: document for document in documents}
-    names, groups = list(left), {"": [Item(Link("Home", ""))]}
+    names, groups = list(left), {"": [*map(Item, (Link("Home", ""), *beside_home))]}
     for group in project.config.navigation:
         for index, pattern in enumerate(group.pages):
             matches = [name for name in names if name == pattern or fnmatchcase(name, pattern)]

@@ -17,6 +17,7 @@ from starlette.types import Scope
 from wirebook.disk.files import absolute
 from wirebook.disk.inputs import Inputs, recording
 from wirebook.errors import BuildError
+from wirebook.schema.diff.versions import Version
 from wirebook.site.building import Outcome, Report, build
 from wirebook.site.hosting import SiteFiles
 from wirebook.site.page import Page
@@ -51,12 +52,18 @@ class Preview:
     """A site that is built into `folder` again and again, and the routes that serve it."""
 
     def __init__(
-        self, source: Path | None, includes: Sequence[Path], folder: Path, allow_missing: bool
+        self,
+        source: Path | None,
+        includes: Sequence[Path],
+        folder: Path,
+        allow_missing: bool,
+        since: Version | None = None,
     ) -> None:
         self._source = absolute(source) if source else None
         self._includes = [absolute(include) for include in includes]
         self._folder = folder
         self._allow_missing = allow_missing
+        self._since = since
         self._inputs = Inputs()
         self.state = State()
 
@@ -77,6 +84,7 @@ class Preview:
                     self._includes,
                     report,
                     allow_missing=self._allow_missing,
+                    since=self._since,
                     more_pages=[_NOT_FOUND],
                 )
             except (BuildError, OSError) as error:

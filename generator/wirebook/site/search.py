@@ -1,4 +1,4 @@
-"""The two indexes that pages fetch on demand: one to search, and one for `ref/#name`."""
+"""The indexes that pages fetch on demand: to search, and to find a definition by its name."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
+from wirebook.schema.nodes import scoped
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
 from wirebook.site.reference.rows import own_json_name
 from wirebook.site.reference.versions import Version, package_version
-from wirebook_explorer.schema.model import Definition, Field, Schema
+from wirebook_explorer.schema.model import Definition, Enum, Field, Schema
 
 _Entry = tuple[str, str, str, int, str | None, str, int]
 
@@ -51,7 +52,7 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
                 text += f" In JSON: {json_name}."
             number, minor = numbers[places.page_of(one)], int(is_minor or one.deprecated)
             entries.append((name, kind_of(one), scope, number, None, text, minor))
-    return _compact({"pages": list(numbers), "entries": entries})
+    return compact_json({"pages": list(numbers), "entries": entries})
 
 
 def _superseded(schema: Schema, places: Places) -> set[Definition]:
@@ -78,8 +79,21 @@ def reference_index(places: Places) -> bytes:
                 index[name].append(member.name)
             else:
                 index[member.full_name] = [own_page]
-    return _compact(index)
+    return compact_json(index)
 
 
-def _compact(value: object) -> bytes:
+def protobuf_names(places: Places) -> dict[str, str]:
+    """The address of each enum value, by the name that protobuf gives it.
+
+    That is `pkg.RED`, beside its enum, where ours is `pkg.Colour.RED`, inside it.
+    """
+    return {
+        scoped(name.rpartition(".")[0], value.name): places.addresses[value.full_name]
+        for name, definition in places.placeable.items()
+        if isinstance(definition, Enum)
+        for value in definition.values
+    }
+
+
+def compact_json(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":"), ensure_ascii=False).encode()

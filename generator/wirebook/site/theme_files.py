@@ -14,7 +14,7 @@ from wirebook.site.templates import THEME
 
 _STYLES = (
     *("base", "frame", "widths", "search"),
-    *("prose", "cards", "code", "reference", "narrow-tables", "examples", "calls"),
+    *("prose", "cards", "code", "reference", "narrow-tables", "examples", "calls", "changes"),
 )
 _COMMENTS_AND_INDENTS = re.compile(r"/\*.*?\*/|^\s+", re.DOTALL | re.MULTILINE)
 

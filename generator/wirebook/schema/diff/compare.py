@@ -129,7 +129,7 @@ class _Comparison:
     def _same_type(self, old: Type, new: Type) -> Iterator[Change]:
         follows_parent = self._new_name.get(scope_of(old.full_name)) == scope_of(new.full_name)
         if old.name != new.name or not (follows_parent or old.full_name == new.full_name):
-            caveat = "; this breaks it only inside an Any" if isinstance(old, Message) else ""
+            caveat = "; its data breaks only inside an Any" if isinstance(old, Message) else ""
             yield Change(Breaks.SOURCE, "renamed", old, new, f"was {old.full_name}{caveat}")
         yield from deprecation_changes(old, new)
         yield from reservation_changes(old, new)

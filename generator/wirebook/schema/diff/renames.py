@@ -11,11 +11,11 @@ from wirebook.schema.diff.pairing import counterparts, survivors
 from wirebook_explorer.schema.model import Schema
 
 
-def new_names(old: Schema, new: Schema, changes: Iterable[Change]) -> dict[str, str]:
+def new_names(old: Schema, new: Schema, changes: Iterable[Change] = ()) -> dict[str, str]:
     """The new name of each definition, file and package of `old` that has another one in `new`.
 
-    `changes` is what `compare` gives for the two. A field with both a new name and a new type is
-    a new field, which nothing written about the old one would fit.
+    Given the `changes` between the two, a field with both a new name and a new type is left out:
+    it is a new field, which nothing written about the old one would fit.
     """
     kept = survivors(old, new, counterparts(old, new))
     retyped = {change.old for change in changes if change.change == "retyped"}

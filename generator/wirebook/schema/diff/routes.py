@@ -56,7 +56,8 @@ def with_route_changes(
     """`changes` and those to routes. Removing a method or a service also removes its routes."""
     before, after = _bindings(old), _bindings(new)
     removals = {change.subject.full_name: change for change in changes if not change.new}
-    found, with_lost_routes = [], set()
+    found: list[Change] = []
+    with_lost_routes = set()
     for requests, was in before.items():
         name = was.method.full_name
         if now := after.get(requests):

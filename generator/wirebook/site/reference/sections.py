@@ -53,6 +53,8 @@ class Section:
     rows: list[Row] = field(default_factory=list)
     oneofs: list[Row] = field(default_factory=list)
     facts: list[tuple[str, Markup]] = field(default_factory=list)
+    is_removed: bool = False
+    """It only marks where a definition of an earlier version stood."""
     call: Call | None = None
     example: Example | None = None
     explorer: str = ""

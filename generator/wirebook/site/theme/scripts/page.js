@@ -3,8 +3,8 @@
 /**
  * @typedef {{ name: string, url: string }} SampleFile
  * @typedef {{ id: string, title: string, description: string, format: string, files: SampleFile[] }} Sample
- * @type {{ search: string, names: string, minisearch: string, entry: string, stylesheet: string,
- *   manifest: string, samples: Sample[] }}
+ * @type {{ search: string, names: string, aliases: string, minisearch: string, entry: string,
+ *   stylesheet: string, manifest: string, samples: Sample[] }}
  */
 export const site = JSON.parse(document.getElementById("site_data-json")?.textContent ?? "{}");
 

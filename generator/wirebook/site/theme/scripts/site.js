@@ -1,39 +1,9 @@
 // Every page reads without this. It adds search, dropping files and a few conveniences.
+import { forwardToDefinitions } from "./forward.js";
 import { acceptDrops, fillExplorerPage, reopenOverPage } from "./launch.js";
-import { absolute, element, fetchJson, site } from "./page.js";
+import { element } from "./page.js";
 import { keepSearchWorking } from "./republished.js";
 import { enableSearch } from "./search.js";
-
-/** `ref/#full.name` goes to that definition, wherever it is placed. */
-async function followReference() {
-  const status = /** @type {HTMLElement} */ (document.querySelector(".site-ref-status"));
-  const name = location.hash.slice(1).replace(/^\./, "");
-  if (!name) {
-    status.textContent = "Put a definition's full name after the # in this address to go to it.";
-    return;
-  }
-  status.textContent = `Looking for ${name}…`;
-  try {
-    /** @type {Map<string, string[]>} */
-    const places = new Map(Object.entries(await fetchJson(site.names)));
-    const dot = name.lastIndexOf(".");
-    const owner = places.get(name.slice(0, Math.max(dot, 0)));
-    const place = places.get(name) ?? (owner?.includes(name.slice(dot + 1), 1) ? owner : null);
-    if (place) location.replace(`${absolute(encodeURI(place[0]))}#${name}`);
-    else status.textContent = `Nothing in these schemas is named ${name}. Try the search box.`;
-  } catch {
-    status.textContent = "The list of definitions did not load. Reload the page to try again.";
-  }
-}
-
-/** A method with a page of its own is also found at its anchor on its service's page. */
-function followMovedMethod() {
-  if (!location.hash || document.getElementById(location.hash.slice(1))) return;
-  /** @type {NodeListOf<HTMLAnchorElement>} */
-  const links = document.querySelectorAll(".methods td:first-child a");
-  const moved = [...links].find((link) => link.hash === location.hash);
-  if (moved) location.replace(moved.href);
-}
 
 /** Marks, in the page's contents, the section being read. */
 function trackContents() {
@@ -108,11 +78,7 @@ if (document.body.matches(".site-explorer")) {
   acceptDrops();
   reopenOverPage();
 }
-if (document.body.matches(".site-redirect")) {
-  followReference();
-  window.addEventListener("hashchange", followReference);
-}
-followMovedMethod();
+forwardToDefinitions();
 enableSearch();
 keepSearchWorking();
 trackContents();
