@@ -8,15 +8,13 @@ from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.link import link
 from wirebook.schema.loadable import loadable_set
-from wirebook.schema.privacy import public_source
 from wirebook.schema.sources import Sources
 from wirebook_explorer.schema.model import Schema
 
 
 def build_schema(sources: Sources) -> Schema:
     """Everything but the digest. It is compiled from the text that the source pages show."""
-    files = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
-    descriptors = descriptors_of(replace(sources, files=files))
+    descriptors = descriptors_of(sources.without_private_comments())
     schema = link(descriptors)
     schema.descriptors = loadable_set(schema.descriptors)
     for name in descriptors.missing:

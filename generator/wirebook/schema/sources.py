@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wirebook.disk import settings
@@ -11,6 +11,7 @@ from wirebook.disk.files import absolute, exists, is_file, is_folder, read_bytes
 from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile, gather, is_proto
+from wirebook.schema.privacy import public_source
 
 __all__ = ["FORMATS", "SITE_SETTINGS", "Location", "Sources", "absolute", "find_sources", "locate"]
 
@@ -45,6 +46,11 @@ class Sources:
     def paths(self) -> dict[str, Path]:
         """Import path to file on disk, for the source's own files and their dependencies."""
         return {name: file.path for name, file in self.files.items() if file.has_source}
+
+    def without_private_comments(self) -> Sources:
+        """With the text that source pages show."""
+        files = {name: replace(f, text=public_source(f.text)) for name, f in self.files.items()}
+        return replace(self, files=files)
 
     def warnings(self) -> list[Diagnostic]:
         own = (file for file in self.files.values() if not file.is_dependency)

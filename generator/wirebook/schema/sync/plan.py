@@ -29,7 +29,6 @@ from wirebook.schema.imports import (
 from wirebook.schema.link import link
 from wirebook.schema.nodes import Node
 from wirebook.schema.options import Options
-from wirebook.schema.privacy import public_source
 from wirebook.schema.sources import Location, Sources, find_sources, locate
 from wirebook.schema.sync.lock import LOCK, Lock
 from wirebook.schema.sync.moves import remainder, top_names
@@ -103,9 +102,7 @@ def plan_sync(
         reason = "sync writes .proto files, so this must be a folder"
         raise BuildError([Diagnostic(reason, shown(location.schemas))])
     ours = _Ours(location, includes)
-    sources = find_sources(upstream, includes)
-    public = {name: replace(f, text=public_source(f.text)) for name, f in sources.files.items()}
-    theirs = descriptors_of(replace(sources, files=public))
+    theirs = descriptors_of(find_sources(upstream, includes).without_private_comments())
     files = reached(theirs, roots) if roots else theirs.files
     files = [f for f in files if f.name not in theirs.dependencies or ours.must_hold(f.name)]
     return _Planner(ours, theirs, files).plan(adopt_comments, reviewed)
