@@ -1,6 +1,6 @@
 /** Getting things out of the explorer: into a file, or onto the clipboard. */
 
-import { html, render } from "./vendor/lit-html.js";
+import { consent } from "./consent.js";
 import { sizeText } from "./wording.js";
 
 /** @import { CallOptions, Context } from "./context.js" */
@@ -35,44 +35,15 @@ export async function gather(view, context, { limit = Infinity, ...options } = {
     }
     const { isWhole, messages } = await context.call(view, "caveats", {}, options);
     const damage = view.isExport ? await context.damage(options) : [];
-    if (!isWhole || damage.length)
-      await consent(view.fileName, new Set([...messages, ...damage]), context.signal);
-    else if (messages.length) context.announce(messages.join(" "));
+    if (!isWhole || damage.length) {
+      const title = `${view.fileName} will not be whole`;
+      const lacks = [...new Set([...messages, ...damage])];
+      await consent({ title, messages: lacks, agree: "Continue anyway" }, context.signal);
+    } else if (messages.length) context.announce(messages.join(" "));
     return new Blob(pieces);
   } finally {
     saving.abort();
   }
-}
-
-/**
- * Say what a file lacks, and wait until the user takes it anyway or declines.
- * @param {string} fileName
- * @param {Set<string>} messages
- * @param {AbortSignal} signal Aborting it declines, as when another file is dropped meanwhile.
- */
-async function consent(fileName, messages, signal) {
-  const dialog = document.createElement("dialog");
-  dialog.className = "saving-consent";
-  dialog.ariaLabel = `${fileName} will not be whole`;
-  render(
-    html`<h2 class="x-title">${dialog.ariaLabel}</h2>
-      ${[...messages].map((message) => html`<p>${message}</p>`)}
-      <div>
-        <button class="x-button" @click=${() => dialog.close()}>Cancel</button>
-        <button class="x-button x-primary" @click=${() => dialog.close("yes")}>Continue anyway</button>
-      </div>`,
-    dialog,
-  );
-  // Escape must close only the dialog, and not an explorer that lies over a page.
-  dialog.addEventListener("keydown", (event) => event.stopPropagation());
-  document.getElementById("explorer")?.append(dialog);
-  dialog.showModal();
-  const decline = () => dialog.close();
-  signal.addEventListener("abort", decline);
-  await new Promise((resolve) => dialog.addEventListener("close", resolve));
-  signal.removeEventListener("abort", decline);
-  dialog.remove();
-  if (!dialog.returnValue) throw new DOMException("The user declined.", "AbortError");
 }
 
 /**

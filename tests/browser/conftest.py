@@ -59,14 +59,14 @@ def regular_visitor(browser):
 
 @pytest.fixture
 def explorer(regular_visitor, site_url):
-    """The explorer's page, with Python already running. It may still show an earlier file."""
+    """The explorer's page, with Python already running. Nothing is open."""
     page = regular_visitor.page
     viewport = page.viewport_size
     explorer = Explorer(page)
     if not page.url.startswith(f"{site_url}explorer/") or explorer.state not in ("idle", "ready"):
         page.goto("about:blank")
         explorer.visit(site_url)
-    yield explorer
+    yield explorer.close_all()
     page.set_viewport_size(viewport)
     page.emulate_media(color_scheme="light")
     regular_visitor.assert_well_behaved()

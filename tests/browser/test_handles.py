@@ -32,7 +32,7 @@ def probed(browser, site_url):
 
 @pytest.fixture
 def explorer(probed):
-    yield probed
+    yield probed.close_all()
     expect(probed.settle().root.get_by_role("alert")).to_have_count(0)
 
 

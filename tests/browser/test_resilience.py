@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.browser import Explorer, serve
+from support.browser import Explorer, end_worker, serve
 from support.shell import GRAPH, byte, example, expect, panel, press, selected_field
 
 COUNT_ADDRESSES = """() => {
@@ -23,13 +23,6 @@ def host(site_folder):
 @pytest.fixture
 def page(new_page):
     return new_page(service_workers="block")
-
-
-def end_worker(page):
-    """The parser's, and not the one that lays out graphs."""
-    runs_python = 'performance.getEntries().some((entry) => entry.name.endsWith(".wasm"))'
-    parser = next(worker for worker in reversed(page.workers) if worker.evaluate(runs_python))
-    parser.evaluate("void setTimeout(close)")
 
 
 def test_failed_assets_are_named_and_tried_again(page, host):
@@ -93,8 +86,7 @@ def test_twenty_files_in_turn_leave_nothing_behind(page, host):
         for _ in range(rounds):
             explorer.open_bytes(GRAPH).tab("Bytes").open_bytes(pictures)
             assert page.evaluate("addresses.size") >= 3
-        press(explorer.root, "Close this file")
-        explorer.settle()
+        explorer.close_all()
         for _ in range(3):
             devtools.send("HeapProfiler.collectGarbage")
         return devtools.send("Memory.getDOMCounters") | {"urls": page.evaluate("addresses.size")}

@@ -168,6 +168,10 @@ class Explorer:
     def format(self):
         return self.root.get_attribute("data-format")
 
+    @property
+    def message(self):
+        return self.root.get_attribute("data-message")
+
     def visit(self, site_url, fragment=""):
         self.page.goto(f"{site_url}explorer/{fragment}")
         return self.settle()
@@ -205,6 +209,21 @@ class Explorer:
         self.page.evaluate(_AWAIT_OPENING, TIMEOUT_MS)
         self.settle()
 
+    @property
+    def documents(self):
+        """The buttons that each show one of the open documents."""
+        return self.root.locator(".documents-name")
+
+    def close_all(self):
+        """Even those that have unsaved edits."""
+        for _ in range(self.documents.count()):
+            self.root.locator(".documents li > .x-button").first.dispatch_event("click")
+            if (discard := self.root.get_by_role("button", name="Discard the edits")).count():
+                with_it = self.documents.count()
+                discard.click()
+                self.documents.nth(with_it - 1).wait_for(state="detached")
+        return self.settle()
+
     def tab(self, name):
         self.root.get_by_role("tab", name=name).first.click()
         return self.settle()
@@ -213,6 +232,13 @@ class Explorer:
         """Wait until no work is left and its results are drawn."""
         self.page.locator(f'{_SETTLED}:not([aria-busy="true"])').wait_for(state="attached")
         return self
+
+
+def end_worker(page):
+    """End the parser's worker, and not the one that lays out graphs."""
+    runs_python = 'performance.getEntries().some((entry) => entry.name.endsWith(".wasm"))'
+    parser = next(worker for worker in reversed(page.workers) if worker.evaluate(runs_python))
+    parser.evaluate("void setTimeout(close)")
 
 
 def await_service_worker(page):

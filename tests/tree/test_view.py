@@ -140,7 +140,7 @@ def test_the_size_map_accounts_for_every_byte():
 
 def test_a_closed_file_answers_no_more():
     page = Page(REFERENCE_CASE)
-    list(page.session.open([], {}))
+    page.session.close(page.document["handle"])
     with pytest.raises(InputError, match="no longer open"):
         page.rows(page.tree)
 

@@ -105,9 +105,20 @@ export interface DocumentView extends Remote<"document", DocumentActions>, Statu
   looseFiles: string[];
   files: { name: string; sizeText: string }[];
   main: string;
+  /** It holds edits that are in no file. */
+  isUnsaved: boolean;
+  /** Null if it is read with the site's schemas. */
+  ownSchema: SchemaView | null;
   tabs: LaterView[];
   tree: TreeView;
 }
+
+interface SchemaActions {
+  definition(args: { name: string }): View;
+}
+
+/** A schema that the visitor brought. */
+export interface SchemaView extends Remote<"schema", SchemaActions> {}
 
 export interface TreeRow {
   index: number;

@@ -62,6 +62,19 @@ export class Runtime {
   }
 
   /**
+   * When the signal aborts, have the worker free a document and every view that came from it.
+   * @param {DocumentView} opened
+   * @param {AbortSignal} signal
+   */
+  closeOnAbort({ handle }, signal) {
+    const connection = this.#connection;
+    // A worker that has died has nothing to free.
+    const close = () => connection.ask({ kind: "close", handle }).catch(() => {});
+    // The same signal cancels the requests that would still hold the document, so they go first.
+    signal.addEventListener("abort", () => queueMicrotask(close));
+  }
+
+  /**
    * @param {number | string} handle
    * @param {string} action
    * @param {object} [args]

@@ -44,6 +44,7 @@ export interface OpenOptions {
 export type Question =
   | { kind: "start"; manifestUrl: string }
   | { kind: "open"; files: NamedFile[]; options: OpenOptions }
+  | { kind: "close"; handle: number | string }
   | { kind: "call"; json: string }
   | { kind: "preload" }
   | { kind: "stats" };

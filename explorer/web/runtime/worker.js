@@ -133,6 +133,9 @@ async function accept(request, parser) {
           viewsHeld: python.views_held(),
         }),
       );
+    case "close":
+      python.close(request.handle);
+      return host.resolve(id, "null");
     case "cancel":
       return python.cancel(id);
     case "preload":

@@ -1,50 +1,39 @@
-/** The explorer's life: starting up, opening one file after another, failing and recovering. */
+/** The explorer's life: starting up, the documents that are open, failing and recovering. */
 
 import { isAbort } from "../context.js";
-import { Latest } from "../dom.js";
 import { STAGES } from "../runtime/stages.js";
 import { preloadViews } from "../views/registry.js";
 import { readAddress, writeAddress } from "./address.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
-import { entriesOf, fromEntries, fromLink, fromSample, fromText, withinFolder } from "./intake.js";
+import { entriesOf, fromEntries, fromLink, fromSample, fromText, isSameInput } from "./intake.js";
 import { pack, unpack } from "./keeping.js";
 import { Notices } from "./notices.js";
 import { Overlay } from "./overlay.js";
 import { Screen } from "./screen.js";
-import { Workspace } from "./workspace.js";
+import { Slot } from "./slot.js";
 
 /** @import { Settings } from "../main.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
-/** @import { Choices, Origin, Position } from "./address.js" */
 /** @import { NamedFile } from "./intake.js" */
 /** @import { Kept } from "./keeping.js" */
-
-/**
- * Something to open, kept so that it can be opened again.
- * @typedef {object} Request
- * @property {() => NamedFile[] | Promise<NamedFile[]>} files
- * @property {Origin} origin
- * @property {string[]} [page] The definitions on the page where they were dropped.
- * @property {Position} [position]
- */
+/** @import { Scene } from "./screen.js" */
+/** @import { Request } from "./slot.js" */
 
 export class App {
   notices = new Notices();
-  /** The one folder that holds all that was handed over, with its slash, or nothing. */
-  folder = "";
   /** What was last pasted, kept so that a mistake in it can be mended. */
   pasted = "";
+  /** @type {Slot[]} The open documents, in the order of their buttons. */
+  slots = [];
+  /** @type {Slot | null} Null for the welcome screen. */
+  shown = null;
   #screen = new Screen(this);
   busy = this.#screen.busy;
   #overlay;
-  /** @type {NamedFile[]} Those that are open, named from that folder. */
-  #files = [];
-  #running = false;
-  /** The worker has died once since the user last opened or closed anything. */
+  /** @type {Scene} How the worker is, which the welcome screen tells. */
+  #worker = { state: "loading" };
+  /** The worker has died once since the user last opened anything. */
   #recovered = false;
-  /** @type {Request | null} */
-  #request = null;
-  #lives = new Latest();
 
   /**
    * @param {Settings} settings
@@ -60,17 +49,28 @@ export class App {
           host,
           element,
           () => this.hide(),
-          () => this.#keep(),
+          () => this.remember(),
         )
       : null;
     host.append(element);
     const open = (/** @type {DataTransfer} */ transfer) => this.openDrop(transfer);
     acceptDrops(element, overlay ? host : document.documentElement, open);
     acceptPastes(element, open);
-    this.#run(null);
+    addEventListener("beforeunload", (event) => {
+      if (this.#unsaved.length) event.preventDefault();
+    });
+    this.#welcome();
     if (overlay) return;
     addEventListener("hashchange", () => this.#followAddress());
     this.#followAddress();
+  }
+
+  get isRunning() {
+    return this.#worker.state === "idle";
+  }
+
+  get #unsaved() {
+    return this.slots.filter((slot) => slot.isUnsaved);
   }
 
   show() {
@@ -78,7 +78,12 @@ export class App {
   }
 
   hide() {
-    this.#overlay?.hide(this.#request !== null);
+    this.#overlay?.hide(this.slots.length > 0);
+  }
+
+  /** @param {"file" | "folder"} what */
+  choose(what) {
+    document.getElementById(`open-${what}`)?.click();
   }
 
   /** @param {DataTransfer} transfer Only readable during its event. */
@@ -93,74 +98,124 @@ export class App {
    * @param {(FileSystemEntry | File | null)[]} entries
    * @param {string[]} [page]
    */
-  openEntries(entries, page) {
-    return this.#completeOrOpen(() => fromEntries(entries), page);
+  async openEntries(entries, page) {
+    this.show();
+    await this.openFiles(await this.busy.track(fromEntries(entries)), page);
   }
 
-  /** @param {NamedFile[]} files */
-  openFiles(files) {
-    return this.#completeOrOpen(() => files);
+  /**
+   * Files that the document in sight lacks complete it. Any others are a new document.
+   * @param {NamedFile[]} files
+   * @param {string[]} [page]
+   */
+  async openFiles(files, page) {
+    const { shown } = this;
+    const completed = shown && (await this.busy.track(shown.completedBy(files)));
+    if (completed) await shown.reopen(completed);
+    else this.#open({ files, origin: {}, page });
   }
 
-  /** @param {string} text */
+  /** @param {string} text The parser works out whether it is hex, base64 or text format. */
   openText(text) {
     this.pasted = text;
-    return this.#open(() => fromText(text));
+    this.#open({ files: fromText("Pasted text", text), text, origin: {} });
   }
 
   /** @param {string} id */
   openSample(id) {
-    return this.#open(() => this.#sample(id), { sample: id });
+    this.#open({ files: [], origin: { sample: id } });
+  }
+
+  /** @param {string} type The full name of a message, of which an empty one becomes a new document. */
+  openEmpty(type) {
+    const files = fromText(`${type.split(".").at(-1)}.binpb`, "");
+    this.#open({ files, text: "", origin: { as: type, layers: "none" } });
   }
 
   /** @param {Kept} kept What was open before Back or a reload. */
   reopen(kept) {
-    if (this.#request) return;
-    const { origin, page, position, coversPage, pasted } = kept.note;
-    this.pasted = pasted;
-    this.#run({ files: () => unpack(kept), origin, page, position });
+    const { shown, coversPage, pasted } = kept.note;
+    // The address may have opened one of them already.
+    const slots = unpack(kept).map((request) => this.#slotOf(request) ?? new Slot(this, request));
+    this.slots = [...new Set([...slots, ...this.slots])];
+    this.pasted ||= pasted;
+    if (this.shown) return this.#draw();
+    this.switchTo(slots[shown] ?? null);
     if (coversPage) this.#overlay?.cover();
     else this.hide();
   }
 
-  /** @param {Choices} changes To how the open files are read. Undefined leaves one to be recognised. */
-  reread(changes) {
-    if (!this.#request) return;
-    const { files, page, origin } = this.#request;
-    this.#run({ files, page, origin: { ...origin, ...changes } });
+  /** @param {Slot | null} slot Null shows the welcome screen, and leaves every document open. */
+  switchTo(slot) {
+    this.shown = slot;
+    if (slot && !slot.scene) slot.open();
+    else this.#draw();
+    this.remember();
   }
 
-  /** @param {string} item One of those that the open folder holds, or any of its files. */
-  openItem(item) {
-    this.reread({ item, as: undefined, layers: undefined });
+  /** @param {Slot} slot */
+  async close(slot) {
+    if (slot.isUnsaved) await slot.confirmLoss();
+    const wasOpening = slot.scene?.state === "opening";
+    const index = this.slots.indexOf(slot);
+    slot.release();
+    this.slots.splice(index, 1);
+    // Whatever the user gave up on may be holding the worker.
+    if (wasOpening && !this.#unsaved.length) this.#restart();
+    const neighbour = this.slots[index] ?? this.slots.at(-1) ?? null;
+    this.switchTo(slot === this.shown ? neighbour : this.shown);
+    if (!this.shown) this.#welcome();
   }
 
   retry() {
-    this.#run(this.#request);
+    return this.shown ? this.shown.open() : this.#welcome();
   }
 
-  /** @returns {Choices} */
-  get choices() {
-    return this.#request?.origin ?? {};
+  /** Resolves when the worker is ready for something new. One that has failed is replaced. */
+  async start() {
+    if (this.#worker.state === "failed") this.#restart();
+    this.#recovered = false;
+    this.notices.report(null);
+    try {
+      await this.runtime.ready;
+      this.#worker = { state: "idle" };
+    } catch (error) {
+      if (!isAbort(error)) this.#worker = { state: "failed", error };
+      throw error;
+    } finally {
+      this.#draw();
+    }
   }
 
-  /** @param {"file" | "folder"} what */
-  choose(what) {
-    document.getElementById(`open-${what}`)?.click();
+  /** Fetch what is likely to be needed, once nothing more urgent is left. */
+  async preload() {
+    // Not sooner: starting Python keeps two cores busy, and every module fetched then slows it.
+    await preloadViews();
+    // Last, since nothing else can run meanwhile. If it fails, whatever needs NumPy tries again.
+    await this.runtime.preload().catch(() => {});
   }
 
-  close() {
-    // Whatever the user gave up on may be holding the worker.
-    if (this.#screen.scene.state === "opening") this.#restart();
-    this.#run(null);
-    this.moved();
+  /** @param {Request} request Its own files, or else those of the sample or the link that it names. */
+  async filesOf({ files, origin }) {
+    if (files.length) return files;
+    if (origin.hex !== undefined) return fromLink(origin);
+    if (origin.sample === undefined) return [];
+    return fromSample(this.settings.samples.find(({ id }) => id === origin.sample));
   }
 
-  /** @param {Position} [position] Where the user now is in the open file. */
-  moved(position) {
-    if (this.#request) this.#request.position = position;
-    if (!this.settings.overlay) writeAddress(this.#request?.origin ?? {}, position);
-    this.#keep();
+  /** @param {Slot} slot Its scene, or its button, needs drawing again. */
+  changed(slot) {
+    if (this.slots.includes(slot)) this.#draw();
+  }
+
+  /** Note what is open, and where the user is, in the address and for after Back or a reload. */
+  remember() {
+    const { slots, shown, pasted } = this;
+    if (!this.settings.overlay) writeAddress(shown?.request.origin ?? {}, shown?.request.position);
+    const coversPage = this.#overlay?.shown ?? false;
+    const requests = slots.map(({ request }) => request);
+    const visit = { shown: shown ? slots.indexOf(shown) : -1, coversPage, pasted };
+    this.settings.keep(pack(requests, visit));
   }
 
   /** @param {string} name A step of starting the runtime. */
@@ -168,164 +223,74 @@ export class App {
     // A bar without a total is animated, which takes a core from Python where there is no GPU.
     const names = Object.values(STAGES);
     const done = names.indexOf(name) + 1;
-    this.#screen.showProgress({ label: name, done, total: names.length + 1 });
+    this.#screen.showStage({ label: name, done, total: names.length + 1 });
   }
 
   /**
-   * The file is opened again in a new worker, unless it seems to be what kills them.
+   * The document in sight is opened again in a new worker, unless it seems to be what kills them.
+   * The others are when they are next shown.
    * @param {Error} error
    */
   crashed(error) {
-    const request = this.#request;
+    const { shown } = this;
+    const losses = this.#unsaved.map(({ name }) => `Unsaved edits to ${name} were lost.`);
+    const told = (/** @type {string[]} */ ...more) => ({
+      ...error,
+      cause: error,
+      message: [error.message, ...more, ...losses].join(" "),
+    });
     if (this.#recovered) {
-      this.#running = false;
-      this.#fail(error);
-      return;
+      for (const slot of this.slots) slot.release();
+      this.#worker = { state: "failed", error: told() };
+      return shown ? shown.fail(told()) : this.#draw();
     }
     this.#restart();
-    this.#run(request);
+    this.retry();
     this.#recovered = true;
-    const outcome = request ? "It was restarted, and the file opened again." : "It was restarted.";
-    this.notices.report({ ...error, cause: error, message: `${error.message} ${outcome}` });
+    this.notices.report(
+      told(shown ? "It was restarted, and the file opened again." : "It was restarted."),
+    );
   }
 
-  /**
-   * @param {Request["files"]} files
-   * @param {string[]} [page]
-   */
-  async #completeOrOpen(files, page) {
-    const [request, workspace] = [this.#request, this.#screen.scene.workspace];
-    const isUnpacked = !this.#files.some(({ name }) => name === workspace?.document.main);
-    if (!request || !workspace || isUnpacked) return this.#open(files, {}, page);
-    const completed = await this.busy.track(this.#completed(workspace, files).catch(() => null));
-    if (!completed) return this.#open(files, {}, page);
-    this.show();
-    const [{ path, main }, { as, layers }] = [workspace.document, this.choices];
-    const origin = { as, layers, item: path ?? main };
-    return this.#run({ ...request, files: () => completed, origin });
-  }
-
-  /**
-   * The open files and more, if those are what the open document lacks.
-   * @param {Workspace} workspace
-   * @param {Request["files"]} files
-   */
-  async #completed(workspace, files) {
-    const more = await files();
-    const places = await workspace.placesFor(more.map(({ name }) => name));
-    if (!places) return null;
-    const all = [...this.#files, ...more.map(({ blob }, index) => ({ name: places[index], blob }))];
-    return all.map(({ name, blob }) => ({ name: this.folder + name, blob }));
-  }
-
-  /**
-   * @param {Request["files"]} files
-   * @param {Origin} [origin]
-   * @param {string[]} [page]
-   */
-  #open(files, origin = {}, page = []) {
+  /** @param {Request} request */
+  #open(request) {
     this.show();
     // After a reload the address still says where the user was, should the same file come again.
-    const resumes = !this.#request && !this.settings.overlay;
-    return this.#run({
-      files,
-      origin,
-      page,
-      position: resumes ? readAddress().position : undefined,
-    });
+    if (!this.slots.length && !this.settings.overlay) request.position ??= readAddress().position;
+    const failed = this.shown?.scene?.state === "failed" ? this.shown : null;
+    const slot = this.#slotOf(request) ?? failed ?? new Slot(this, request);
+    if (!this.slots.includes(slot)) this.slots.push(slot);
+    slot.release();
+    slot.request = request;
+    this.switchTo(slot);
   }
 
-  #keep() {
-    if (!this.#request) return this.settings.keep(null);
-    const { origin, page, position } = this.#request;
-    const files = this.#files.map(({ name, blob }) => ({ name: this.folder + name, blob }));
-    const coversPage = this.#overlay?.shown ?? false;
-    this.settings.keep(pack(files, { origin, page, position, coversPage, pasted: this.pasted }));
-  }
-
-  /** @param {string} id */
-  #sample(id) {
-    return fromSample(this.settings.samples.find((sample) => sample.id === id));
+  /** @param {Request} request What is open already gets no second slot, unless it has been edited. */
+  #slotOf(request) {
+    return this.slots.find((slot) => !slot.isUnsaved && isSameInput(slot.request, request));
   }
 
   #followAddress() {
     const { origin, position } = readAddress();
-    const { sample, hex } = origin;
-    if (sample !== undefined) this.#run({ files: () => this.#sample(sample), origin, position });
-    else if (hex !== undefined) this.#run({ files: () => fromLink(origin), origin, position });
-    else this.#screen.scene.workspace?.restore(position);
+    if (origin.sample !== undefined || origin.hex !== undefined)
+      this.#open({ files: [], origin, position });
+    else this.shown?.scene?.workspace?.restore(position);
+  }
+
+  /** Get the worker ready while the user chooses. `start` has drawn any failure. */
+  #welcome() {
+    const idle = () => (this.shown ? undefined : this.preload());
+    this.busy.track(this.start().then(idle, () => {}));
+    this.#draw();
   }
 
   #restart() {
-    this.#running = false;
+    for (const slot of this.slots) slot.release();
+    this.#worker = { state: "loading" };
     this.runtime.restart();
   }
 
-  /** @param {Request | null} request Null leaves the explorer empty. */
-  async #run(request) {
-    const signal = this.#lives.next();
-    if (this.#screen.scene.state === "failed" && !this.#running) this.#restart();
-    this.#request = request;
-    this.#recovered = false;
-    const started = request ? "opening" : "idle";
-    this.#screen.show({ state: this.#running ? started : "loading", awaited: request !== null });
-    this.notices.report(null);
-    try {
-      await this.busy.track(this.#load(request, signal));
-    } catch (error) {
-      if (!isAbort(error) && !signal.aborted) this.#fail(error);
-    }
-  }
-
-  /**
-   * @param {Request | null} request
-   * @param {AbortSignal} signal
-   */
-  async #load(request, signal) {
-    const started = this.runtime.ready.then(() => {
-      this.#running = true;
-    });
-    const [given = []] = await Promise.all([request?.files(), started]);
-    signal.throwIfAborted();
-    const { folder, files } = withinFolder(given);
-    this.folder = folder;
-    this.#files = files;
-    if (request) await this.#show(request, files, signal);
-    else this.#screen.show({ state: "idle" });
-    // Not sooner: starting Python keeps two cores busy, and every module fetched then slows it.
-    await preloadViews();
-    // Last, since nothing else can run meanwhile. If it fails, whatever needs NumPy tries again.
-    await this.runtime.preload().catch(() => {});
-  }
-
-  /**
-   * @param {Request} request
-   * @param {NamedFile[]} files
-   * @param {AbortSignal} signal
-   */
-  async #show({ origin, page, position }, files, signal) {
-    if (!files.length) throw new Error("There are no files in that.");
-    this.#keep();
-    const screen = this.#screen;
-    screen.showProgress({ label: "Opening", done: 0, total: null });
-    screen.show({ state: "opening", awaited: true });
-    const { as, item, layers } = origin;
-    const options = { signal, onProgress: screen.showProgress.bind(screen) };
-    const workspace = new Workspace(
-      await this.runtime.open(files, { as, item, layers, page }, options),
-      this,
-      signal,
-    );
-    screen.show({ state: "opening", workspace });
-    await workspace.begin(position);
-    signal.throwIfAborted();
-    screen.show({ state: "ready", workspace });
-    await workspace.analyse();
-  }
-
-  /** @param {unknown} error */
-  #fail(error) {
-    this.#lives.abort();
-    this.#screen.show({ state: "failed", error });
+  #draw() {
+    this.#screen.show(this.shown?.scene ?? this.#worker);
   }
 }

@@ -7,27 +7,27 @@ import { plural } from "../wording.js";
 import { itemName } from "./questions.js";
 
 /** @import { DocumentView } from "../payloads/document.js" */
-/** @import { App } from "./app.js" */
+/** @import { Slot } from "./slot.js" */
 
 /**
  * @param {DocumentView} document
- * @param {App} app
+ * @param {Slot} slot
  * @param {{ explain: () => void, problems: unknown, status: unknown, facts: string[] }} parts
  */
-export function header(document, app, { explain, problems, status, facts }) {
+export function header(document, slot, { explain, problems, status, facts }) {
   const { name, sizeText, format, formatTitle, message, layers, alternatives, reasons } = document;
 
-  const back = html`<button class="x-button x-quiet" @click=${() => app.hide()} aria-label="Back to the page">
+  const back = html`<button class="x-button x-quiet" @click=${() => slot.app.hide()} aria-label="Back to the page">
     ${icon("back")}<span class="shell-wide">Back to the page</span>
   </button>`;
   const ambiguous = html`<button class="x-link" @click=${explain}>
     ${plural(alternatives.length, "other format")} ${alternatives.length > 1 ? "fit" : "fits"} too
   </button>`;
   return html`<div class="shell-file">
-      ${app.settings.overlay ? back : nothing}
-      <h2 class="shell-name" title=${app.folder + name}>${(document.path !== null && app.folder) || name}</h2>
+      ${slot.app.settings.overlay ? back : nothing}
+      <h2 class="shell-name" title=${slot.folder + name}>${(document.path !== null && slot.folder) || name}</h2>
       <span class="shell-size">${sizeText}</span>
-      ${document.items.length + document.looseFiles.length > 1 ? itemChoice(document, app) : nothing}
+      ${document.items.length + document.looseFiles.length > 1 ? itemChoice(document, slot) : nothing}
     </div>
     <div class="shell-reading">
       <button class="x-button shell-format" aria-haspopup="dialog" @click=${explain}
@@ -44,11 +44,11 @@ export function header(document, app, { explain, problems, status, facts }) {
       ${status}
     </div>
     <div class="shell-actions">
-      <button class="x-button x-quiet" aria-label="Open files" @click=${() => app.choose("file")}>
+      <button class="x-button x-quiet" aria-label="Open files" @click=${() => slot.app.choose("file")}>
         ${icon("file")}<span class="shell-wide">Open</span>
       </button>
-      ${iconButton("folder", "Open a folder", () => app.choose("folder"))}
-      ${iconButton("close", "Close this file", () => app.close())}
+      ${iconButton("folder", "Open a folder", () => slot.app.choose("folder"))}
+      ${iconButton("close", "Close this file", () => slot.app.close(slot))}
     </div>`;
 }
 
@@ -59,13 +59,13 @@ function badge(layer) {
 
 /**
  * @param {DocumentView} document
- * @param {App} app
+ * @param {Slot} slot
  */
-function itemChoice({ items, looseFiles, path }, app) {
+function itemChoice({ items, looseFiles, path }, slot) {
   const file = (/** @type {string} */ name) =>
     html`<option value=${name} .selected=${name === path}>${name}</option>`;
   return html`<select class="x-input shell-files" aria-label="What to open"
-    @change=${(/** @type {Event} */ event) => app.openItem(typed(event))}>
+    @change=${(/** @type {Event} */ event) => slot.openItem(typed(event))}>
     <optgroup label=${plural(items.length, "item")}>
       ${items.map(
         (item) =>

@@ -14,6 +14,7 @@ import { count, hexText, plural } from "../wording.js";
 /**
  * @typedef {object} Actions
  * @property {string} root The site's address.
+ * @property {((name: string) => void) | null} showDefinition For a schema that the site has no pages of.
  * @property {((place: Place) => void) | null} showBytes Null while they are in sight.
  * @property {(place: Place, interpretation: string) => void} readAs
  */
@@ -26,7 +27,8 @@ const TEXT_FILE = /\.(jsonl?|txt|txtpb|pbtxt|textproto)$/;
  * @param {Context} context
  * @param {Actions} actions
  */
-export function inspector(selection, context, { root, showBytes, readAs }) {
+export function inspector(selection, context, actions) {
+  const { showBytes, readAs } = actions;
   const { place, value, meaning, interpretations, detail, target, referrers, saves } = selection;
   const bytes = html`<button class="x-button" @click=${() => showBytes?.(place)}>Show bytes</button>`;
   const opener = (/** @type {LaterView | null} */ view, /** @type {string} */ label) =>
@@ -40,19 +42,22 @@ export function inspector(selection, context, { root, showBytes, readAs }) {
     ${value && !interpretations.length ? html`<p class="inspector-value x-code x-pane" tabindex="0">${value}</p>` : nothing}
     ${meaning ? html`<p class="inspector-meaning">${prose(meaning)}</p>` : nothing}
     ${interpretations.length ? guesses(selection, readAs) : nothing}
-    <div class="inspector-buttons">${follow}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, root, "Reference")}</div>
+    <div class="inspector-buttons">${follow}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, actions, "Reference")}</div>
     ${position(selection)}
     ${saves.length ? html`<div class="inspector-saves">${saves.map((save) => saver(save, context))}</div>` : nothing}`;
 }
 
 /**
- * It opens a new tab, so that the open file stays.
+ * A page opens in a new tab, so that the open file stays.
  * @param {Selection} selection
- * @param {string} root
+ * @param {Actions} actions
  * @param {string} [text] Without it there is only an icon.
  */
-export function referenceLink({ reference }, root, text) {
+export function referenceLink({ reference }, { root, showDefinition }, text) {
   if (!reference) return nothing;
+  if (showDefinition)
+    return html`<button class="x-button ${text ? "" : "x-quiet"}" title="Reference for ${reference}"
+      @click=${() => showDefinition(reference)}>${text}${icon("table")}</button>`;
   return html`<a class="x-button ${text ? "" : "x-quiet"}" href="${root}ref/#${reference}" target="_blank"
     title="Reference for ${reference}">${text}${icon("external")}</a>`;
 }

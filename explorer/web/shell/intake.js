@@ -1,6 +1,7 @@
 /** Turns whatever the user hands over into named files. Nothing here reads their contents. */
 
 /** @import { Sample } from "../main.js" */
+/** @import { Request } from "./slot.js" */
 /** @typedef {{ name: string, blob: Blob }} NamedFile */
 
 /**
@@ -74,12 +75,29 @@ async function childrenOf(folder) {
 }
 
 /**
- * The parser works out whether it is hex, base64 or text format.
+ * @param {string} name
  * @param {string} text
  * @returns {NamedFile[]}
  */
-export function fromText(text) {
-  return [{ name: "Pasted text", blob: new Blob([text]) }];
+export function fromText(name, text) {
+  return [{ name, blob: new Blob([text]) }];
+}
+
+/**
+ * Whether both are the same sample, link, text or unchanged files, however they are read.
+ * @param {Request} one
+ * @param {Request} other
+ */
+export function isSameInput(one, other) {
+  /** @param {Request} request */
+  const identity = ({ files, text, origin }) =>
+    JSON.stringify([
+      origin.sample ??
+        origin.hex ??
+        files.map(({ name, blob }) => [name, blob.size, blob instanceof File && blob.lastModified]),
+      text,
+    ]);
+  return identity(one) === identity(other);
 }
 
 /**

@@ -5,17 +5,17 @@ import { html, nothing } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 
 /** @import { DocumentView, Item } from "../payloads/document.js" */
-/** @import { App } from "./app.js" */
+/** @import { Slot } from "./slot.js" */
 
 const MOST_OFFERED = 6;
 
 /**
  * @param {DocumentView} document
- * @param {App} app
+ * @param {Slot} slot
  * @param {() => void} explain Opens the list of all readings.
  */
-export function questions(document, app, explain) {
-  return html`${whichReading(document, app, explain)}${otherItems(document, app)}`;
+export function questions(document, slot, explain) {
+  return html`${whichReading(document, slot, explain)}${otherItems(document, slot)}`;
 }
 
 /** @param {Item} item */
@@ -25,14 +25,14 @@ export function itemName({ path }) {
 
 /**
  * @param {DocumentView} document
- * @param {App} app
+ * @param {Slot} slot
  * @param {() => void} explain
  */
-function whichReading({ rivals }, app, explain) {
+function whichReading({ rivals }, slot, explain) {
   if (!rivals.length) return nothing;
   const rest = rivals.length - MOST_OFFERED;
   const choice = (/** @type {DocumentView["rivals"][number]} */ { as, layers, title }) =>
-    html`<button class="x-button" @click=${() => app.reread({ as, layers })}>${title}</button>`;
+    html`<button class="x-button" @click=${() => slot.reread({ as, layers })}>${title}</button>`;
   return html`<div class="shell-question shell-tie" role="group" aria-label="Which reading is meant">
     <span><strong>Which is it?</strong> These fit equally well, and the first is shown.</span>
     ${rivals.slice(0, MOST_OFFERED).map(choice)}
@@ -42,14 +42,14 @@ function whichReading({ rivals }, app, explain) {
 
 /**
  * @param {DocumentView} document
- * @param {App} app
+ * @param {Slot} slot
  */
-function otherItems({ items, path, why }, app) {
+function otherItems({ items, path, why }, slot) {
   const others = items.filter((item) => item.isReadable && !item.isOpen);
   if (!others.length) return nothing;
   const rest = others.length - MOST_OFFERED;
   const choice = (/** @type {Item} */ item) =>
-    html`<button class="x-button" title=${item.title} @click=${() => app.openItem(item.path)}>
+    html`<button class="x-button" title=${item.title} @click=${() => slot.openItem(item.path)}>
       ${itemName(item)}
     </button>`;
   const shown = path === "." ? "the folder itself" : html`<strong>${path}</strong>`;

@@ -9,7 +9,7 @@ import { layerPicker } from "./layers.js";
 
 /** @import { Context } from "../context.js" */
 /** @import { DocumentView, Offer } from "../payloads/document.js" */
-/** @import { App } from "./app.js" */
+/** @import { Slot } from "./slot.js" */
 
 /** @typedef {{ as: string | undefined, title: string, note: string }} Reading */
 
@@ -20,7 +20,7 @@ const NO_SCHEMA = "protobuf";
 export class ReadingsDialog {
   element = document.createElement("dialog");
   #document;
-  #app;
+  #slot;
   #context;
   /** @type {Reading[] | null} */
   #readings = null;
@@ -31,12 +31,12 @@ export class ReadingsDialog {
 
   /**
    * @param {DocumentView} opened
-   * @param {App} app
+   * @param {Slot} slot
    * @param {Context} context
    */
-  constructor(opened, app, context) {
+  constructor(opened, slot, context) {
     this.#document = opened;
-    this.#app = app;
+    this.#slot = slot;
     this.#context = context;
     Object.assign(this.element, { className: "readings", ariaLabel: "How this file is read" });
     this.element.addEventListener(
@@ -66,7 +66,7 @@ export class ReadingsDialog {
 
   #draw() {
     const { formatTitle, formatPage, reasons } = this.#document;
-    const page = html`<a class="x-button x-quiet" href="${this.#app.settings.root}${formatPage}/" target="_blank">
+    const page = html`<a class="x-button x-quiet" href="${this.#slot.app.settings.root}${formatPage}/" target="_blank">
       About this format${icon("external")}
     </a>`;
     render(
@@ -77,7 +77,7 @@ export class ReadingsDialog {
         <ul class="readings-reasons x-pane" tabindex="0" aria-label="Reasons">
           ${reasons.map((reason) => html`<li>${prose(reason)}</li>`)}
         </ul>
-        ${layerPicker(this.#document, this.#layerNames, this.#app)}${this.#picker()}`,
+        ${layerPicker(this.#document, this.#layerNames, this.#slot)}${this.#picker()}`,
       this.element,
     );
   }
@@ -109,9 +109,9 @@ export class ReadingsDialog {
    */
   #option({ as, title, note }, index) {
     return html`<div role="option" id="reading-${index}" aria-selected=${index === this.#cursor}
-      @click=${() => this.#app.reread({ as })}>
+      @click=${() => this.#slot.reread({ as })}>
       <span>${title}</span>
-      ${as === this.#app.choices.as ? html`<span class="x-badge">in use</span>` : nothing}
+      ${as === this.#slot.choices.as ? html`<span class="x-badge">in use</span>` : nothing}
       <span class="x-muted">${note}</span>
     </div>`;
   }
@@ -119,7 +119,7 @@ export class ReadingsDialog {
   /** @param {KeyboardEvent} event */
   #pressed(event) {
     const listed = this.#matches.slice(0, MOST_LISTED);
-    if (event.key === "Enter" && listed.length) this.#app.reread({ as: listed[this.#cursor].as });
+    if (event.key === "Enter" && listed.length) this.#slot.reread({ as: listed[this.#cursor].as });
     const next = rowAfterKey(event, this.#cursor, { count: listed.length, pageSize: 8 });
     if (next === null || event.key === "Home" || event.key === "End") return;
     event.preventDefault();

@@ -5,6 +5,7 @@ import { icon } from "../icons.js";
 import { failure, progressBar } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
+import { documentList } from "./documents.js";
 import { fromList } from "./intake.js";
 import { welcome } from "./welcome.js";
 
@@ -16,6 +17,7 @@ import { welcome } from "./welcome.js";
  * @typedef {object} Scene
  * @property {"loading" | "idle" | "opening" | "ready" | "failed"} state
  * @property {boolean} [awaited] A file will open when the wait is over.
+ * @property {Progress} [progress] Of opening it.
  * @property {Workspace} [workspace]
  * @property {unknown} [error]
  */
@@ -26,7 +28,9 @@ export class Screen {
   /** @type {Scene} */
   scene = { state: "loading" };
   /** @type {Progress} */
-  #progress = { label: "Starting", done: 0, total: null };
+  #stage = { label: "Starting", done: 0, total: null };
+  /** @type {WeakMap<Workspace, [Element, ScrollToOptions][]>} How those out of sight were scrolled. */
+  #scrolls = new WeakMap();
   #app;
 
   /** @param {App} app */
@@ -38,18 +42,29 @@ export class Screen {
   show(scene) {
     const focused = this.element.contains(document.activeElement);
     const { dataset } = this.element;
+    const [before, after] = [this.scene.workspace, scene.workspace];
+    if (before && before !== after) this.#scrolls.set(before, scrollsWithin(before.element));
     this.scene = scene;
     this.#draw();
+    if (after && before !== after) {
+      for (const [pane, position] of this.#scrolls.get(after) ?? []) pane.scrollTo(position);
+      this.element
+        .querySelector(".documents li:has([aria-current=true])")
+        ?.scrollIntoView({ block: "nearest" });
+    }
     if (dataset.state !== scene.state) dataset.state = scene.state;
-    if (scene.workspace) dataset.format = scene.workspace.document.format;
-    else delete dataset.format;
+    for (const key of /** @type {const} */ (["format", "message"])) {
+      const value = after?.document[key];
+      if (value) dataset[key] = value;
+      else delete dataset[key];
+    }
     // The button that was pressed may have gone with the last scene.
     if (focused && !this.element.contains(document.activeElement)) this.element.focus();
   }
 
-  /** @param {Progress} progress */
-  showProgress(progress) {
-    this.#progress = progress;
+  /** @param {Progress} stage Of starting the runtime. */
+  showStage(stage) {
+    this.#stage = stage;
     this.#draw();
   }
 
@@ -66,7 +81,7 @@ export class Screen {
     render(
       html`<input id="open-file" type="file" multiple hidden @change=${chosen} />
         <input id="open-folder" type="file" webkitdirectory hidden @change=${chosen} />
-        ${this.scene.workspace?.element ?? this.#withoutFile()}${this.#app.notices.element}`,
+        ${documentList(this.#app)}${this.scene.workspace?.element ?? this.#withoutFile()}${this.#app.notices.element}`,
       this.element,
     );
   }
@@ -82,12 +97,13 @@ export class Screen {
   }
 
   #status() {
-    const { state, awaited, error } = this.scene;
-    const cancel = html`<button class="x-button x-quiet" @click=${() => this.#app.close()}>Cancel</button>`;
+    const { state, progress = this.#stage, error } = this.scene;
+    const { shown } = this.#app;
+    const cancel = html`<button class="x-button x-quiet" @click=${() => shown && this.#app.close(shown)}>Cancel</button>`;
     const retry = html`<button class="x-button" @click=${() => this.#app.retry()}>Try again</button>`;
     if (state === "idle") return nothing;
     if (state === "failed") return failure(error, retry);
-    return html`<div role="status">${progressBar(this.#progress, awaited ? cancel : nothing)}</div>`;
+    return html`<div role="status">${progressBar(progress, shown ? cancel : nothing)}</div>`;
   }
 
   /** @param {Event} event */
@@ -98,4 +114,14 @@ export class Screen {
     input.value = "";
     if (files.length) this.#app.openFiles(files);
   }
+}
+
+/**
+ * Browsers forget how an element was scrolled when it leaves the page.
+ * @param {Element} root
+ * @returns {[Element, ScrollToOptions][]}
+ */
+function scrollsWithin(root) {
+  const scrolled = [...root.querySelectorAll("*")].filter((e) => e.scrollTop || e.scrollLeft);
+  return scrolled.map((pane) => [pane, { top: pane.scrollTop, left: pane.scrollLeft }]);
 }

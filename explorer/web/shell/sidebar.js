@@ -133,7 +133,7 @@ export class Sidebar {
         <h2 class="x-title" title="${label} ${type}">${label} <span class="inspector-type">${type}</span></h2>
         ${guess ? html`<span class="x-badge x-warning">guess</span>` : nothing}
         ${!open && actions.showBytes ? bytes : nothing}
-        ${open ? nothing : referenceLink(selection, actions.root)}
+        ${open ? nothing : referenceLink(selection, actions)}
         ${underDetail ? fold : iconButton("close", "Close the inspector", () => this.close())}
       </div>
       ${open ? body : nothing}

@@ -14,11 +14,11 @@ import { createContext } from "./scope.js";
 import { Sidebar } from "./sidebar.js";
 import { Tabs } from "./tabs.js";
 
-/** @import { DocumentView, Selection } from "../payloads/document.js" */
+/** @import { DocumentView, SchemaView, Selection } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 /** @import { LaterView } from "../payloads/views.js" */
 /** @import { Position } from "./address.js" */
-/** @import { App } from "./app.js" */
+/** @import { Slot } from "./slot.js" */
 /** @import { Services } from "./scope.js" */
 
 /** The analysis lets the first view have the worker to itself, but for no longer than this. */
@@ -29,7 +29,7 @@ const UNRECOGNISED = "unknown";
 export class Workspace {
   element = box("shell-workspace x-fill");
   #header = box("shell-header");
-  #app;
+  #slot;
   #services;
   #context;
   #tabs;
@@ -46,28 +46,30 @@ export class Workspace {
 
   /**
    * @param {DocumentView} opened
-   * @param {App} app
+   * @param {Slot} slot
    * @param {AbortSignal} signal Aborts when the file is closed.
    */
-  constructor(opened, app, signal) {
+  constructor(opened, slot, signal) {
     this.document = opened;
-    this.#app = app;
+    this.#slot = slot;
     this.#facts = opened.facts;
     this.#services = this.#createServices();
     const context = createContext(this.#services, signal);
     this.#context = context;
     context.keep(opened);
+    const { ownSchema } = opened;
     const onChange = () => this.#drawHeader();
     const showBytes = (/** @type {Place} */ place) => this.#showBytes(place);
 
     this.#tabs = new Tabs(() => this.#switched());
     this.#offerTabs(opened.tabs);
     this.#sidebar = new Sidebar(this.#services, context, () => ({
-      root: app.settings.root,
+      root: slot.app.settings.root,
+      showDefinition: ownSchema && ((name) => this.#showDefinition(ownSchema, name)),
       showBytes: this.#tabs.current === BYTES ? null : showBytes,
       readAs: (place, interpretation) => this.#readAs(place, interpretation),
     }));
-    this.#readings = new ReadingsDialog(opened, app, context);
+    this.#readings = new ReadingsDialog(opened, slot, context);
     this.#problems = new ProblemList({ nameFiles: opened.path !== null, showBytes, onChange });
     this.#analysis = new Analysis(opened, context, {
       onChange,
@@ -83,7 +85,7 @@ export class Workspace {
     this.element.addEventListener("keydown", (event) => this.#pressed(event));
     watchTheme(() => this.#tell("theme"), signal);
     render(
-      html`${this.#header}${questions(opened, app, () => this.#readings.open())}
+      html`${this.#header}${questions(opened, slot, () => this.#readings.open())}
         ${this.#problems.element}${this.#tabs.list}
         <div class="shell-body">${this.#tabs.panels}${this.#sidebar.splitter}${this.#sidebar.element}</div>
         ${this.#readings.element}`,
@@ -121,14 +123,14 @@ export class Workspace {
     // A failure here leaves the file open.
     await this.#analysis
       .run()
-      .catch((error) => this.#context.signal.aborted || this.#app.notices.report(error));
+      .catch((error) => this.#context.signal.aborted || this.#slot.app.notices.report(error));
   }
 
   /** @returns {Services} */
   #createServices() {
     return {
-      runtime: this.#app.runtime,
-      busy: this.#app.busy,
+      runtime: this.#slot.app.runtime,
+      busy: this.#slot.app.busy,
       calls: new Activity(),
       events: new EventTarget(),
       select: (place) => this.#select(place),
@@ -136,7 +138,7 @@ export class Workspace {
       isPaused: () => this.#analysis.isPaused,
       damage: (options) => this.#context.call(this.document, "damage", {}, options),
       showDetail: (view) => this.#sidebar.showDetail(view),
-      announce: (message) => this.#app.notices.announce(message),
+      announce: (message) => this.#slot.app.notices.announce(message),
     };
   }
 
@@ -168,7 +170,7 @@ export class Workspace {
       status: this.#analysis.status(),
       facts: this.#facts,
     };
-    render(header(this.document, this.#app, parts), this.#header);
+    render(header(this.document, this.#slot, parts), this.#header);
   }
 
   #switched() {
@@ -182,7 +184,7 @@ export class Workspace {
     const place = this.#place;
     if (current === BYTES) this.#bytes?.show(place);
     const tab = current === names[0] ? null : current;
-    this.#app.moved({ tab, file: place?.file ?? (tab && this.document.main), place });
+    this.#slot.moved({ tab, file: place?.file ?? (tab && this.document.main), place });
   }
 
   /** @param {Place | null} place */
@@ -211,6 +213,14 @@ export class Workspace {
     this.#select(place);
     this.#tabs.show(BYTES);
     this.#bytes?.focus();
+  }
+
+  /**
+   * @param {SchemaView} schema
+   * @param {string} name
+   */
+  async #showDefinition(schema, name) {
+    this.#sidebar.showDetail(await this.#context.call(schema, "definition", { name }));
   }
 
   /**

@@ -1,1 +1,1 @@
-"""What runs only in the browser's worker: its start-up, its protocol, and the open document."""
+"""What runs only in the browser's worker: its start-up, its protocol, and the open documents."""

@@ -8,12 +8,14 @@ from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.problems import InputError, Problem, Repeated, group_repeats
-from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import byte_size
+from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.export.doubts import open_rivals
 from wirebook_explorer.identify.files import File
-from wirebook_explorer.identify.registry import LAYERS, NO_LAYERS
+from wirebook_explorer.identify.registry import LAYERS, NO_LAYERS, layers_named
+from wirebook_explorer.identify.request import Choice, Request
 from wirebook_explorer.items.item import Item
 from wirebook_explorer.tree import TreeItem, descend, root_item
 from wirebook_explorer.tree.selection import selection
@@ -28,8 +30,11 @@ _FILES_OFFERED = 500
 class DocumentView(View):
     kind = "document"
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, own_schema: View | None = None) -> None:
+        """`own_schema` shows the document's schema, if that is the visitor's and not the site's."""
+        self._document, self._own_schema = document, own_schema
+        self.is_unsaved = False
+        """Whether it holds edits that are in no file, so that the page asks before losing them."""
         self._first_tab = Later("Overview", self._overview)
         self._trees: dict[str, TreeView] = {}
         self._size_maps: dict[tuple[str, object], Shared[View]] = {}
@@ -61,9 +66,25 @@ class DocumentView(View):
                 for name in document.item.files
             ],
             "main": file.name,
+            "isUnsaved": self.is_unsaved,
+            "ownSchema": self._own_schema,
             "tabs": self._tabs(),
             "tree": self.tree(file.name),
         }
+
+    def replaced(self, source: Source) -> Job[DocumentView]:
+        """A new, unsaved document in which `source` stands for the file of the same name.
+
+        It is read with the same schema, type and layers, beside the same other files.
+        """
+        document, file = self._document, self._document.file
+        choice = Choice(file.format, (file.message,) if file.message else ())
+        request = Request(choice, layers_named(file.layers))
+        sources = document.folder.sources | {source.name: source}
+        contents = Contents(document.schema, sources.values(), is_folder=bool(document.items))
+        view = DocumentView((yield from contents.open(request, document.path)), self._own_schema)
+        view.is_unsaved = True
+        return view
 
     @action
     def analyse(self) -> Job[dict[str, Any]]:

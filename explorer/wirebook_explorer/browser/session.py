@@ -1,4 +1,4 @@
-"""What the browser's worker talks to: one open document, and the views it has handed out."""
+"""What the browser's worker talks to: the open documents, and the views it has handed out."""
 
 from __future__ import annotations
 
@@ -32,6 +32,12 @@ class Reply(NamedTuple):
     """Of the views in the JSON. The session holds each view until its handle is released."""
 
 
+class _Held(NamedTuple):
+    view: View
+    document: int | None
+    """The handle of the document that it came from."""
+
+
 class Session:
     """Gives a view a new handle each time it is sent, and holds it until the page releases that.
 
@@ -40,7 +46,7 @@ class Session:
 
     def __init__(self, schema: Schema) -> None:
         self._schema = schema
-        self._views: dict[int, View] = {}
+        self._views: dict[int, _Held] = {}
         self._unused_handles = count(1)
 
     @property
@@ -52,8 +58,7 @@ class Session:
         return len(self._views)
 
     def open(self, sources: Iterable[Source], options: dict[str, Any]) -> Job[Reply]:
-        """Close what is open, and open these files. `options` is `OpenOptions` in protocol.d.ts."""
-        self.release(list(self._views))
+        """Open these files as one more document. `options` is `OpenOptions` in protocol.d.ts."""
         schema = self._schema
         request = Request.of(
             schema, options.get("as"), options.get("layers"), options.get("page", ())
@@ -64,24 +69,31 @@ class Session:
     def call(self, handle: int, action: str, args: dict[str, Any]) -> Job[Reply]:
         if handle not in self._views:
             raise InputError("That is no longer open.")
-        method = getattr(self._views[handle], action)
+        view, document = self._views[handle]
+        method = getattr(view, action)
         if action != "describe" and not getattr(method, "is_action", False):
             raise TypeError(f"{action} is not an action")
         result = method(**args)
-        return self._reply((yield from result) if isinstance(result, Generator) else result)
+        if isinstance(result, Generator):
+            result = yield from result
+        return self._reply(result, document)
+
+    def close(self, document: int) -> None:
+        """Free the document of this handle, and every view that came from it."""
+        self.release([handle for handle, held in self._views.items() if held.document == document])
+        gc.collect()  # Views and lenses refer to each other, and may hold large arrays.
 
     def release(self, handles: Iterable[int]) -> None:
         """Stop holding these views. One that another view or a lens refers to lives on."""
-        was_open = self.is_open
         for handle in handles:
             self._views.pop(handle, None)
-        if was_open and not self.is_open:
-            gc.collect()  # Views and lenses refer to each other, and may hold large arrays.
 
-    def _reply(self, result: object) -> Reply:
+    def _reply(self, result: object, document: int | None = None) -> Reply:
         encoder = _Encoder(self._unused_handles)
         as_json = json.dumps(encoder.jsonable(result), separators=(",", ":"))
-        self._views |= encoder.views
+        if isinstance(result, DocumentView):
+            document = next(iter(encoder.views))
+        self._views |= {handle: _Held(view, document) for handle, view in encoder.views.items()}
         return Reply(as_json, encoder.buffers, list(encoder.views))
 
 

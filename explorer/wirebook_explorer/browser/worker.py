@@ -59,6 +59,9 @@ class Worker:
     def call(self, request: int, as_json: str) -> None:
         self._jobs[request] = self._call(*json.loads(as_json))
 
+    def close(self, handle: int) -> None:
+        self._session.close(handle)
+
     def preload(self, request: int) -> None:
         self._jobs[request] = self._preload()
 

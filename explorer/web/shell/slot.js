@@ -1,0 +1,200 @@
+/** One document's place in the explorer, which lasts while it is reread, edited or recovered. */
+
+import { consent } from "../consent.js";
+import { isAbort } from "../context.js";
+import { withinFolder } from "./intake.js";
+import { Workspace } from "./workspace.js";
+
+/** @import { Progress } from "../context.js" */
+/** @import { DocumentView } from "../payloads/document.js" */
+/** @import { Place } from "../payloads/remote.js" */
+/** @import { Choices, Origin, Position } from "./address.js" */
+/** @import { App } from "./app.js" */
+/** @import { NamedFile } from "./intake.js" */
+/** @import { Scene } from "./screen.js" */
+
+/**
+ * Something to open, kept so that it can be opened again.
+ * @typedef {object} Request
+ * @property {NamedFile[]} files None until those of a sample or a link have been had.
+ * @property {Origin} origin
+ * @property {string} [text] What the one file holds, if it is not on disk.
+ * @property {string[]} [page] The definitions on the page where the files were dropped.
+ * @property {Position} [position]
+ */
+
+export class Slot {
+  /** @type {Scene | null} Null while the worker does not have it: it opens when it is next shown. */
+  scene = null;
+  #life = new AbortController();
+  #isUnsaved = false;
+
+  /**
+   * @param {App} app
+   * @param {Request} request
+   */
+  constructor(app, request) {
+    this.app = app;
+    this.request = request;
+  }
+
+  /** The one folder that holds all that was handed over, with its slash, or nothing. */
+  get folder() {
+    return withinFolder(this.request.files).folder;
+  }
+
+  get name() {
+    const { files, origin } = this.request;
+    const main = this.scene?.workspace?.document.main;
+    const file = files.find(({ name }) => name === main) ?? files[0];
+    return this.folder || (file?.name ?? origin.sample ?? origin.name ?? "Example");
+  }
+
+  /** @returns {Choices} */
+  get choices() {
+    return this.request.origin;
+  }
+
+  /** While it is set, the user is asked before the document is closed or reread, or the tab left. */
+  get isUnsaved() {
+    return this.#isUnsaved;
+  }
+
+  set isUnsaved(value) {
+    this.#isUnsaved = value;
+    this.app.changed(this);
+  }
+
+  /** Open the files afresh. A failure becomes the scene. */
+  async open() {
+    const started = this.app.start();
+    this.release();
+    const { signal } = this.#life;
+    this.#show({ state: this.app.isRunning ? "opening" : "loading", awaited: true });
+    try {
+      await this.app.busy.track(this.#load(started, signal));
+    } catch (error) {
+      if (!isAbort(error) && !signal.aborted) this.fail(error);
+    }
+  }
+
+  /** @param {Choices} changes To how the files are read. Undefined leaves one to be recognised. */
+  reread(changes) {
+    return this.reopen({ origin: { ...this.request.origin, ...changes }, position: undefined });
+  }
+
+  /** @param {string} item One of those that the folder holds, or any of its files. */
+  openItem(item) {
+    return this.reread({ item, as: undefined, layers: undefined });
+  }
+
+  /** @param {Partial<Request>} changes */
+  async reopen(changes) {
+    await this.confirmLoss();
+    this.request = { ...this.request, ...changes };
+    await this.open();
+  }
+
+  /**
+   * Show another document in this one's stead, at the same tab, and free this one.
+   * @param {DocumentView} opened From an action's reply that has just arrived.
+   * @param {Place | null} [place] What to select, if not the same bytes as before.
+   * @returns {Promise<void>} Resolves when it is drawn.
+   */
+  async replace(opened, place) {
+    const { tab = null, file = null, place: before = null } = this.request.position ?? {};
+    this.release();
+    const workspace = this.#adopt(opened);
+    this.#show({ state: "ready", workspace });
+    const drawn = workspace.begin({ tab, file, place: place === undefined ? before : place });
+    this.app.busy.track(drawn.then(() => workspace.analyse()));
+    await drawn;
+  }
+
+  /** @param {Position} position Where the user now is in the document. */
+  moved(position) {
+    this.request.position = position;
+    this.app.remember();
+  }
+
+  /**
+   * These files with more, if those are what the document lacks; otherwise null.
+   * @param {NamedFile[]} more
+   * @returns {Promise<Partial<Request> | null>}
+   */
+  async completedBy(more) {
+    const workspace = this.scene?.workspace;
+    const { folder, files } = withinFolder(this.request.files);
+    const isUnpacked = !files.some(({ name }) => name === workspace?.document.main);
+    if (!workspace || isUnpacked) return null;
+    const places = await workspace.placesFor(more.map(({ name }) => name)).catch(() => null);
+    if (!places) return null;
+    const added = more.map(({ blob }, index) => ({ name: folder + places[index], blob }));
+    const [{ path, main }, { as, layers }] = [workspace.document, this.choices];
+    return { files: [...this.request.files, ...added], origin: { as, layers, item: path ?? main } };
+  }
+
+  /** Rejects with an AbortError if there are unsaved edits, and the user wants to keep them. */
+  async confirmLoss() {
+    if (!this.#isUnsaved) return;
+    const title = `${this.name} has unsaved edits`;
+    const messages = ["They will be lost unless you save them first."];
+    await consent({ title, messages, agree: "Discard the edits" }, this.#life.signal);
+  }
+
+  /** Stop all work on the document, and free it in the page and the worker. */
+  release() {
+    this.#life.abort();
+    this.#life = new AbortController();
+    this.scene = null;
+    this.#isUnsaved = false;
+  }
+
+  /** @param {unknown} error */
+  fail(error) {
+    this.release();
+    this.#show({ state: "failed", error });
+  }
+
+  /**
+   * @param {Promise<void>} started
+   * @param {AbortSignal} signal
+   */
+  async #load(started, signal) {
+    const { app, request } = this;
+    const [given] = await Promise.all([app.filesOf(request), started]);
+    signal.throwIfAborted();
+    if (!given.length) throw new Error("There are no files in that.");
+    request.files = given;
+    app.remember();
+
+    const onProgress = (/** @type {Progress} */ progress) =>
+      this.#show({ state: "opening", awaited: true, progress });
+    onProgress({ label: "Opening", done: 0, total: null });
+    const { as, item, layers } = request.origin;
+    const how = { as, item, layers, page: request.page };
+    const workspace = this.#adopt(
+      await app.runtime.open(withinFolder(given).files, how, { signal, onProgress }),
+    );
+    this.#show({ state: "opening", workspace });
+    await workspace.begin(request.position);
+    signal.throwIfAborted();
+    this.#show({ state: "ready", workspace });
+    await workspace.analyse();
+    await app.preload();
+  }
+
+  /** @param {DocumentView} opened */
+  #adopt(opened) {
+    const { signal } = this.#life;
+    this.app.runtime.closeOnAbort(opened, signal);
+    this.#isUnsaved = opened.isUnsaved;
+    return new Workspace(opened, this, signal);
+  }
+
+  /** @param {Scene} scene */
+  #show(scene) {
+    this.scene = scene;
+    this.app.changed(this);
+  }
+}
