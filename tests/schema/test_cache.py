@@ -5,6 +5,7 @@ from pathlib import Path
 from support.protos import protoc
 from wirebook.disk.locations import cache_folder
 from wirebook.schema import load
+from wirebook_explorer import linker
 from wirebook_explorer.schema import serialization
 
 FILES = {
@@ -53,3 +54,14 @@ def test_an_edit_to_an_import_that_a_descriptor_set_lacks_is_seen(write):
     assert "B.x" not in load(Path("p/a.binpb")).fields
     write({"lib/b.proto": "message B { int32 x = 1; }"})
     assert "B.x" in load(Path("p/a.binpb")).fields
+
+
+def test_an_edit_to_the_linker_is_not_answered_from_the_cache(write, monkeypatch):
+    folder = write(FILES | {"linker/link.py": "before"})
+    monkeypatch.setattr(linker, "__file__", str(folder / "linker/__init__.py"))
+    entries = []
+    for code in ("before", "before", "after"):
+        write({"linker/link.py": code})
+        load(Path("p"))
+        entries.append(len(list((cache_folder() / "schemas").iterdir())))
+    assert entries == [1, 1, 2]

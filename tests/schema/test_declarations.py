@@ -8,8 +8,8 @@ from support.declared import FOLDER
 from support.protos import mistakes
 from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
-from wirebook.schema.link import link
 from wirebook.schema.sources import find_sources
+from wirebook_explorer.linker.link import link
 
 FORMAT = '[[format]]\nid = "p"\nmessage = "prof.Profile"\n'
 NAME, PAYLOAD = '[refers]\n"prof.Function.name" = ', '[holds]\n"prof.Packet.payload" = '

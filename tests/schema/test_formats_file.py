@@ -9,8 +9,8 @@ from wirebook.schema import load
 from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.lens_needs import lens_mistakes
-from wirebook.schema.link import link
 from wirebook.schema.sources import find_sources
+from wirebook_explorer.linker.link import link
 from wirebook_explorer.schema.formats import Rule
 
 PROTO = """package p;

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from wirebook.schema import load
-from wirebook.schema.options import literal
+from wirebook_explorer.linker.options import literal
 from wirebook_explorer.schema.model import Token
 
 ORDER = "acme.shop.v1.Order"

@@ -21,11 +21,12 @@ from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema.model import Schema
 
 ENGINE = "wirebook_explorer"
+LINKER = f"{ENGINE}.linker"
 SCHEMA_PACKAGE = "wirebook_schema"
 
 _COMPILED_TAG = "cp{}{}".format(*PYTHON)
-_LENS_FAMILY = re.compile(rf"{ENGINE}/lenses/(?!models/)(\w+)/")
-"""Every package of lenses but `models`, which the families share, is a wheel of its own."""
+_OWN_WHEEL = re.compile(rf"{ENGINE}/(linker|lenses/(?!models/)\w+)(?=/)")
+"""The linker, and every package of lenses but `models`, which the families share."""
 _NEVER_IMPORTED = re.compile(
     r"\.(pyi|pxd|h|a)$|/tests/|^numpy/(f2py|testing|_pyinstaller|random/_examples|conftest)"
     r"|(?<!_multiarray)_tests\.cpython"
@@ -48,18 +49,17 @@ def parser_wheels(schema: Schema, compiler: Compiler) -> list[Wheel]:
     """The engine, a wheel for each family of lenses that a format names, and the tables."""
     families = {f.lens.partition("/")[0] for f in schema.formats.values() if f.lens}
     wanted = {ENGINE} | {f"{ENGINE}.lenses.{family}" for family in families}
-    tree = store.read_tree(Path(wirebook_explorer.__file__).parent, "*.py")
-    sources = {f"{ENGINE}/{name}": content for name, content in tree.items()}
-    sources = {name: content for name, content in sources.items() if _module(name) in wanted}
-    packages: dict[str, Files] = {}
-    for name, content in sorted(compiler.compile(sources, "the parser").items()):
-        packages.setdefault(_module(name), {})[name] = content
+    packages = _compiled_packages(wanted, compiler, "the parser")
     packages[SCHEMA_PACKAGE] = {
         f"{SCHEMA_PACKAGE}/model.json": serialization.dumps(schema).encode(),
         f"{SCHEMA_PACKAGE}/descriptors.pb": schema.descriptors,
     }
-    version = metadata.version("wirebook")
-    return [_own_wheel(module, version, files) for module, files in packages.items()]
+    return [_own_wheel(module, files) for module, files in packages.items()]
+
+
+def linker_wheel(compiler: Compiler) -> Wheel:
+    """The linker, which only a visitor who brings schemas needs."""
+    return _own_wheel(LINKER, _compiled_packages({LINKER}, compiler, "the linker")[LINKER])
 
 
 def library_wheel(name: str, module: str, compiler: Compiler, report: Report) -> Wheel:
@@ -78,14 +78,25 @@ def standard_library(compiler: Compiler, report: Report) -> bytes:
     return content
 
 
+def _compiled_packages(wanted: set[str], compiler: Compiler, what: str) -> dict[str, Files]:
+    """The files of each of the engine's `wanted` wheels. `what` names them in progress reports."""
+    tree = store.read_tree(Path(wirebook_explorer.__file__).parent, "*.py")
+    sources = {f"{ENGINE}/{name}": content for name, content in tree.items()}
+    sources = {name: content for name, content in sources.items() if _module(name) in wanted}
+    packages: dict[str, Files] = {}
+    for name, content in sorted(compiler.compile(sources, what).items()):
+        packages.setdefault(_module(name), {})[name] = content
+    return packages
+
+
 def _module(path: str) -> str:
-    """The package whose wheel holds this file: a family of lenses, or else the engine."""
-    family = _LENS_FAMILY.match(path)
-    return f"{ENGINE}.lenses.{family[1]}" if family else ENGINE
+    """The package whose wheel holds this file: the linker, a family of lenses, or the engine."""
+    folder = _OWN_WHEEL.match(path)
+    return folder[0].replace("/", ".") if folder else ENGINE
 
 
-def _own_wheel(module: str, version: str, files: Files) -> Wheel:
-    name = module.replace(".", "_")
+def _own_wheel(module: str, files: Files) -> Wheel:
+    name, version = module.replace(".", "_"), metadata.version("wirebook")
     python = _COMPILED_TAG if any(path.endswith(".pyc") for path in files) else "py3"
     tag = f"{python}-none-any"
     headers = {

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
-from wirebook.schema.link import link
-from wirebook.schema.loadable import loadable_set
 from wirebook.schema.sources import Sources
+from wirebook_explorer.linker.link import link
+from wirebook_explorer.linker.loadable import loadable_set
 from wirebook_explorer.schema.model import Schema
 
 

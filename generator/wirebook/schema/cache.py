@@ -15,6 +15,7 @@ from wirebook.disk.files import read_bytes
 from wirebook.disk.locations import builtin_formats, cache_folder
 from wirebook.schema.imports import well_known_folder
 from wirebook.schema.sources import Sources
+from wirebook_explorer import linker
 from wirebook_explorer.schema import model as schema
 from wirebook_explorer.schema import serialization
 
@@ -70,6 +71,6 @@ def _inputs(sources: Sources) -> Iterator[bytes]:
         yield sources.descriptor_set
     yield read_bytes(location.formats) if location.formats else b""
     yield builtin_formats().read_bytes()
-    for module in (__file__, schema.__file__):
+    for module in (__file__, linker.__file__, schema.__file__):
         yield from (path.read_bytes() for path in sorted(Path(module).parent.rglob("*.py")))
     yield str(well_known_folder().stat().st_mtime_ns).encode()

@@ -16,7 +16,7 @@ from wirebook.disk.files import shown
 from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile
-from wirebook.schema.proto_text import character_at
+from wirebook_explorer.linker.lexical import character_at
 
 # protoc writes straight to the process's standard error, and aborts on some inputs, so it gets a
 # process of its own. -P keeps the current folder off that process's import path.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, cast
 
@@ -15,22 +15,15 @@ from wirebook.schema.compiler import compile_files
 from wirebook.schema.descriptor_sets import DescriptorSet
 from wirebook.schema.imports import SourceFile, gather_dependencies
 from wirebook.schema.incomplete import completed
-from wirebook.schema.loadable import loadable
-from wirebook.schema.nodes import Node, messages_in, scoped
-from wirebook.schema.source_comments import restore_block_comments, restore_comments_after_braces
 from wirebook.schema.sources import Location, Sources
-from wirebook.schema.stand_ins import StandIns
-
-
-@dataclass(frozen=True, slots=True)
-class Descriptors:
-    files: list[FileDescriptorProto]
-    """Each comes after the files that it imports."""
-    dependencies: set[str]
-    pool: DescriptorPool
-    """A private one: users import their own generated code into the same process."""
-    missing: frozenset[str] = frozenset()
-    """The dependencies that only stand in for imports that were not found."""
+from wirebook_explorer.linker.link import Descriptors
+from wirebook_explorer.linker.loadable import loadable
+from wirebook_explorer.linker.nodes import Node, messages_in, scoped
+from wirebook_explorer.linker.source_comments import (
+    restore_block_comments,
+    restore_comments_after_braces,
+)
+from wirebook_explorer.linker.stand_ins import StandIns
 
 
 def descriptors_of(sources: Sources) -> Descriptors:

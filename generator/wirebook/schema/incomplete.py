@@ -13,9 +13,9 @@ from dataclasses import replace
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from wirebook.schema.imports import Edit, SourceFile
-from wirebook.schema.nodes import Node, outwards, scoped
 from wirebook.schema.outline import Option, OptionList, Outline, Span, TypeUse, outline_of
-from wirebook.schema.stand_ins import StandIns, likeliest_full_name
+from wirebook_explorer.linker.nodes import Node, outwards, scoped
+from wirebook_explorer.linker.stand_ins import StandIns, likeliest_full_name
 
 # A stand-in is a message, and these options are right only for some kinds of type.
 _DEPENDS_ON_KIND = re.compile(r"default|packed|features\..*")

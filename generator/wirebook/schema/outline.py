@@ -11,8 +11,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from wirebook.schema.nodes import KIND_NAMES, scoped
-from wirebook.schema.proto_text import COMMENT, STRING
+from wirebook_explorer.linker.lexical import COMMENT, STRING
+from wirebook_explorer.linker.nodes import KIND_NAMES, scoped
 
 Span = tuple[int, int]
 _Tokens = Sequence[re.Match[str]]

@@ -8,9 +8,7 @@ from pathlib import Path
 
 from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic
-
-COMMENT = r"//.*|/\*[\s\S]*?\*/"
-STRING = r""""(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'"""
+from wirebook_explorer.linker.lexical import COMMENT, STRING
 
 # Comments and strings are matched only so that a statement quoted inside one is passed over.
 STATEMENT = re.compile(
@@ -27,7 +25,6 @@ STATEMENT = re.compile(
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _MAY_HOLD_STRAY_BYTES = re.compile(f"(?P<comment>{COMMENT})|{STRING}")
 _ESCAPE = re.compile(rb"""\\(?:x(?P<hex>[0-9A-Fa-f]{1,2})|(?P<octal>[0-3]?[0-7]{1,2})|([\\"']))""")
-_TAB_WIDTH = 8
 
 
 def read_proto(path: Path, warn: Callable[[Diagnostic], None] = lambda _: None) -> str:
@@ -78,17 +75,6 @@ def _string_value(literal: str) -> str:
 def line_and_column(text: str, index: int) -> tuple[int, int]:
     """Both count from 1, as an editor's do."""
     return text.count("\n", 0, index) + 1, index - text.rfind("\n", 0, index)
-
-
-def character_at(line: str, column: int) -> int:
-    """The index in `line` of one of protoc's columns, which count bytes and tab stops from 0."""
-    reached = 0
-    for index, character in enumerate(line):
-        tab = _TAB_WIDTH - reached % _TAB_WIDTH
-        reached += tab if character == "\t" else len(character.encode())
-        if reached > column:
-            return index
-    return len(line)
 
 
 def _byte(stray: re.Match[str]) -> int:

@@ -12,7 +12,7 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorSet,
 )
 
-from wirebook.schema.nodes import Node, scoped
+from wirebook_explorer.linker.nodes import Node, scoped
 from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema.model import (
     Definition,

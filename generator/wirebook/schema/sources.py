@@ -11,7 +11,7 @@ from wirebook.disk.files import absolute, exists, is_file, is_folder, read_bytes
 from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.imports import SourceFile, gather, is_proto
-from wirebook.schema.privacy import public_source
+from wirebook_explorer.linker.privacy import public_source
 
 __all__ = ["FORMATS", "SITE_SETTINGS", "Location", "Sources", "absolute", "find_sources", "locate"]
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from wirebook.schema.nodes import scoped
 from wirebook.site.page import Page
 from wirebook.site.reference import comments
 from wirebook.site.reference.places import Places, is_map_entry, kind_of, members
 from wirebook.site.reference.rows import own_json_name
 from wirebook.site.reference.versions import Version, package_version
+from wirebook_explorer.linker.nodes import scoped
 from wirebook_explorer.schema.model import Definition, Enum, Field, Schema
 
 _Entry = tuple[str, str, str, int, str | None, str, int]

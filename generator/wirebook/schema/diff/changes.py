@@ -11,7 +11,7 @@ from functools import reduce
 from operator import or_
 from pathlib import PurePosixPath
 
-from wirebook.schema.nodes import outwards
+from wirebook_explorer.linker.nodes import outwards
 from wirebook_explorer.schema.model import Definition, EnumValue, Field
 
 

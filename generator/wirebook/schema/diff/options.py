@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from wirebook.schema.diff.changes import Breaks, Change
-from wirebook.schema.options import literal
+from wirebook_explorer.linker.options import literal
 from wirebook_explorer.schema.model import Definition
 
 _ENUM_JSON_NAME = "(pb.enumvalue.json)"

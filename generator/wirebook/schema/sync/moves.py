@@ -7,7 +7,7 @@ from copy import deepcopy
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.schema.nodes import Node, scoped
+from wirebook_explorer.linker.nodes import Node, scoped
 
 
 def top_names(file: FileDescriptorProto) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from google.protobuf.descriptor_pb2 import EnumValueDescriptorProto, FileDescriptorProto
 
-from wirebook.schema.nodes import KIND_NAMES, Node, outwards, scoped
+from wirebook_explorer.linker.nodes import KIND_NAMES, Node, outwards, scoped
 
 _KEYWORDS = {
     *KIND_NAMES.values(),

@@ -13,9 +13,8 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from wirebook.disk.files import read_text, shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.comments import Comments
 from wirebook.schema.compiler import compile_files
-from wirebook.schema.descriptors import Descriptors, checked, descriptors_of
+from wirebook.schema.descriptors import checked, descriptors_of
 from wirebook.schema.diff import Change, compare
 from wirebook.schema.diff.files import is_namesake
 from wirebook.schema.diff.renames import new_names
@@ -26,9 +25,6 @@ from wirebook.schema.imports import (
     proto_files,
     well_known_folder,
 )
-from wirebook.schema.link import link
-from wirebook.schema.nodes import Node
-from wirebook.schema.options import Options
 from wirebook.schema.sources import Location, Sources, find_sources, locate
 from wirebook.schema.sync.lock import LOCK, Lock
 from wirebook.schema.sync.moves import remainder, top_names
@@ -38,6 +34,10 @@ from wirebook.schema.sync.printer import print_file
 from wirebook.schema.sync.reach import reached
 from wirebook.schema.sync.review import Stale, outdated_copies, review
 from wirebook.schema.sync.writing import change_files
+from wirebook_explorer.linker.comments import Comments
+from wirebook_explorer.linker.link import Descriptors, link
+from wirebook_explorer.linker.nodes import Node
+from wirebook_explorer.linker.options import Options
 from wirebook_explorer.schema.model import Definition, Schema
 
 

@@ -13,11 +13,11 @@ from google.protobuf.descriptor_pb2 import (
     SymbolVisibility,
 )
 
-from wirebook.schema.features import syntax_of
-from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
-from wirebook.schema.options import Options, quoted
 from wirebook.schema.sync.names import Names
 from wirebook.schema.sync.notes import STRAYS, Note, Notes
+from wirebook_explorer.linker.features import syntax_of
+from wirebook_explorer.linker.nodes import KIND_NAMES, Node, default_json_name
+from wirebook_explorer.linker.options import Options, quoted
 
 Lines = list[str]
 

@@ -15,9 +15,9 @@ from google.protobuf.descriptor_pb2 import (
 )
 
 from wirebook.errors import BuildError, Diagnostic, suggestion
-from wirebook.schema.descriptors import Descriptors
-from wirebook.schema.nodes import Node, scoped
-from wirebook.schema.options import Options
+from wirebook_explorer.linker.link import Descriptors
+from wirebook_explorer.linker.nodes import Node, scoped
+from wirebook_explorer.linker.options import Options
 
 _SEPARABLE = ("message_type", "nested_type", "enum_type", "extension", "service")
 _EXTENSION_IN_OPTION = re.compile(r"[(\[/]([\w.]+)[)\]]")

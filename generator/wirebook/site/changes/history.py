@@ -11,11 +11,11 @@ from wirebook.schema.diff.changes import File
 from wirebook.schema.diff.pairing import counterparts, scope_of, survivors
 from wirebook.schema.diff.renames import new_names
 from wirebook.schema.diff.versions import Version
-from wirebook.schema.nodes import outwards
 from wirebook.site.hiding import without_hidden
 from wirebook.site.page import Link
 from wirebook.site.project import Project
 from wirebook.site.reference.places import Places, is_map_entry
+from wirebook_explorer.linker.nodes import outwards
 from wirebook_explorer.schema.model import Definition, Method, Schema
 
 CHANGES = Link("Changes", "changes/")

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from wirebook.schema.nodes import outwards
 from wirebook.site.changes.history import CHANGES, History
 from wirebook.site.page import Link, Page
 from wirebook.site.project import Project
 from wirebook.site.reference.generated import plan_packages
 from wirebook.site.reference.places import Places, members
+from wirebook_explorer.linker.nodes import outwards
 
 
 def old_names(history: History, places: Places) -> dict[str, str]:

@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from wirebook.schema.privacy import public_source
 from wirebook.schema.proto_text import read_proto
 from wirebook.site.highlight import numbered_lines
 from wirebook.site.page import Heading, Link, Page, folder_name, plain_name, unique
@@ -21,6 +20,7 @@ from wirebook.site.reference.rows import lines
 from wirebook.site.reference.sections import Sections
 from wirebook.site.reference.versions import newest_first
 from wirebook_explorer.core.wording import counted, listed
+from wirebook_explorer.linker.privacy import public_source
 from wirebook_explorer.schema.model import Definition, Method, ProtoFile, Service
 
 INDEX = Link("Reference", "reference/")

@@ -13,9 +13,6 @@ from itertools import starmap
 
 from markupsafe import Markup, escape
 
-from wirebook.schema.nodes import default_json_name
-from wirebook.schema.options import literal
-from wirebook.schema.privacy import NOT_IMPLEMENTED
 from wirebook.schema.routes import routes_of
 from wirebook.site.highlight import code_block
 from wirebook.site.markup import breakable
@@ -27,6 +24,9 @@ from wirebook.site.reference.places import Places
 from wirebook.site.reference.usage.constraints import OPTIONS_IN_WORDS, constraints
 from wirebook.site.reference.usage.validation import PRESENCE_MARKERS, is_required_oneof
 from wirebook_explorer.core.varint import encode_varint
+from wirebook_explorer.linker.nodes import default_json_name
+from wirebook_explorer.linker.options import literal
+from wirebook_explorer.linker.privacy import NOT_IMPLEMENTED
 from wirebook_explorer.schema.model import (
     WIRE_NAMES,
     Definition,

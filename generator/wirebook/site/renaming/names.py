@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 
 from wirebook.schema.diff.pairing import Type, scope_of
-from wirebook.schema.nodes import outwards, scoped
+from wirebook_explorer.linker.nodes import outwards, scoped
 from wirebook_explorer.schema.model import Schema
 
 Edit = tuple[int, int, str]

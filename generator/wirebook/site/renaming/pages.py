@@ -8,11 +8,11 @@ from functools import partial
 
 from markdown_it.token import Token
 
-from wirebook.schema.source_comments import comments_in
 from wirebook.site.links import EXTERNAL
 from wirebook.site.renaming.names import Renames, edited
 from wirebook.site.renaming.text_format import TextSources
 from wirebook.site.writing.documents import MARKDOWN
+from wirebook_explorer.linker.source_comments import comments_in
 
 _IN_PROSE = re.compile(
     r"""

@@ -13,10 +13,10 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from wirebook.schema.options import literal
 from wirebook.site.reference.usage import validation
 from wirebook.site.reference.usage.validation import Bounds, magnitude
 from wirebook_explorer.core.wording import counted, listed
+from wirebook_explorer.linker.options import literal
 from wirebook_explorer.schema.model import Definition, Field, Message, OptionValues, Token
 
 _SWITCHED_OFF = ("(validate.disabled)", "(validate.ignored)")

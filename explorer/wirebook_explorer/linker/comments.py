@@ -7,7 +7,7 @@ from textwrap import dedent
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, SourceCodeInfo
 
-from wirebook.schema.privacy import public_comment
+from wirebook_explorer.linker.privacy import public_comment
 
 SourcePath = tuple[int, ...]
 """Where a definition sits in its file's descriptor: field numbers and indexes in turn."""

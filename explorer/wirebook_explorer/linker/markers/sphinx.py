@@ -6,7 +6,7 @@ import csv
 import re
 from textwrap import dedent, indent
 
-from wirebook.schema.markers.markdown import alert, fence, outside_fences
+from wirebook_explorer.linker.markers.markdown import alert, fence, outside_fences
 
 _ROLE = r"(?<![\w`]):(?P<role>[a-z][a-z:-]*):`(?P<content>[^`]+)`"
 _WEB_LINK = r"`(?P<words>[^`<]*)<(?P<address>[^`>]+)>`__?"

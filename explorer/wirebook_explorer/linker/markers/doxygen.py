@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from textwrap import dedent
 
-from wirebook.schema.markers.markdown import alert, fence, outside_fences
+from wirebook_explorer.linker.markers.markdown import alert, fence, outside_fences
 
 _ALERTS = ("note", "warning", "attention", "important")
 _LABELS = {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from google.protobuf.descriptor_pb2 import (
@@ -12,18 +12,29 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
     FileDescriptorSet,
 )
+from google.protobuf.descriptor_pool import DescriptorPool
 
-from wirebook.schema.comments import Comments
-from wirebook.schema.descriptors import Descriptors
-from wirebook.schema.features import syntax_of
-from wirebook.schema.markers import read_markers
-from wirebook.schema.nodes import KIND_NAMES, Node, default_json_name
-from wirebook.schema.options import Options
+from wirebook_explorer.linker.comments import Comments
+from wirebook_explorer.linker.features import syntax_of
+from wirebook_explorer.linker.markers import read_markers
+from wirebook_explorer.linker.nodes import KIND_NAMES, Node, default_json_name
+from wirebook_explorer.linker.options import Options
 from wirebook_explorer.schema import model
 
 _UNPACKABLE = ("string", "bytes", "message", "group")
 _ATTRIBUTES = ("deprecated", "packed", "map_entry")
 """Options that the model keeps as attributes of their own."""
+
+
+@dataclass(frozen=True, slots=True)
+class Descriptors:
+    files: list[FileDescriptorProto]
+    """Each comes after the files that it imports."""
+    dependencies: set[str]
+    pool: DescriptorPool
+    """A private one: users import their own generated code into the same process."""
+    missing: frozenset[str] = frozenset()
+    """The dependencies that only stand in for imports that were not found."""
 
 
 def link(descriptors: Descriptors) -> model.Schema:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from wirebook.schema.markers import doxygen, sphinx
-from wirebook.schema.markers.markdown import outside_fences
-from wirebook.schema.privacy import NOT_IMPLEMENTED
+from wirebook_explorer.linker.markers import doxygen, sphinx
+from wirebook_explorer.linker.markers.markdown import outside_fences
+from wirebook_explorer.linker.privacy import NOT_IMPLEMENTED
 
 # `+optional`, `+listType=map` or `+k8s:minimum=0`, but not `+1`, `+inf` or `+x is east`.
 _MARKER_LINE = re.compile(

@@ -15,8 +15,8 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorProto,
 )
 
-from wirebook.schema.comments import SourcePath
-from wirebook.schema.features import file_features, inherited
+from wirebook_explorer.linker.comments import SourcePath
+from wirebook_explorer.linker.features import file_features, inherited
 
 KIND_NAMES = {
     number: name.removeprefix("TYPE_").lower() for name, number in FieldDescriptorProto.Type.items()

@@ -12,7 +12,7 @@ from pathlib import PurePosixPath
 
 from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto
 
-from wirebook.schema.nodes import Node, outwards, scoped
+from wirebook_explorer.linker.nodes import Node, outwards, scoped
 
 _FIELD_NUMBERS = range(1, 1 << 29)
 

@@ -9,7 +9,7 @@ from textwrap import dedent, indent
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.schema.proto_text import COMMENT, STRING, character_at
+from wirebook_explorer.linker.lexical import COMMENT, STRING, character_at
 
 # Strings are matched only so that a comment marker inside one is passed over.
 _COMMENT_OR_STRING = re.compile(f"(?P<comment>{COMMENT})|{STRING}")

@@ -14,7 +14,7 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorSet,
 )
 
-from wirebook.schema.nodes import default_json_name, messages_in
+from wirebook_explorer.linker.nodes import default_json_name, messages_in
 
 _SMALLEST_NORMAL: dict[int, float] = {
     FieldDescriptorProto.TYPE_FLOAT: 2.0**-126,
