@@ -53,7 +53,9 @@ def test_part_of_a_gzipped_set_does_not_pass_for_the_whole(whole, monkeypatch):
     stored = gzip.compress(whole, compresslevel=0)
     [cut] = mistakes(loaded, stored[: stored.index(whole) + first_file.ByteSize()])
     assert "cut short" in cut
-    monkeypatch.setattr("wirebook.schema.descriptor_sets._LARGEST_SET", first_file.ByteSize())
+    monkeypatch.setattr(
+        "wirebook_explorer.linker.descriptor_sets._LARGEST_SET", first_file.ByteSize()
+    )
     [large] = mistakes(loaded, stored)
     assert "more than 1 GiB" in large
 

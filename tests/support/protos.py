@@ -12,6 +12,7 @@ from wirebook.errors import BuildError
 from wirebook.schema.imports import well_known_folder
 
 EVERYTHING = Path(__file__).parents[1] / "fixtures" / "everything"
+AWKWARD_TEXT = EVERYTHING.with_name("awkward_text")
 PROTO3 = 'syntax = "proto3";\n'
 
 

@@ -14,8 +14,10 @@ from google.protobuf.descriptor_pb2 import (
 )
 from google.protobuf.descriptor_pool import DescriptorPool
 
+from wirebook_explorer.core.jobs import Job, Progress, finish
 from wirebook_explorer.linker.comments import Comments
 from wirebook_explorer.linker.features import syntax_of
+from wirebook_explorer.linker.loadable import loadable
 from wirebook_explorer.linker.markers import read_markers
 from wirebook_explorer.linker.nodes import KIND_NAMES, Node, default_json_name
 from wirebook_explorer.linker.options import Options
@@ -39,15 +41,21 @@ class Descriptors:
 
 def link(descriptors: Descriptors) -> model.Schema:
     """The definitions alone, with no formats and no digest."""
+    return finish(linking(descriptors))
+
+
+def linking(descriptors: Descriptors) -> Job[model.Schema]:
+    """`link`, a file at a time."""
     schema = model.Schema(
         files={}, messages={}, enums={}, extensions={}, services={}, formats={}, digest=""
     )
     options = Options(descriptors.pool)
     bare = FileDescriptorSet()
-    for file in descriptors.files:
+    for done, file in enumerate(descriptors.files):
+        yield Progress("Linking schemas", done, len(descriptors.files))
         _FileLinker(file, options, schema).link(file.name in descriptors.dependencies)
-        bare.file.append(file)
-        bare.file[-1].ClearField("source_code_info")
+        schema.files[file.name].is_missing = file.name in descriptors.missing
+        bare.file.append(loadable(file))
     return replace(
         schema,
         files=dict(sorted(schema.files.items())),

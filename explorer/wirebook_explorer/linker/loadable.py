@@ -11,7 +11,6 @@ from google.protobuf.descriptor_pb2 import (
     DescriptorProto,
     FieldDescriptorProto,
     FileDescriptorProto,
-    FileDescriptorSet,
 )
 
 from wirebook_explorer.linker.nodes import default_json_name, messages_in
@@ -23,8 +22,10 @@ _SMALLEST_NORMAL: dict[int, float] = {
 
 
 def loadable(file: FileDescriptorProto) -> FileDescriptorProto:
+    """A copy that the library accepts, without the comments, for which it has no use."""
     copy = FileDescriptorProto()
     copy.CopyFrom(file)
+    copy.ClearField("source_code_info")
     fields = list(copy.extension)
     for _, message in messages_in(copy):
         fields += [*message.field, *message.extension]
@@ -33,12 +34,6 @@ def loadable(file: FileDescriptorProto) -> FileDescriptorProto:
     for field in filter(_has_subnormal_default, fields):
         field.ClearField("default_value")
     return copy
-
-
-def loadable_set(data: bytes) -> bytes:
-    """The same for every file of a serialised FileDescriptorSet."""
-    files = map(loadable, FileDescriptorSet.FromString(data).file)
-    return FileDescriptorSet(file=files).SerializeToString(deterministic=True)
 
 
 def _has_shared_names(message: DescriptorProto) -> bool:

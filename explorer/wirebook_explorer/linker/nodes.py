@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,10 @@ from wirebook_explorer.linker.features import file_features, inherited
 KIND_NAMES = {
     number: name.removeprefix("TYPE_").lower() for name, number in FieldDescriptorProto.Type.items()
 }
+SCALARS = set(KIND_NAMES.values()) - {"message", "enum", "group"}
+TYPE_NAME = re.compile(r"\.?\w+(\.\w+)*", re.ASCII)
+TYPE_NAME_KEYS = ("type_name", "extendee", "input_type", "output_type")
+"""The members of a field's or a method's descriptor that name a message or an enum."""
 _DEFINITION_LISTS = (
     *("message_type", "nested_type", "field", "oneof_decl", "extension"),
     *("enum_type", "value", "service", "method"),
@@ -37,6 +41,12 @@ def outwards(scope: str) -> Iterator[str]:
         yield scope
         scope = scope.rpartition(".")[0]
     yield ""
+
+
+def resolved(name: str, scope: str, defined: Container[str]) -> str | None:
+    """The full name, among those `defined`, that `name` stands for when written in `scope`."""
+    readings = [name[1:]] if name.startswith(".") else [scoped(s, name) for s in outwards(scope)]
+    return next((reading for reading in readings if reading in defined), None)
 
 
 def default_json_name(name: str) -> str:

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from wirebook_explorer.linker.source_comments import comments_in
+from wirebook_explorer.linker.lexical import comments_in
 
 NOT_IMPLEMENTED = "[Not implemented]"
 """Stands in for Envoy's note of that, without which a reader would take the field to work."""

@@ -1,19 +1,16 @@
-"""Comments as they stand in the text of a `.proto` file, before protoc has read them."""
+"""Putting back, from the text of a `.proto` file, the comments that protoc alters or drops."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import accumulate
 from textwrap import dedent, indent
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook_explorer.linker.lexical import COMMENT, STRING, character_at
+from wirebook_explorer.linker.lexical import character_at, comments_in
 
-# Strings are matched only so that a comment marker inside one is passed over.
-_COMMENT_OR_STRING = re.compile(f"(?P<comment>{COMMENT})|{STRING}")
-_PROTOC_MARGIN = re.compile(r"\n[ \t\r\v\f]*\*?")
+PROTOC_MARGIN = re.compile(r"\n[ \t\r\v\f]*\*?")
 # A star starts the second line, and is not the first half of `*emphasis*`.
 _STAR_MARGIN = re.compile(r".*\n\s*\*(?!\*?[^\s*][^*\n]*\*)")
 _AFTER_BRACE = re.compile(
@@ -24,23 +21,24 @@ _CLOSING_LABEL = re.compile(r"\W*(?:(?i:end)\b.*|(?:rpc )?[A-Za-z_]\w*\s*)")
 _METHOD_PATH_START = FileDescriptorProto.SERVICE_FIELD_NUMBER
 
 
-def comments_in(text: str) -> Iterator[re.Match[str]]:
-    """Each block comment and each line of `//` comment, markers included."""
-    return (match for match in _COMMENT_OR_STRING.finditer(text) if match["comment"])
+def restore_comments(file: FileDescriptorProto, text: str) -> None:
+    """Put back what protoc leaves out of the comments in `text`, the source of `file`."""
+    _restore_block_comments(file, text)
+    _restore_comments_after_braces(file, text)
 
 
-def restore_block_comments(file: FileDescriptorProto, text: str) -> None:
+def _restore_block_comments(file: FileDescriptorProto, text: str) -> None:
     """Give back what protoc took from the block comments that have no margin of stars.
 
     It strips each line's indentation and first star, which flattens an example and turns
-    `**Required**` into `*Required**`. `text` is the source of `file`.
+    `**Required**` into `*Required**`.
     """
     written = {}
     for comment in comments_in(text) if "/*" in text else ():
         body = comment[0][2:-2]
         if comment[0].startswith("/*") and "\n" in body and not _STAR_MARGIN.match(body):
             first, _, rest = body.partition("\n")
-            written[_PROTOC_MARGIN.sub("\n", body)] = f"{first}\n{indent(dedent(rest), ' ')}"
+            written[PROTOC_MARGIN.sub("\n", body)] = f"{first}\n{indent(dedent(rest), ' ')}"
     for location in file.source_code_info.location if written else ():
         for side in ("leading_comments", "trailing_comments"):
             if (reported := getattr(location, side)) in written:
@@ -50,11 +48,11 @@ def restore_block_comments(file: FileDescriptorProto, text: str) -> None:
                 location.leading_detached_comments[index] = written[reported]
 
 
-def restore_comments_after_braces(file: FileDescriptorProto, text: str) -> None:
+def _restore_comments_after_braces(file: FileDescriptorProto, text: str) -> None:
     """Give a definition the comment beside its closing brace, which protoc drops.
 
     That is for a definition on one line, such as `message Empty {}`, and for any method. Under a
-    longer block such a comment marks the end, and is no meaning. `text` is the source of `file`.
+    longer block such a comment marks the end, and is no meaning.
     """
     if not _AFTER_BRACE.search(text):
         return

@@ -10,9 +10,13 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto
+from google.protobuf.descriptor_pb2 import (
+    DescriptorProto,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+)
 
-from wirebook_explorer.linker.nodes import Node, outwards, scoped
+from wirebook_explorer.linker.nodes import TYPE_NAME_KEYS, Node, outwards, scoped
 
 _FIELD_NUMBERS = range(1, 1 << 29)
 
@@ -46,7 +50,7 @@ class StandIns:
         """Define the types that a compiled file uses and that are not among the `known`."""
         imports = [name for name in file.dependency if name in self.files] or list(self.files)
         for node in Node.of_file(file).descendants():
-            for key in ("type_name", "extendee", "input_type", "output_type"):
+            for key in TYPE_NAME_KEYS:
                 name = getattr(node.descriptor, key, "")
                 if not name.startswith(".") or name[1:] in known:
                     continue
@@ -54,9 +58,7 @@ class StandIns:
                 if home not in file.dependency:
                     file.dependency.append(home)
                 if key == "type_name":
-                    node.descriptor.type = node.descriptor.TYPE_MESSAGE
-                    node.descriptor.ClearField("default_value")
-                    node.descriptor.options.ClearField("packed")
+                    untype(node.descriptor)
 
     def _home(self, full_name: str, imports: Sequence[str]) -> FileDescriptorProto:
         package, _ = _split(full_name)
@@ -69,6 +71,14 @@ class StandIns:
         if package:
             home.package = package
         return home
+
+
+def untype(field: FieldDescriptorProto) -> None:
+    """Make a field fit a stand-in, which is a message even where the real type is an enum."""
+    field.type = field.TYPE_MESSAGE
+    field.ClearField("default_value")
+    field.options.ClearField("packed")
+    field.options.ClearField("features")
 
 
 def likeliest_full_name(name: str, package: str, imports: Sequence[str]) -> str:

@@ -8,17 +8,12 @@ from wirebook.schema.descriptors import descriptors_of
 from wirebook.schema.formats_file import apply_formats
 from wirebook.schema.sources import Sources
 from wirebook_explorer.linker.link import link
-from wirebook_explorer.linker.loadable import loadable_set
 from wirebook_explorer.schema.model import Schema
 
 
 def build_schema(sources: Sources) -> Schema:
     """Everything but the digest. It is compiled from the text that the source pages show."""
-    descriptors = descriptors_of(sources.without_private_comments())
-    schema = link(descriptors)
-    schema.descriptors = loadable_set(schema.descriptors)
-    for name in descriptors.missing:
-        schema.files[name].is_missing = True
+    schema = link(descriptors_of(sources.without_private_comments()))
     if sources.location.formats is not None:
         apply_formats(sources.location.formats, schema)
     return replace(schema)  # Constructing it again links what has been added since.

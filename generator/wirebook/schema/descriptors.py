@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
+from posixpath import dirname
 from typing import Any, cast
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
@@ -12,17 +13,16 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
-from wirebook.schema.descriptor_sets import DescriptorSet
 from wirebook.schema.imports import SourceFile, gather_dependencies
 from wirebook.schema.incomplete import completed
+from wirebook.schema.own_files import LIBRARY_PATH
 from wirebook.schema.sources import Location, Sources
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.linker.descriptor_sets import DescriptorSet
 from wirebook_explorer.linker.link import Descriptors
 from wirebook_explorer.linker.loadable import loadable
 from wirebook_explorer.linker.nodes import Node, messages_in, scoped
-from wirebook_explorer.linker.source_comments import (
-    restore_block_comments,
-    restore_comments_after_braces,
-)
+from wirebook_explorer.linker.source_comments import restore_comments
 from wirebook_explorer.linker.stand_ins import StandIns
 
 
@@ -31,10 +31,13 @@ def descriptors_of(sources: Sources) -> Descriptors:
         files, stand_ins = _compiled(sources.files)
         dependencies = {name for name, file in sources.files.items() if file.is_dependency}
         return _with_stand_ins(files, dependencies, stand_ins, sources.location)
-    given = DescriptorSet.parse(sources.descriptor_set, sources.location.schemas)
-    descriptors = _complete_set(given, sources)
-    if given.as_json:
-        return _complete_set(given.with_options(descriptors.pool), sources)
+    try:
+        given = DescriptorSet.parse(sources.descriptor_set)
+        descriptors = _complete_set(given, sources)
+        if given.as_json:
+            return _complete_set(given.with_options(descriptors.pool), sources)
+    except InputError as error:
+        raise BuildError([Diagnostic(str(error), shown(sources.location.schemas))]) from None
     return descriptors
 
 
@@ -57,9 +60,7 @@ def _compiled(sources: dict[str, SourceFile]) -> tuple[list[FileDescriptorProto]
     sources = completed(sources, stand_ins)
     files = compile_files(sources) if sources else []
     for file in files:
-        text = sources[file.name].text_to_compile()
-        restore_block_comments(file, text)
-        restore_comments_after_braces(file, text)
+        restore_comments(file, sources[file.name].text_to_compile())
     return files, stand_ins
 
 
@@ -74,7 +75,9 @@ def _complete_set(given: DescriptorSet, sources: Sources) -> Descriptors:
     """The files of a set, with the imports that it lacks found, or else given stand-ins."""
     location, files = sources.location, {file.name: file for file in given.files}
     wanted = {name: one.name for one in given.files for name in one.dependency if name not in files}
-    lacking = gather_dependencies(wanted, given.path, location.includes, sources.allow_missing)
+    lacking = gather_dependencies(
+        wanted, location.schemas, location.includes, sources.allow_missing
+    )
     found, stand_ins = _compiled(lacking)
     added = {file.name: file for file in found if file.name not in files}
     for name in stand_ins.files.keys() & files.keys():  # The set has what a found file wanted.
@@ -85,14 +88,14 @@ def _complete_set(given: DescriptorSet, sources: Sources) -> Descriptors:
         known = {node.full_name for node in nodes if node.is_type}
         for file in given.files:
             stand_ins.declare_for(file, known)
-    dependencies = given.dependencies() | added.keys()
+    dependencies = _dependencies_in(given) | added.keys()
     files |= added | stand_ins.files
     try:
         order = TopologicalSorter({name: file.dependency for name, file in files.items()})
         ordered = [files[name] for name in order.static_order() if name in files]
     except CycleError as error:
         reason = f"its files import each other: {' -> '.join(error.args[1])}"
-        raise BuildError([Diagnostic(reason, shown(given.path))]) from None
+        raise BuildError([Diagnostic(reason, shown(location.schemas))]) from None
     return _with_stand_ins(ordered, dependencies, stand_ins, location)
 
 
@@ -116,3 +119,13 @@ def _resolve_type_names(file: FileDescriptorProto, pool: DescriptorPool) -> None
         for method, known_method in zip(service.method, known_service.methods, strict=True):
             method.input_type = f".{known_method.input_type.full_name}"
             method.output_type = f".{known_method.output_type.full_name}"
+
+
+def _dependencies_in(given: DescriptorSet) -> set[str]:
+    """The files of a set that are only imports. Unless it says, known libraries are presumed."""
+    if marks := given.import_marks():
+        return {name for name, is_import in marks.items() if is_import}
+    names = {file.name for file in given.files}
+    imported = {name for file in given.files for name in file.dependency}
+    own_folders = set(map(dirname, names - imported))
+    return {one for one in names if LIBRARY_PATH.match(one) and dirname(one) not in own_folders}

@@ -7,14 +7,14 @@ blanked out. Only the text that goes to the compiler changes, and no line of it 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from wirebook.schema.imports import Edit, SourceFile
 from wirebook.schema.outline import Option, OptionList, Outline, Span, TypeUse, outline_of
-from wirebook_explorer.linker.nodes import Node, outwards, scoped
+from wirebook_explorer.linker.nodes import Node, outwards, resolved
 from wirebook_explorer.linker.stand_ins import StandIns, likeliest_full_name
 
 # A stand-in is a message, and these options are right only for some kinds of type.
@@ -76,12 +76,12 @@ class _IncompleteTree:
     def _is_unknown(self, use: TypeUse) -> bool:
         """A name that starts with a known message is not unknown: it is right, or a mistake."""
         starts = filter(None, outwards(use.name))
-        return not any(_resolved(start, use.scope, self._types) for start in starts)
+        return not any(resolved(start, use.scope, self._types) for start in starts)
 
     def _is_unreadable(self, option: Option, lacks_imports: bool) -> bool:
         """Whether it names an extension that nothing defines, or sets a value of unknown type."""
         for name in option.extensions():
-            if (extension := _resolved(name, option.scope, self._extensions)) is None:
+            if (extension := resolved(name, option.scope, self._extensions)) is None:
                 if lacks_imports:
                     return True
             elif use := self._extensions[extension]:
@@ -97,7 +97,7 @@ class _IncompleteTree:
         waiting, seen = [outermost], set()
         while waiting:
             use = waiting.pop()
-            if (message := _resolved(use.name, use.scope, self._types)) and message not in seen:
+            if (message := resolved(use.name, use.scope, self._types)) and message not in seen:
                 seen.add(message)
                 fields = self._fields.get(message, {})
                 yield from (name for name, inner in fields.items() if self._is_unknown(inner))
@@ -124,11 +124,6 @@ def _outline(file: SourceFile) -> Outline:
         types={node.full_name for node in nodes if node.is_type},
         extensions={n.full_name: None for n in nodes if getattr(n.descriptor, "extendee", "")},
     )
-
-
-def _resolved(name: str, scope: str, defined: Collection[str]) -> str | None:
-    readings = [name[1:]] if name.startswith(".") else [scoped(s, name) for s in outwards(scope)]
-    return next((reading for reading in readings if reading in defined), None)
 
 
 def _blanked(text: str, span: Span) -> Edit:

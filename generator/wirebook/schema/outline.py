@@ -11,18 +11,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from wirebook_explorer.linker.lexical import COMMENT, STRING
-from wirebook_explorer.linker.nodes import KIND_NAMES, scoped
+from wirebook_explorer.linker.lexical import COMMENT, statement_tokens
+from wirebook_explorer.linker.nodes import SCALARS, TYPE_NAME, scoped
 
 Span = tuple[int, int]
 _Tokens = Sequence[re.Match[str]]
 
-_TOKEN = re.compile(rf"{COMMENT}|(?P<token>{STRING}|[\w.]+|\S)")
 _REST_OF_LINE = re.compile(rf"(?:[ \t]|{COMMENT})*")
 _COMMENT_OR_GAP = re.compile(rf"{COMMENT}|(?P<gap>\n[ \t]*\n)")
-_SCALARS = set(KIND_NAMES.values()) - {"message", "enum", "group"}
 _LABELS = ("optional", "required", "repeated")
-_TYPE_NAME = re.compile(r"\.?\w+(\.\w+)*", re.ASCII)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,27 +74,9 @@ class Outline:
 
 def outline_of(text: str) -> Outline:
     reader = _Reader(text)
-    for statement in _statements(text):
+    for statement in statement_tokens(text):
         reader.read(statement)
     return reader.outline
-
-
-def _statements(text: str) -> Iterator[_Tokens]:
-    """Each run of tokens up to a `;`, `{` or `}` that is not part of an option's value."""
-    statement: list[re.Match[str]] = []
-    depth = 0
-    for token in _TOKEN.finditer(text):
-        if not (word := token["token"]):
-            continue
-        is_value = depth or (statement and statement[-1][0] == "=")
-        statement.append(token)
-        if word in ("(", "[") or (word == "{" and is_value):
-            depth += 1
-        elif word in (")", "]", "}") and depth:
-            depth -= 1
-        elif word in (";", "{", "}") and not depth:
-            yield statement
-            statement = []
 
 
 class _Reader:
@@ -193,7 +172,7 @@ class _Reader:
 
     def _use(self, tokens: _Tokens, scope: str, *, is_extended: bool = False) -> TypeUse | None:
         name = "".join(token[0] for token in tokens)
-        if name in _SCALARS or not _TYPE_NAME.fullmatch(name):
+        if name in SCALARS or not TYPE_NAME.fullmatch(name):
             return None
         use = TypeUse(name, scope, (tokens[0].start(), tokens[-1].end()), is_extended)
         self.outline.uses.append(use)

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from wirebook_explorer.linker.comments import LICENCE
+from wirebook_explorer.linker.lexical import comments_in
 from wirebook_explorer.linker.nodes import Node, outwards
 from wirebook_explorer.linker.privacy import public_comment
-from wirebook_explorer.linker.source_comments import comments_in
 
 Anchor = tuple[str, str]
 """A definition's full name or a file's `/name`, then which of its parts: empty for itself."""

@@ -12,7 +12,7 @@ from wirebook.site.links import EXTERNAL
 from wirebook.site.renaming.names import Renames, edited
 from wirebook.site.renaming.text_format import TextSources
 from wirebook.site.writing.documents import MARKDOWN
-from wirebook_explorer.linker.source_comments import comments_in
+from wirebook_explorer.linker.lexical import comments_in
 
 _IN_PROSE = re.compile(
     r"""

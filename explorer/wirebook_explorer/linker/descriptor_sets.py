@@ -6,8 +6,6 @@ import json
 import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
-from posixpath import dirname
 from typing import Any, cast
 
 from google.protobuf import json_format, message_factory
@@ -16,9 +14,7 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
-from wirebook.disk.files import shown
-from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.own_files import LIBRARY_PATH
+from wirebook_explorer.core.problems import InputError
 
 _GZIP_SIGNATURE = b"\x1f\x8b"
 _LARGEST_SET = 1 << 30
@@ -30,20 +26,19 @@ _BUF_IS_IMPORT = b"\x08\x01"
 
 @dataclass(frozen=True, slots=True)
 class DescriptorSet:
-    path: Path
     files: list[FileDescriptorProto]
     as_json: list[dict[str, Any]]
     """The same files as they were written, if that was in JSON."""
 
     @classmethod
-    def parse(cls, data: bytes, path: Path) -> DescriptorSet:
-        """A JSON set is read without its custom options, which `with_options` adds."""
+    def parse(cls, data: bytes) -> DescriptorSet:
+        """Raises InputError. A JSON set lacks its custom options until `with_options` adds them."""
         parsed, as_json = FileDescriptorSet(), []
         try:
             if data.startswith(_GZIP_SIGNATURE):
-                data = _decompressed(data, path)
+                data = _decompressed(data)
             if not data.strip():
-                raise BuildError([Diagnostic("this file is empty", shown(path))])
+                raise InputError("this file is empty")
             if as_json := _json_files(data):
                 json_format.ParseDict({"file": as_json}, parsed, ignore_unknown_fields=True)
             else:
@@ -52,12 +47,12 @@ class DescriptorSet:
             parsed.Clear()
         names: list[object] = [file.name for file in parsed.file]
         if names and all(isinstance(name, str) and "." in name for name in names):
-            return cls(path, list(parsed.file), as_json)
+            return cls(list(parsed.file), as_json)
         reason = (
             "this is neither a .proto file nor a whole descriptor set; make one with "
             "`protoc --include_imports --include_source_info -o FILE` or `buf build -o FILE`"
         )
-        raise BuildError([Diagnostic(reason, shown(path))])
+        raise InputError(reason)
 
     def with_options(self, pool: DescriptorPool) -> DescriptorSet:
         """A JSON set with its custom options, whose definitions must be in `pool`."""
@@ -70,13 +65,13 @@ class DescriptorSet:
             json_format.ParseDict({"file": self.as_json}, parsed, True, pool)
         except json_format.ParseError as error:
             reason = f"an option cannot be read: {error}"
-            raise BuildError([Diagnostic(reason, shown(self.path))]) from None
+            raise InputError(reason) from None
         files = FileDescriptorSet.FromString(parsed.SerializePartialToString()).file
-        return DescriptorSet(self.path, list(files), self.as_json)
+        return DescriptorSet(list(files), self.as_json)
 
-    def dependencies(self) -> set[str]:
-        """buf says which files are imports. protoc does not, so known libraries are presumed."""
-        is_import = {
+    def import_marks(self) -> dict[str, bool]:
+        """Whether each file is there only as an import. buf says so, and protoc says nothing."""
+        return {
             file.name: field.data.startswith(_BUF_IS_IMPORT)
             for file in self.files
             for field in cast("Iterable[Any]", UnknownFieldSet(file))
@@ -86,12 +81,6 @@ class DescriptorSet:
             for file in self.as_json
             if isinstance(mark := file.get("bufExtension"), dict)
         }
-        if is_import:
-            return {name for name in is_import if is_import[name]}
-        names = {file.name for file in self.files}
-        imported = {name for file in self.files for name in file.dependency}
-        own_folders = set(map(dirname, names - imported))
-        return {one for one in names if LIBRARY_PATH.match(one) and dirname(one) not in own_folders}
 
 
 def _json_files(data: bytes) -> Any:
@@ -102,7 +91,7 @@ def _json_files(data: bytes) -> Any:
         return []
 
 
-def _decompressed(data: bytes, path: Path) -> bytes:
+def _decompressed(data: bytes) -> bytes:
     """All of it or nothing, because the start of a set can pass for a set of fewer files."""
     stream = zlib.decompressobj(zlib.MAX_WBITS | 16)
     expanded = stream.decompress(data, _LARGEST_SET + 1)
@@ -112,4 +101,4 @@ def _decompressed(data: bytes, path: Path) -> bytes:
         reason = "its gzip data is cut short; copy or make the file again"
     else:
         return expanded
-    raise BuildError([Diagnostic(reason, shown(path))])
+    raise InputError(reason)
