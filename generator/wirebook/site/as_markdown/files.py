@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from html import escape
 from urllib.parse import quote, unquote
 
@@ -65,7 +65,7 @@ def _converted(
             f'<a href="{escape(page.link(one.address))}">{escape(one.text)}</a>'
             for one in page.trail
         )
-        text = to_markdown(trail + str(page.body), cache(partial(relink, page)))
+        text = to_markdown(trail + str(page.body), partial(relink, page))
         files[targets[page.address]] = text.encode()
     return files
 

@@ -19,16 +19,7 @@ export async function refreshAddresses() {
   return JSON.stringify(site) !== before;
 }
 
-/** When the search box says that its index did not load, it is tried again at its new address. */
+/** Search's script lies among the theme's, and cannot be had from a theme that has replaced it. */
 export function keepSearchWorking() {
-  // This script lies among the theme's, and cannot be had from a theme that has replaced it.
   setTimeout(() => import("./search-index.js").catch(() => {}), STAYING_MS);
-  const input = document.querySelector(".site-search input");
-  const status = document.querySelector(".site-search [role=status]");
-  if (!input || !status) return;
-  const retry = async () => {
-    const hasFailed = status.textContent?.includes("did not load");
-    if (hasFailed && (await refreshAddresses())) input.dispatchEvent(new Event("input"));
-  };
-  new MutationObserver(retry).observe(status, { childList: true });
 }

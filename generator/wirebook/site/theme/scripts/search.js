@@ -1,5 +1,7 @@
 // The search box. The index and the library that searches it load on first focus.
+
 import { element } from "./page.js";
+import { refreshAddresses } from "./republished.js";
 
 /** @typedef {import("./search-index.js").Result} Result */
 
@@ -16,7 +18,10 @@ export function enableSearch() {
   let chosen = 0;
 
   const prepare = () => {
-    index ??= import("./search-index.js").then((module) => module.loadIndex());
+    const load = () => import("./search-index.js").then((module) => module.loadIndex());
+    index ??= load().catch(async (error) =>
+      (await refreshAddresses()) ? load() : Promise.reject(error),
+    );
     return index.catch(() => {
       index = null;
     });
