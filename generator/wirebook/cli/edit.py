@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+import sys
 from pathlib import Path
 
 import click
 
 from wirebook.api.opening import FileSource
-from wirebook.cli.inputs import Input, input_options, report, settle_what_is_read
+from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
 from wirebook.cli.outputs import OUTPUT, is_same_file, save
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.document.document import Document
@@ -68,7 +69,6 @@ def command(input: Input, sets: tuple[str, ...], clears: tuple[str, ...], output
     document = input.open()
     settle_what_is_read(document)
     _refuse_harm(document, input, output)
-    report(document.problems)
     draft = Draft(document.file)
     for path, text in edits:
         try:
@@ -78,6 +78,8 @@ def command(input: Input, sets: tuple[str, ...], clears: tuple[str, ...], output
                 f"Cannot {'clear' if text is None else 'set'} {path}. {refusal}"
             ) from None
     save(draft.chunks(), output)
+    report(document.problems)
+    sys.exit(exit_status(document.problems))
 
 
 def _assignment(argument: str) -> tuple[str, str | None]:

@@ -13,6 +13,7 @@ from wirebook.site.content import Content
 from wirebook.site.links import EXTERNAL
 from wirebook.site.page import Page
 from wirebook.site.project import Project
+from wirebook.site.search import protobuf_names
 
 _COPY, _ON_GITHUB = "index.md", "README.md"
 _WITHOUT_PROSE = ("source", "explorer", "redirect")
@@ -46,6 +47,7 @@ def _converted(
     content: Content, targets: dict[str, str], keeps_other_links: bool
 ) -> dict[str, bytes]:
     """`targets` gives the file that stands for each address."""
+    by_name = protobuf_names(content.places) | content.places.addresses
 
     def relink(page: Page, link: str) -> str | None:
         if link.startswith("#") or EXTERNAL.match(link):
@@ -53,7 +55,7 @@ def _converted(
         path, mark, anchor = link.partition("#")
         address = posixpath.normpath(page.address + unquote(path)).removesuffix(".")
         if address == "ref":
-            address, _, anchor = content.places.addresses.get(anchor, address).partition("#")
+            address, _, anchor = by_name.get(anchor, address).partition("#")
         target = targets.get(address) or targets.get(f"{address}/")
         if target is None:
             return link if keeps_other_links else None
