@@ -24,6 +24,8 @@ PROTO = 'syntax = "proto3";\npackage shop;\n\n// A purchase.\nmessage Order { in
 NOT_PROBLEM_CODES = {
     "site-packages",
     "dist-packages",
+    "clang-format",
+    "code-block",
     "end-tag",
     "minus-zero",
     "big-endian",

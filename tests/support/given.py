@@ -46,7 +46,7 @@ def parsed(texts):
         "package.json": b'{"type": "module"}',
         "main.js": _SCRIPT.encode(),
         "schemas/parse.js": (web_sources() / "schemas/parse.js").read_bytes(),
-        "vendor/protobuf.js": front_end.library("protobufjs", "dist/protobuf.min.js", print),
+        "vendor/protobuf.js": front_end.library("protobufjs", "dist/protobuf.js", print),
     }
     given = json.dumps(_named(texts)).encode()
     with TemporaryDirectory() as folder:

@@ -19,7 +19,8 @@ _VENDOR = {
     "vendor/lit-html.js": ("lit-html", "lit-html.js"),
     "vendor/dagre.js": ("@dagrejs/dagre", "dist/dagre.esm.js"),
     "vendor/marked.js": ("marked", "lib/marked.esm.js"),
-    "vendor/protobuf.js": ("protobufjs", "dist/protobuf.min.js"),
+    # Minified, it has methods named `A`, `B` and so on, which a message of that name replaces.
+    "vendor/protobuf.js": ("protobufjs", "dist/protobuf.js"),
     "vendor/uplot.js": ("uplot", "dist/uPlot.esm.js"),
     "vendor/uplot.css": ("uplot", "dist/uPlot.min.css"),
 }

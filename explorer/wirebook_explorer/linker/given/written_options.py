@@ -110,4 +110,7 @@ def _float_text(kind: str, literal: str) -> str:
     packed = float_bytes(kind, literal)
     [number] = struct.unpack(code, packed)
     short = f"{number:.{few}g}"
-    return short if float_bytes(kind, short) == packed else f"{number:.{enough}g}"
+    is_subnormal = kind == "float" and abs(number) < 2**-126  # protoc cannot read those back.
+    return (
+        short if float_bytes(kind, short) == packed and not is_subnormal else f"{number:.{enough}g}"
+    )
