@@ -1,4 +1,4 @@
-"""Sync the built-in schemas with the installed tensorflow, tensorboard and onnx packages.
+"""Sync the built-in schemas with the installed tensorflow, tensorboard, onnx and protobuf.
 
     python site_src/upstream.py [--check]
 
@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from google.protobuf.descriptor import FileDescriptor
-from google.protobuf.descriptor_pb2 import FileDescriptorSet
+from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
 from wirebook.cli import main
 
@@ -41,6 +41,7 @@ ROOTS = {
     "tensorboard.plugins.text.plugin_data_pb2": ["TextPluginData"],
     "onnx.onnx_ml_pb2": ["ModelProto", "TensorProto.DataType", "Version"],
     "onnx.onnx_data_pb2": ["MapProto", "OptionalProto.DataType", "SequenceProto.DataType"],
+    "google.protobuf.descriptor_pb2": ["FileDescriptorSet"],
 }
 
 
@@ -49,6 +50,13 @@ def gather(file: FileDescriptor, files: dict[str, bytes]) -> None:
         files[file.name] = file.serialized_pb
         for dependency in file.dependencies:
             gather(dependency, files)
+
+
+def drop_prose(file: FileDescriptorProto) -> None:
+    """A few options hold sentences for the compiler to print, and no upstream wording is kept."""
+    for field in (field for message in file.message_type for field in message.field):
+        if field.options.feature_support.removal_error:
+            field.options.ClearField("feature_support")
 
 
 def sync(options: list[str]) -> None:
@@ -60,6 +68,7 @@ def sync(options: list[str]) -> None:
     descriptors = FileDescriptorSet()
     for serialised in files.values():
         descriptors.file.add().ParseFromString(serialised)
+        drop_prose(descriptors.file[-1])
     with TemporaryDirectory() as folder:
         upstream = Path(folder, "upstream.binpb")
         upstream.write_bytes(descriptors.SerializeToString())

@@ -99,9 +99,6 @@ def test_onnx_values_written_by_onnx():
         varint(1, 3) + varint(2, 1) + sized(8, "not a tensor"),
         varint(1, 1) + varint(2, 2) + varint(3, 3) + varint(4, 4) + varint(5, 5),
         sized(1, "one") + sized(1, "two"),
-        sized(
-            1, sized(1, "a.proto"), sized(2, "pkg"), sized(4, sized(1, "M")), sized(12, "proto3")
-        ),
     ],
 )
 def test_foreign_protobuf_is_given_no_name(data):

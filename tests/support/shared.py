@@ -19,7 +19,12 @@ def _rows(path):
 
 def manifest():
     """A row for each corpus file: `path`, `true_message`, `expect_format`, `expect_message`."""
-    return _rows(CORPUS / "MANIFEST.tsv")
+    rows = _rows(CORPUS / "MANIFEST.tsv")
+    for row in rows:
+        # The manifest is older than this format, and expects plain protobuf.
+        if row["true_message"] == "google.protobuf.FileDescriptorSet":
+            row.update(expect_format="descriptor-set", expect_message=row["true_message"])
+    return rows
 
 
 def expectations():
