@@ -80,6 +80,15 @@ def test_every_module_import_resolves(built):
 def test_shipped_libraries_come_with_their_licences(built):
     texts = store.read_tree(built[0] / "assets/licences")
     assert b"MPL-2.0" in texts.pop("pyodide.txt")
-    libraries = ("dagre", "lit-html", "marked", "minisearch", "numpy", "protobuf", "uplot")
+    libraries = (
+        "dagre",
+        "lit-html",
+        "marked",
+        "minisearch",
+        "numpy",
+        "protobuf",
+        "protobufjs",
+        "uplot",
+    )
     assert texts.keys() == {f"{name}.txt" for name in libraries}
     assert all(b"Copyright" in text for text in texts.values())

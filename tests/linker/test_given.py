@@ -5,6 +5,7 @@ import re
 
 import pytest
 from google.protobuf import json_format
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 import wirebook.schema
 from support import protos
@@ -137,3 +138,12 @@ def test_sets_and_texts_supply_each_others_imports(tmp_path):
     ]
     result = linked({"money.proto": MONEY}, {"o.pb": order})
     assert result.problems == [] and not result.schema.fields["shop.Order.sum"].untyped
+
+
+def test_a_wrong_file_in_a_set_is_named_and_the_others_are_kept():
+    field = {"name": "f", "number": 1, "type": "TYPE_FLOAT", "default_value": "one"}
+    wrong = {"name": "wrong.proto", "message_type": [{"name": "A", "field": [field]}]}
+    data = FileDescriptorSet(file=[wrong, {"name": "right.proto"}]).SerializeToString()
+    result = linked(sets={"set.pb": data})
+    assert found(result) == [("set.pb", 0, True)] and "wrong.proto" in result.problems[0].message
+    assert list(result.schema.files) == ["right.proto"]

@@ -45,4 +45,7 @@ def _has_shared_names(message: DescriptorProto) -> bool:
 
 def _has_subnormal_default(field: FieldDescriptorProto) -> bool:
     smallest = _SMALLEST_NORMAL.get(field.type)
-    return smallest is not None and 0 < abs(float(field.default_value or 0)) < smallest
+    try:
+        return smallest is not None and 0 < abs(float(field.default_value or 0)) < smallest
+    except ValueError:  # The library refuses such a default itself.
+        return False
