@@ -84,6 +84,7 @@ def twenty_files(rig):
             for workload in turn:
                 explorer.choose(workload.path).seconds_to("settled")
                 openings.assert_whole_and_sound(explorer)
+                explorer.close_all()
             devtools.send("HeapProfiler.collectGarbage")
             page_heaps.append(devtools.send("Runtime.getHeapUsage")["usedSize"])
             heaps.append(explorer.heap_bytes)

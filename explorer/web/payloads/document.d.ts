@@ -1,6 +1,10 @@
 // The open document and its files' trees, which the shell draws itself.
 
 import type { Bytes, Place, Remote } from "./remote.js";
+import type { SchemaView } from "./schema.js";
+
+export type { SchemaView };
+
 import type { DownloadView, LaterView, View } from "./views.js";
 
 export interface Problem {
@@ -112,13 +116,6 @@ export interface DocumentView extends Remote<"document", DocumentActions>, Statu
   tabs: LaterView[];
   tree: TreeView;
 }
-
-interface SchemaActions {
-  definition(args: { name: string }): View;
-}
-
-/** A schema that the visitor brought. */
-export interface SchemaView extends Remote<"schema", SchemaActions> {}
 
 export interface TreeRow {
   index: number;

@@ -7,6 +7,7 @@ import type { TensorView } from "./tensor.js";
 
 /** Each is drawn by `views/KIND.js`. */
 export type View =
+  | import("./schema.js").DefinitionView
   | BoardView
   | DownloadView
   | FactsView

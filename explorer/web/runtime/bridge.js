@@ -3,8 +3,9 @@
 import { Connection, RemoteError } from "./connection.js";
 
 /** @import { DocumentView } from "../payloads/document.js" */
+/** @import { SchemaFiles, SchemaView } from "../payloads/schema.js" */
 /** @import { RequestOptions } from "./connection.js" */
-/** @import { NamedFile, Stats } from "./protocol.js" */
+/** @import { NamedFile, Stats, Way } from "./protocol.js" */
 
 export { RemoteError };
 
@@ -59,6 +60,28 @@ export class Runtime {
   open(files, how = {}, options = {}) {
     const cloneable = files.map(({ name, blob }) => ({ name, blob }));
     return this.#connection.ask({ kind: "open", files: cloneable, options: how }, options);
+  }
+
+  /**
+   * @param {NamedFile[]} files
+   * @param {Way} way
+   * @param {RequestOptions} options
+   * @returns {Promise<SchemaFiles & { rest: string[] }>} The schemas, and the other files' names.
+   */
+  findSchemas(files, way, options) {
+    return this.#connection.ask({ kind: "find_schemas", files, options: { way } }, options);
+  }
+
+  /**
+   * @param {string} key What the page calls the schema.
+   * @param {unknown[]} parsed Its `.proto` files, from `parseProtos`.
+   * @param {SchemaFiles["sets"]} sets
+   * @param {RequestOptions} options
+   * @returns {Promise<SchemaView>}
+   */
+  link(key, parsed, sets, options) {
+    const files = Object.entries(sets).map(([name, bytes]) => ({ name, blob: new Blob([bytes]) }));
+    return this.#connection.ask({ kind: "link", files, options: { key, parsed } }, options);
   }
 
   /**

@@ -39,11 +39,18 @@ export interface OpenOptions {
   layers?: string;
   /** The definitions on the page where they were dropped, the one in view first. */
   page?: string[];
+  /** The handles of the visitor's schemas. Of those that fit equally, the first is used. */
+  schemas?: number[];
 }
+
+/** How files were handed over. `Way` in the parser says more. */
+export type Way = "schemas" | "drop" | "paste" | "choice";
 
 export type Question =
   | { kind: "start"; manifestUrl: string }
   | { kind: "open"; files: NamedFile[]; options: OpenOptions }
+  | { kind: "find_schemas"; files: NamedFile[]; options: { way: Way } }
+  | { kind: "link"; files: NamedFile[]; options: { key: string; parsed: unknown[] } }
   | { kind: "close"; handle: number | string }
   | { kind: "call"; json: string }
   | { kind: "preload" }

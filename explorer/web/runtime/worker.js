@@ -144,7 +144,9 @@ async function accept(request, parser) {
       python.preload(id);
       break;
     case "open":
-      python.open(id, request.files, JSON.stringify(request.options));
+    case "find_schemas":
+    case "link":
+      python.give_files(id, request.kind, request.files, JSON.stringify(request.options));
       break;
     case "call":
       python.call(id, request.json);

@@ -4,16 +4,19 @@ import { isAbort } from "../context.js";
 import { STAGES } from "../runtime/stages.js";
 import { preloadViews } from "../views/registry.js";
 import { readAddress, writeAddress } from "./address.js";
+import { Arrival, tellOf } from "./arrival.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
 import { entriesOf, fromEntries, fromLink, fromSample, fromText, isSameInput } from "./intake.js";
 import { pack, unpack } from "./keeping.js";
 import { Notices } from "./notices.js";
 import { Overlay } from "./overlay.js";
+import { Schemas } from "./schemas.js";
 import { Screen } from "./screen.js";
 import { Slot } from "./slot.js";
 
 /** @import { Settings } from "../main.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
+/** @import { Way } from "../runtime/protocol.js" */
 /** @import { NamedFile } from "./intake.js" */
 /** @import { Kept } from "./keeping.js" */
 /** @import { Scene } from "./screen.js" */
@@ -27,6 +30,10 @@ export class App {
   slots = [];
   /** @type {Slot | null} Null for the welcome screen. */
   shown = null;
+  /** @type {Slot | null} The last that was in sight, which a schema that comes later is tried on. */
+  #lastShown = null;
+  /** @type {Arrival | null} */
+  #arrival = null;
   #screen = new Screen(this);
   busy = this.#screen.busy;
   #overlay;
@@ -44,6 +51,10 @@ export class App {
     const { element } = this.#screen;
     this.settings = settings;
     this.runtime = runtime;
+    this.schemas = new Schemas(runtime, {
+      onChange: () => this.#draw(),
+      onTrouble: (error) => this.notices.report(error),
+    });
     this.#overlay = overlay
       ? new Overlay(
           host,
@@ -81,7 +92,7 @@ export class App {
     this.#overlay?.hide(this.slots.length > 0);
   }
 
-  /** @param {"file" | "folder"} what */
+  /** @param {"file" | "folder" | "schemas"} what */
   choose(what) {
     document.getElementById(`open-${what}`)?.click();
   }
@@ -100,29 +111,33 @@ export class App {
    */
   async openEntries(entries, page) {
     this.show();
-    await this.openFiles(await this.busy.track(fromEntries(entries)), page);
+    await this.openFiles(await this.busy.track(fromEntries(entries)), "drop", page);
   }
 
   /**
-   * Files that the document in sight lacks complete it. Any others are a new document.
+   * Files that the document in sight lacks complete it. Any others are schemas or a new document.
    * @param {NamedFile[]} files
+   * @param {Way} way
    * @param {string[]} [page]
    */
-  async openFiles(files, page) {
+  async openFiles(files, way, page) {
     const { shown } = this;
-    const completed = shown && (await this.busy.track(shown.completedBy(files)));
+    const completed =
+      shown && way !== "schemas" && (await this.busy.track(shown.completedBy(files)));
     if (completed) await shown.reopen(completed);
-    else this.#open({ files, origin: {}, page });
+    else await this.busy.track(this.#receive({ files, origin: {}, page }, way));
   }
 
-  /** @param {string} text The parser works out whether it is hex, base64 or text format. */
+  /** @param {string} text The parser works out whether it is hex, base64, text format or a schema. */
   openText(text) {
     this.pasted = text;
-    this.#open({ files: fromText("Pasted text", text), text, origin: {} });
+    const request = { files: fromText("Pasted text", text), text, origin: {} };
+    return this.busy.track(this.#receive(request, "paste"));
   }
 
   /** @param {string} id */
   openSample(id) {
+    this.show();
     this.#open({ files: [], origin: { sample: id } });
   }
 
@@ -148,6 +163,7 @@ export class App {
   /** @param {Slot | null} slot Null shows the welcome screen, and leaves every document open. */
   switchTo(slot) {
     this.shown = slot;
+    this.#lastShown = slot ?? this.#lastShown;
     if (slot && !slot.scene) slot.open();
     else this.#draw();
     this.remember();
@@ -160,6 +176,7 @@ export class App {
     const index = this.slots.indexOf(slot);
     slot.release();
     this.slots.splice(index, 1);
+    if (slot === this.#lastShown) this.#lastShown = null;
     // Whatever the user gave up on may be holding the worker.
     if (wasOpening && !this.#unsaved.length) this.#restart();
     const neighbour = this.slots[index] ?? this.slots.at(-1) ?? null;
@@ -193,6 +210,7 @@ export class App {
     await preloadViews();
     // Last, since nothing else can run meanwhile. If it fails, whatever needs NumPy tries again.
     await this.runtime.preload().catch(() => {});
+    await this.schemas.handles();
   }
 
   /** @param {Request} request Its own files, or else those of the sample or the link that it names. */
@@ -252,9 +270,41 @@ export class App {
     );
   }
 
+  /**
+   * @param {Request} request
+   * @param {Way} way
+   */
+  async #receive(request, way) {
+    const arrival = new Arrival(this, () => this.#draw());
+    const reader = this.#lastShown;
+    this.#arrival = arrival;
+    this.#draw();
+    try {
+      const { data, schema, isRead } = await arrival.sort(request, way, reader);
+      if (isRead) this.switchTo(reader);
+      if (data) this.#open(data);
+      if (!schema) return;
+      this.#screen.schemaPanel.closeTable();
+      const why = reader?.isUnsaved
+        ? "has unsaved edits, and is read as before"
+        : "fits none of them better";
+      tellOf(
+        this,
+        schema,
+        reader && !isRead && !data && schema.contents?.messages.length
+          ? `${reader.name} ${why}.`
+          : "",
+      );
+    } catch (error) {
+      if (!isAbort(error)) this.notices.report(error);
+    } finally {
+      if (this.#arrival === arrival) this.#arrival = null;
+      this.#draw();
+    }
+  }
+
   /** @param {Request} request */
   #open(request) {
-    this.show();
     // After a reload the address still says where the user was, should the same file come again.
     if (!this.slots.length && !this.settings.overlay) request.position ??= readAddress().position;
     const failed = this.shown?.scene?.state === "failed" ? this.shown : null;
@@ -286,11 +336,13 @@ export class App {
 
   #restart() {
     for (const slot of this.slots) slot.release();
+    this.schemas.release();
+    this.#screen.schemaPanel.closeTable();
     this.#worker = { state: "loading" };
     this.runtime.restart();
   }
 
   #draw() {
-    this.#screen.show(this.shown?.scene ?? this.#worker);
+    this.#screen.show(this.#arrival?.scene ?? this.shown?.scene ?? this.#worker);
   }
 }

@@ -1,6 +1,6 @@
 /** The line of open documents, above the one in sight. */
 
-import { iconButton } from "../icons.js";
+import { icon, iconButton } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /** @import { App } from "./app.js" */
@@ -12,6 +12,10 @@ export function documentList(app) {
   return html`<nav class="documents" aria-label="Open documents">
     <ul>${app.slots.map((slot) => entry(slot, app))}</ul>
     ${iconButton("plus", "Open another", () => app.switchTo(null))}
+    <span class="x-spacer"></span>
+    <button class="x-button x-quiet" title="Add, see or remove your own schemas" @click=${() => app.switchTo(null)}>
+      ${icon("table")}Schemas
+    </button>
   </nav>`;
 }
 

@@ -27,7 +27,7 @@ export function acceptDrops(explorer, area, open) {
 }
 
 /**
- * Only while no file is open, so that a stray paste loses nothing.
+ * Only on the welcome screen, so that a stray paste does not take the user from a document.
  * @param {HTMLElement} explorer
  * @param {(transfer: DataTransfer) => void} open
  */

@@ -14,7 +14,7 @@ import { layerPicker } from "./layers.js";
 /** @typedef {{ as: string | undefined, title: string, note: string }} Reading */
 
 const MOST_LISTED = 150;
-const NO_SCHEMA = "protobuf";
+export const NO_SCHEMA = "protobuf";
 
 /** Follows the WAI-ARIA combobox pattern. */
 export class ReadingsDialog {
@@ -51,8 +51,13 @@ export class ReadingsDialog {
     this.element.showModal();
     this.element.querySelector("input")?.focus();
     if (this.#readings) return;
-    const offer = await this.#context.call(this.#document, "readings");
-    this.#readings = listReadings(offer, this.#document);
+    const [offer, schemas] = await Promise.all([
+      this.#context.call(this.#document, "readings"),
+      this.#context.busy(this.#slot.app.schemas.everyContents()),
+    ]);
+    const formats = schemas.flatMap((schema) => schema.formats);
+    const messages = [...schemas.slice(0, -1), offer, ...schemas].flatMap((each) => each.messages);
+    this.#readings = listReadings({ ...offer, formats, messages }, this.#document);
     this.#layerNames = offer.layers;
     this.#draw();
   }

@@ -1,4 +1,4 @@
-/** `#explorer` itself: its state, its file inputs, and what it shows when no file is open. */
+/** `#explorer` itself: its state, its file inputs, and what it shows when no document is in sight. */
 
 import { box } from "../dom.js";
 import { icon } from "../icons.js";
@@ -7,6 +7,7 @@ import { html, nothing, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { documentList } from "./documents.js";
 import { fromList } from "./intake.js";
+import { SchemaPanel } from "./schema-panel.js";
 import { welcome } from "./welcome.js";
 
 /** @import { Progress } from "../context.js" */
@@ -18,6 +19,7 @@ import { welcome } from "./welcome.js";
  * @property {"loading" | "idle" | "opening" | "ready" | "failed"} state
  * @property {boolean} [awaited] A file will open when the wait is over.
  * @property {Progress} [progress] Of opening it.
+ * @property {() => void} [cancel] Gives up opening it.
  * @property {Workspace} [workspace]
  * @property {unknown} [error]
  */
@@ -36,6 +38,7 @@ export class Screen {
   /** @param {App} app */
   constructor(app) {
     this.#app = app;
+    this.schemaPanel = new SchemaPanel(app, () => this.#draw());
   }
 
   /** @param {Scene} scene */
@@ -43,7 +46,7 @@ export class Screen {
     const focused = this.element.contains(document.activeElement);
     const { dataset } = this.element;
     const [before, after] = [this.scene.workspace, scene.workspace];
-    if (before && before !== after) this.#scrolls.set(before, scrollsWithin(before.element));
+    if (before && before !== after) this.#putAway(before);
     this.scene = scene;
     this.#draw();
     if (after && before !== after) {
@@ -68,6 +71,14 @@ export class Screen {
     this.#draw();
   }
 
+  /** @param {Workspace} workspace It is leaving the page, and any question about it is declined. */
+  #putAway(workspace) {
+    this.#scrolls.set(workspace, scrollsWithin(workspace.element));
+    for (const dialog of this.element.querySelectorAll("dialog")) {
+      if (workspace.element.contains(dialog) || dialog.matches(".saving-consent")) dialog.close();
+    }
+  }
+
   /** @param {boolean} active */
   #showBusy(active) {
     const update = () => this.element.setAttribute("aria-busy", String(this.busy.active));
@@ -81,6 +92,7 @@ export class Screen {
     render(
       html`<input id="open-file" type="file" multiple hidden @change=${chosen} />
         <input id="open-folder" type="file" webkitdirectory hidden @change=${chosen} />
+        <input id="open-schemas" type="file" multiple hidden @change=${chosen} />
         ${documentList(this.#app)}${this.scene.workspace?.element ?? this.#withoutFile()}${this.#app.notices.element}`,
       this.element,
     );
@@ -93,17 +105,16 @@ export class Screen {
       <button class="x-button x-quiet" @click=${() => app.hide()}>${icon("back")}Back to the page</button>
     </div>`;
     return html`${app.settings.overlay ? leave : nothing}
-      ${this.scene.awaited ? html`<div class="later-waiting">${status}</div>` : welcome(app, status)}`;
+      ${this.scene.awaited ? html`<div class="later-waiting">${status}</div>` : welcome(app, status, this.schemaPanel)}`;
   }
 
   #status() {
-    const { state, progress = this.#stage, error } = this.scene;
-    const { shown } = this.#app;
-    const cancel = html`<button class="x-button x-quiet" @click=${() => shown && this.#app.close(shown)}>Cancel</button>`;
+    const { state, progress = this.#stage, error, cancel: giveUp } = this.scene;
+    const cancel = html`<button class="x-button x-quiet" @click=${giveUp}>Cancel</button>`;
     const retry = html`<button class="x-button" @click=${() => this.#app.retry()}>Try again</button>`;
     if (state === "idle") return nothing;
     if (state === "failed") return failure(error, retry);
-    return html`<div role="status">${progressBar(progress, shown ? cancel : nothing)}</div>`;
+    return html`<div role="status">${progressBar(progress, giveUp ? cancel : nothing)}</div>`;
   }
 
   /** @param {Event} event */
@@ -112,7 +123,8 @@ export class Screen {
     const files = fromList(input.files ?? []);
     // So that choosing the same file again is a change.
     input.value = "";
-    if (files.length) this.#app.openFiles(files);
+    if (files.length)
+      this.#app.openFiles(files, input.id === "open-schemas" ? "schemas" : "choice");
   }
 }
 

@@ -3,9 +3,11 @@
 import { consent } from "../consent.js";
 import { isAbort } from "../context.js";
 import { withinFolder } from "./intake.js";
+import { NO_SCHEMA } from "./readings.js";
+import { either } from "./scope.js";
 import { Workspace } from "./workspace.js";
 
-/** @import { Progress } from "../context.js" */
+/** @import { CallOptions, Progress } from "../context.js" */
 /** @import { DocumentView } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 /** @import { Choices, Origin, Position } from "./address.js" */
@@ -21,13 +23,18 @@ import { Workspace } from "./workspace.js";
  * @property {string} [text] What the one file holds, if it is not on disk.
  * @property {string[]} [page] The definitions on the page where the files were dropped.
  * @property {Position} [position]
+ * @property {string} [schema] The key of the visitor's schema that it was last read with.
+ * @property {boolean} [isOptional] It came along with a schema, and is closed if it is no protobuf.
  */
+
+const UNRECOGNISED = "unknown";
 
 export class Slot {
   /** @type {Scene | null} Null while the worker does not have it: it opens when it is next shown. */
   scene = null;
   #life = new AbortController();
   #isUnsaved = false;
+  #cancel = () => this.app.close(this);
 
   /**
    * @param {App} app
@@ -70,7 +77,11 @@ export class Slot {
     const started = this.app.start();
     this.release();
     const { signal } = this.#life;
-    this.#show({ state: this.app.isRunning ? "opening" : "loading", awaited: true });
+    this.#show({
+      state: this.app.isRunning ? "opening" : "loading",
+      awaited: true,
+      cancel: this.#cancel,
+    });
     try {
       await this.app.busy.track(this.#load(started, signal));
     } catch (error) {
@@ -109,6 +120,30 @@ export class Slot {
     const drawn = workspace.begin({ tab, file, place: place === undefined ? before : place });
     this.app.busy.track(drawn.then(() => workspace.analyse()));
     await drawn;
+  }
+
+  /**
+   * Read it with a schema that has just been added, if that one fits it best.
+   * @param {string} key
+   * @param {AbortSignal} cancelled
+   * @returns {Promise<boolean>} Whether it does.
+   */
+  async tryWith(key, cancelled) {
+    if (this.#isUnsaved || !this.request.files.length) return false;
+    const signal = either(cancelled, this.#life.signal);
+    const { request } = this;
+    const current = this.scene?.workspace?.document.ownSchema;
+    // The version of its schema that it has now may just have been replaced, and competes too.
+    const schemas = await this.app.schemas.handles(request.schema);
+    if (current) schemas.push(current.handle);
+    const as = request.origin.as === NO_SCHEMA ? undefined : request.origin.as;
+    const opened = await this.#read({ ...request.origin, as }, schemas, { signal }).catch(
+      () => null,
+    );
+    if (opened?.ownSchema?.key !== key) return false;
+    request.origin = { ...request.origin, as };
+    this.replace(opened);
+    return true;
   }
 
   /** @param {Position} position Where the user now is in the document. */
@@ -169,13 +204,16 @@ export class Slot {
     app.remember();
 
     const onProgress = (/** @type {Progress} */ progress) =>
-      this.#show({ state: "opening", awaited: true, progress });
+      this.#show({ state: "opening", awaited: true, progress, cancel: this.#cancel });
     onProgress({ label: "Opening", done: 0, total: null });
-    const { as, item, layers } = request.origin;
-    const how = { as, item, layers, page: request.page };
-    const workspace = this.#adopt(
-      await app.runtime.open(withinFolder(given).files, how, { signal, onProgress }),
-    );
+    const schemas = await app.schemas.handles(request.schema);
+    const opened = await this.#read(request.origin, schemas, { signal, onProgress });
+    if (request.isOptional && opened.format === UNRECOGNISED) {
+      this.release();
+      return app.close(this);
+    }
+    request.isOptional = false;
+    const workspace = this.#adopt(opened);
     this.#show({ state: "opening", workspace });
     await workspace.begin(request.position);
     signal.throwIfAborted();
@@ -184,11 +222,23 @@ export class Slot {
     await app.preload();
   }
 
+  /**
+   * @param {Choices} choices
+   * @param {number[]} schemas
+   * @param {CallOptions} options
+   */
+  #read({ as, item, layers }, schemas, options) {
+    const { files, page } = this.request;
+    const how = { as, item, layers, page, schemas };
+    return this.app.runtime.open(withinFolder(files).files, how, options);
+  }
+
   /** @param {DocumentView} opened */
   #adopt(opened) {
     const { signal } = this.#life;
     this.app.runtime.closeOnAbort(opened, signal);
     this.#isUnsaved = opened.isUnsaved;
+    this.request.schema = opened.ownSchema?.key;
     return new Workspace(opened, this, signal);
   }
 

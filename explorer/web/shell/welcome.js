@@ -1,28 +1,35 @@
-/** What the explorer shows when no file is open. */
+/** What the explorer shows when no document is in sight. */
 
 import { icon } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /** @import { App } from "./app.js" */
+/** @import { SchemaPanel } from "./schema-panel.js" */
 
 /**
  * @param {App} app
  * @param {unknown} status How loading goes, or what failed.
+ * @param {SchemaPanel} schemas
  */
-export function welcome(app, status) {
+export function welcome(app, status, schemas) {
   return html`<div class="welcome x-pane"><div>
     <div class="welcome-drop">
       ${icon("file")}
       <h2>Drop a file or a folder</h2>
       <p class="x-muted">See what it is, what it holds and what every byte means.
-        It is read in this tab and never uploaded.</p>
+        Bring your own <code>.proto</code> files too, before or after, to see every field's name.
+        Nothing is uploaded.</p>
       <div class="welcome-buttons">
         <button class="x-button x-primary" @click=${() => app.choose("file")}>Choose files</button>
         <button class="x-button" @click=${() => app.choose("folder")}>Choose a folder</button>
+        <button class="x-button" title=".proto files, a zip of them or a descriptor set"
+          @click=${() => app.choose("schemas")}>Add your .proto</button>
       </div>
       <div class="welcome-status">${status}</div>
     </div>
+    ${schemas.list()}
     ${pasteBox(app)}
+    ${schemas.messageByName()}
     ${app.settings.samples.length ? sampleList(app) : nothing}
   </div></div>`;
 }
@@ -40,7 +47,7 @@ function pasteBox(app) {
     /** @type {HTMLTextAreaElement} */ (event.target).form?.requestSubmit();
   };
   return html`<form class="welcome-paste" @submit=${submit}>
-    <label class="x-title" for="paste-text">Or paste hex, base64 or text format</label>
+    <label class="x-title" for="paste-text">Or paste hex, base64, text format or .proto text</label>
     <textarea id="paste-text" name="text" class="x-input x-code" rows="2" required spellcheck="false"
       autocapitalize="off" .defaultValue=${app.pasted} @keydown=${pressed}></textarea>
     <button class="x-button">Decode</button>

@@ -13,14 +13,17 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from wirebook_explorer.browser.document_view import DocumentView
+from wirebook_explorer.browser.schema_choice import open_with_best
+from wirebook_explorer.browser.schema_files import find_schemas
+from wirebook_explorer.browser.schema_view import SchemaView
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.document.contents import Contents
-from wirebook_explorer.identify.request import Request
 from wirebook_explorer.schema.model import Schema
 from wirebook_explorer.views.base import View
 
+_SITE = "site"
+"""Stands as a handle for the site's schema."""
 _LARGEST_SAFE_INTEGER = 2**53 - 1
 
 
@@ -59,17 +62,24 @@ class Session:
 
     def open(self, sources: Iterable[Source], options: dict[str, Any]) -> Job[Reply]:
         """Open these files as one more document. `options` is `OpenOptions` in protocol.d.ts."""
-        schema = self._schema
-        request = Request.of(
-            schema, options.get("as"), options.get("layers"), options.get("page", ())
-        )
-        document = yield from Contents(schema, sources).open(request, options.get("item"))
-        return self._reply(DocumentView(document))
+        views = [self._view(handle).view for handle in options.get("schemas", ())]
+        own = {view.schema: view for view in views if isinstance(view, SchemaView)}
+        document = yield from open_with_best(self._schema, list(own), list(sources), options)
+        return self._reply(DocumentView(document, own.get(document.schema)))
 
-    def call(self, handle: int, action: str, args: dict[str, Any]) -> Job[Reply]:
-        if handle not in self._views:
-            raise InputError("That is no longer open.")
-        view, document = self._views[handle]
+    def find_schemas(self, sources: Sequence[Source], options: dict[str, Any]) -> Job[Reply]:
+        return self._reply((yield from find_schemas(sources, options["way"])))
+
+    def link(self, sets: Sequence[Source], options: dict[str, Any]) -> Job[Reply]:
+        """Make one schema of these descriptor sets and the `.proto` files that the page parsed."""
+        from wirebook_explorer.linker.given import link_given
+
+        contents = {source.name: source.read(0, source.size) for source in sets}
+        linked = yield from link_given(options["parsed"], contents)
+        return self._reply(SchemaView(linked.schema, options["key"], linked.problems))
+
+    def call(self, handle: int | str, action: str, args: dict[str, Any]) -> Job[Reply]:
+        view, document = self._view(handle)
         method = getattr(view, action)
         if action != "describe" and not getattr(method, "is_action", False):
             raise TypeError(f"{action} is not an action")
@@ -87,6 +97,13 @@ class Session:
         """Stop holding these views. One that another view or a lens refers to lives on."""
         for handle in handles:
             self._views.pop(handle, None)
+
+    def _view(self, handle: int | str) -> _Held:
+        if handle == _SITE:
+            return _Held(SchemaView(self._schema), None)
+        if handle not in self._views:
+            raise InputError("That is no longer open.")
+        return self._views[int(handle)]
 
     def _reply(self, result: object, document: int | None = None) -> Reply:
         encoder = _Encoder(self._unused_handles)

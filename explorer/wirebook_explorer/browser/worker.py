@@ -53,8 +53,9 @@ class Worker:
         self._jobs: dict[int, Job[Reply]] = {}
         self._report_after: dict[int, float] = {}
 
-    def open(self, request: int, files: Iterable[Any], options_json: str) -> None:
-        self._jobs[request] = self._open(files, options_json)
+    def give_files(self, request: int, kind: str, files: Iterable[Any], options_json: str) -> None:
+        """`kind` names the method of the session that takes them."""
+        self._jobs[request] = self._give_files(kind, files, options_json)
 
     def call(self, request: int, as_json: str) -> None:
         self._jobs[request] = self._call(*json.loads(as_json))
@@ -110,9 +111,10 @@ class Worker:
 
     # These are generators so that whatever they raise is reported like any job's failure.
 
-    def _open(self, files: Iterable[Any], options_json: str) -> Job[Reply]:
+    def _give_files(self, kind: str, files: Iterable[Any], options_json: str) -> Job[Reply]:
         sources = [BlobSource(file.name, file.blob, self._host.read) for file in files]
-        return (yield from self._session.open(sources, json.loads(options_json)))
+        job: Job[Reply] = getattr(self._session, kind)(sources, json.loads(options_json))
+        return (yield from job)
 
     def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Reply]:
         return (yield from self._session.call(handle, action, arguments))
