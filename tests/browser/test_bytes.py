@@ -76,7 +76,7 @@ def test_it_all_works_from_the_keyboard(explorer):
     keys(explorer, "End", "ArrowLeft")
     expect(explorer.root.get_by_role("tab", selected=True)).to_have_text("Bytes")
     tree = explorer.settle().root.get_by_role("tree")
-    keys(explorer, *["Tab"] * 5)  # past the panel, two boxes and the hex dump
+    keys(explorer, *["Tab"] * 6)  # past Edit as text, the panel, two boxes and the hex dump
     expect(tree).to_be_focused()
 
     keys(explorer, "ArrowDown", "ArrowRight", "ArrowRight", "ArrowDown")

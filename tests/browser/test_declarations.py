@@ -104,7 +104,7 @@ def test_a_reference_goes_to_its_target_and_back(page, url):
 
 def test_a_reading_chosen_under_bytes_holds_in_the_overview(explorer):
     explorer.open_bytes(sized(9, varint(1, 3)) + sized(9, varint(1, 5)), "points.bin")
-    expect(panel(explorer)).to_contain_text("1: 3")
+    expect(panel(explorer.tab("Overview"))).to_contain_text("1: 3")
     byte(explorer.tab("Bytes"), 7).click()
     explorer.root.get_by_role("radio", name="zigzag").check()
     expect(explorer.root.get_by_role("tree")).to_contain_text("1: -2")

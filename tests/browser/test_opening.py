@@ -109,7 +109,7 @@ def test_the_reading_is_explained_and_can_be_overridden(explorer):
     read_as("no schema")
     assert explorer.format == "protobuf"
     read_as("tensorflow.FunctionDefLibrary")
-    expect(panel(explorer)).to_contain_text("repeated FunctionDef")
+    expect(panel(explorer.tab("Overview"))).to_contain_text("repeated FunctionDef")
     read_as("automatic")
     assert explorer.format == "tf-graphdef"
 

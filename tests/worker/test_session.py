@@ -10,9 +10,8 @@ from wirebook_explorer.views.basic import Download, Live, Text
 
 
 def test_a_released_view_is_freed(monkeypatch):
-    downloads = weakref.WeakSet()
+    page, downloads = Page(GRAPH), weakref.WeakSet()
     monkeypatch.setattr(Download, "describe", lambda self: downloads.add(self) or {})
-    page = Page(GRAPH)
     saves = page.call(page.tree, "select", index=1)["saves"]
     assert len(downloads) == len(saves) == 3
 

@@ -3,21 +3,26 @@
 import { samePlace } from "../context.js";
 import { box, Latest, onEnter } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
-import { deferred } from "../views/later.js";
-import { count, parseWhole } from "../wording.js";
+import { count, parseWhole, sizeText } from "../wording.js";
 import { HexView } from "./hex.js";
+import { searchBox } from "./search.js";
 import { fileSwitcher } from "./switcher.js";
-import { FieldTree } from "./tree.js";
+import { FieldTree, twist } from "./tree.js";
 
 /** @import { Context } from "../context.js" */
-/** @import { DocumentView, Selection, TreeView } from "../payloads/document.js" */
+/** @import { DocumentView, Selection, TreeRow, TreeView } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 
-/** @typedef {{ view: TreeView, tree: FieldTree, hex: HexView }} Pair One file's tree and hex dump. */
+/** @typedef {{ view: TreeView, tree: FieldTree<TreeRow>, hex: HexView }} Pair One file's tree and hex dump. */
 
 /** Panel widths, in pixels, at which rows of sixteen bytes fit: above the tree, and beside it. */
 const FITS = { alone: 580, sideBySide: 660, beside: 900 };
 const SPLITTER_PIXELS = 8;
+const FIELD_ROWS = {
+  label: "Fields",
+  titles: html`<span>Field</span><span>Value</span><span>Type</span><span>Offset</span><span>Size</span>`,
+  cells,
+};
 
 export class BytesPanel {
   element = box("bytes x-fill");
@@ -41,14 +46,14 @@ export class BytesPanel {
     this.#pair = this.#createPair(opened.tree);
     this.#draw();
     context.on("progress", () => {
-      if (this.element.checkVisibility()) this.#refresh();
+      if (this.element.checkVisibility()) this.refresh();
     });
-    context.on("settled", () => this.#refresh());
+    context.on("settled", () => this.refresh());
     const observer = new ResizeObserver(() => this.#fit());
     observer.observe(this.element);
     context.signal.addEventListener("abort", () => observer.disconnect());
     // The analysis may have found more since the document was described.
-    this.#refresh();
+    this.refresh();
   }
 
   focus() {
@@ -71,22 +76,12 @@ export class BytesPanel {
     }
     const { view, tree, hex } = await this.#switchTo(place.file);
     // Compressed data is longer than it seemed until more of it was read.
-    if (place.end > view.size) await this.#refresh();
+    if (place.end > view.size) await this.refresh();
     hex.moveTo(place.start, "jump");
     const field = await tree.reveal(place.start, place.end);
     // A problem gives only where its field begins. A place inside a field is marked as it is.
     const beginsField = field.place.start === place.start && (field.path || place.start);
     hex.select(beginsField ? field.place : place);
-  }
-
-  /**
-   * @param {Place} place A field without a schema.
-   * @param {string} interpretation
-   */
-  async readAs(place, interpretation) {
-    const { view } = await this.#switchTo(place.file);
-    await this.#context.call(view, "read_as", { place, interpretation });
-    await this.#refresh();
   }
 
   /** @param {string} file */
@@ -108,13 +103,12 @@ export class BytesPanel {
   #createPair(view) {
     const context = this.#context.until(this.#files.next());
     context.keep(view);
-    const tree = new FieldTree(view, context, {
-      onSelect: (selection) => {
-        hex.moveTo(selection.place.start, "jump");
-        this.#chosen(selection);
-      },
-      onHover: (place) => hex.hover(place),
-    });
+    const onSelect = (/** @type {Selection} */ selection) => {
+      hex.moveTo(selection.place.start, "jump");
+      this.#chosen(selection);
+    };
+    const onHover = (/** @type {Place | null} */ place) => hex.hover(place);
+    const tree = new FieldTree(view, context, { onSelect, onHover }, FIELD_ROWS);
     /** @type {HexView} */
     const hex = new HexView(view, context, {
       onPick: (offset) => this.#pick(offset),
@@ -135,7 +129,8 @@ export class BytesPanel {
     this.#adopt(selection);
   }
 
-  async #refresh() {
+  /** The file is longer than it seemed, or a field is now read in another way. */
+  async refresh() {
     const { view, tree, hex } = this.#pair;
     Object.assign(view, await this.#context.call(view, "describe"));
     tree.refresh(view.rowCount);
@@ -169,8 +164,7 @@ export class BytesPanel {
           <input class="x-input bytes-offset" placeholder="Go to offset" aria-label="Go to offset"
             title="Such as 1024 or 0x400" enterkeyhint="go" autocapitalize="off"
             @keydown=${onEnter((text) => this.#goTo(text))} />
-          <input class="x-input bytes-search" type="search" placeholder="Find a field name or value"
-            aria-label="Find a field name or value" @keydown=${onEnter((query) => this.#search(query))} />
+          ${searchBox(this.#document, view.file, this.#context)}
           ${notice && view.file === main ? html`<span class="bytes-notice">${notice}</span>` : nothing}
         </div>
         <div class="bytes-pair">${hex.element}${tree.element}</div>`,
@@ -192,10 +186,17 @@ export class BytesPanel {
     hex.focus();
     this.#pick(offset);
   }
+}
 
-  /** @param {string} query */
-  #search(query) {
-    const args = { file: this.#pair.view.file, query };
-    this.#context.showDetail(deferred(`Search for “${query}”`, this.#document, "search", args));
-  }
+/** @param {TreeRow} row */
+function cells({ depth, expanded, tint, label, value, type, guess, place }) {
+  return html`<span class="tree-name" .style=${`--depth: ${depth}`}>
+      ${twist(expanded)}
+      ${depth ? html`<i class="bytes-tint-${tint}"></i>` : nothing}
+      <span class="tree-label" title=${label}>${label}</span>
+    </span>
+    <span class="tree-value">${value}</span>
+    <span class="tree-type" title=${guess ? `Guessed: ${type}` : type}>${type}${guess ? "?" : ""}</span>
+    <span class="tree-number">${count(place.start)}</span>
+    <span class="tree-number">${sizeText(place.end - place.start)}</span>`;
 }

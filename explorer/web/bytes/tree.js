@@ -1,24 +1,42 @@
-/** The field tree. The parser keeps which rows are open, so here it is a flat virtual list. */
+/** A tree of fields or of lines. The parser keeps which rows are open, so here it is a flat virtual list. */
 
 import { box, Latest, numberAt, uniqueId } from "../dom.js";
 import { icon } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { RowCache, rowAfterKey, VirtualList } from "../virtual.js";
-import { count, sizeText } from "../wording.js";
 
 /** @import { Context } from "../context.js" */
-/** @import { Selection, TreeRow, TreeView } from "../payloads/document.js" */
+/** @import { FoldingRow, FoldingView, Selection } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 
 /**
  * @typedef {object} Listeners
  * @property {(selection: Selection) => void} onSelect The user chose a row.
- * @property {(place: Place | null) => void} onHover
+ * @property {(place: Place | null) => void} [onHover]
+ */
+
+/**
+ * @template Row
+ * @typedef {object} Layout
+ * @property {string} label
+ * @property {(row: Row) => unknown} cells A template of what is in a row.
+ * @property {unknown} [titles] A template of what is above the rows.
  */
 
 const ROW_HEIGHT = 22;
 
-/** Follows the WAI-ARIA tree pattern, with the selection following the cursor. */
+/**
+ * The arrow that opens or closes a row.
+ * @param {boolean | null} expanded Null for a leaf, which only leaves room for it.
+ */
+export function twist(expanded) {
+  return html`<span class="tree-twist">${expanded === null ? nothing : icon(expanded ? "down" : "right")}</span>`;
+}
+
+/**
+ * Follows the WAI-ARIA tree pattern, with the selection following the cursor.
+ * @template {FoldingRow} Row
+ */
 export class FieldTree {
   element = box("tree x-fill");
   #scroller = box("tree-rows x-pane");
@@ -26,39 +44,42 @@ export class FieldTree {
   #view;
   #context;
   #listeners;
+  #layout;
   #list;
-  /** @type {RowCache<TreeRow>} */
+  /** @type {RowCache<Row>} */
   #cache;
   #total;
   #cursor = 0;
   #selected = false;
-  /** @type {TreeRow | null} */
+  /** @type {Row | null} */
   #hovered = null;
   #selections = new Latest();
   /** Each key acts on the rows that the one before it left. */
   #steps = Promise.resolve();
 
   /**
-   * @param {TreeView} view
+   * @param {FoldingView} view
    * @param {Context} context
    * @param {Listeners} listeners
+   * @param {Layout<Row>} layout For the rows that the view gives.
    */
-  constructor(view, context, listeners) {
+  constructor(view, context, listeners, layout) {
+    this.#layout = layout;
     this.#view = view;
     this.#context = context;
     this.#listeners = listeners;
     this.#total = view.rowCount;
     const scroller = this.#scroller;
-    Object.assign(scroller, { role: "tree", tabIndex: 0, ariaLabel: "Fields" });
+    Object.assign(scroller, { role: "tree", tabIndex: 0, ariaLabel: layout.label });
     scroller.addEventListener("click", (event) => this.#clicked(event));
     scroller.addEventListener("keydown", (event) => this.#pressed(event));
     scroller.addEventListener("mouseover", (event) =>
-      listeners.onHover(this.#rowAt(event)?.place ?? null),
+      listeners.onHover?.(this.#rowAt(event)?.place ?? null),
     );
-    scroller.addEventListener("mouseleave", () => listeners.onHover(null));
-    const titles = html`<span>Field</span><span>Value</span><span>Type</span><span>Offset</span><span>Size</span>`;
-    const header = Object.assign(box("tree-header", titles), { ariaHidden: "true" });
-    this.element.append(header, scroller);
+    scroller.addEventListener("mouseleave", () => listeners.onHover?.(null));
+    if (layout.titles)
+      this.element.append(Object.assign(box("tree-header", layout.titles), { ariaHidden: "true" }));
+    this.element.append(scroller);
 
     this.#cache = new RowCache(
       (start, rows) => context.drawing(this.#fetch(start, rows)),
@@ -115,7 +136,7 @@ export class FieldTree {
   hover(offset) {
     const { first, pageSize } = this.#list;
     const rows = Array.from({ length: pageSize + 1 }, (_, step) => this.#cache.get(first + step));
-    const holds = (/** @type {TreeRow | undefined} */ row) =>
+    const holds = (/** @type {Row | undefined} */ row) =>
       offset !== null && row?.depth && row.place.start <= offset && offset < row.place.end;
     const hovered = rows.findLast(holds) ?? null;
     if (hovered !== this.#hovered) {
@@ -128,12 +149,12 @@ export class FieldTree {
   /**
    * @param {number} start
    * @param {number} rows
-   * @returns {Promise<TreeRow[]>}
+   * @returns {Promise<Row[]>}
    */
   async #fetch(start, rows) {
     const page = await this.#context.call(this.#view, "rows", { start, count: rows });
     this.#total = page.total;
-    return page.rows;
+    return /** @type {Row[]} */ (page.rows);
   }
 
   #redraw() {
@@ -153,9 +174,9 @@ export class FieldTree {
     return rows.map((row) => (row ? this.#row(row) : html`<div class="tree-row"></div>`));
   }
 
-  /** @param {TreeRow} row */
+  /** @param {Row} row */
   #row(row) {
-    const { index, depth, label, type, value, place, expanded } = row;
+    const { index, depth, expanded } = row;
     const isCursor = index === this.#cursor;
     const states = {
       cursor: isCursor,
@@ -167,15 +188,7 @@ export class FieldTree {
     return html`<div role="treeitem" class="tree-row ${classes.join(" ")}" id="${this.#id}-${index}"
       data-row=${index} aria-level=${depth + 1} aria-posinset=${row.position} aria-setsize=${row.siblings}
       aria-expanded=${expanded ?? nothing} aria-selected=${isCursor && this.#selected}>
-      <span class="tree-name" .style=${`--depth: ${depth}`}>
-        <span class="tree-twist">${expanded === null ? nothing : icon(expanded ? "down" : "right")}</span>
-        ${depth ? html`<i class="bytes-tint-${row.tint}"></i>` : nothing}
-        <span class="tree-label" title=${label}>${label}</span>
-      </span>
-      <span class="tree-value">${value}</span>
-      <span class="tree-type" title=${row.guess ? `Guessed: ${type}` : type}>${type}${row.guess ? "?" : ""}</span>
-      <span class="tree-number">${count(place.start)}</span>
-      <span class="tree-number">${sizeText(place.end - place.start)}</span>
+      ${this.#layout.cells(row)}
     </div>`;
   }
 

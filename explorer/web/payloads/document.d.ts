@@ -1,11 +1,11 @@
 // The open document and its files' trees, which the shell draws itself.
 
+import type { EditorView, EditsView, MessageView, Syntax } from "./message.js";
 import type { Bytes, Place, Remote } from "./remote.js";
 import type { SchemaView } from "./schema.js";
+import type { DownloadView, LaterView, PictureView, View } from "./views.js";
 
 export type { SchemaView };
-
-import type { DownloadView, LaterView, View } from "./views.js";
 
 export interface Problem {
   severity: "error" | "warning";
@@ -66,6 +66,11 @@ export interface Selection {
   runs: { role: string; start: number; end: number }[];
   guess: boolean;
   interpretations: { id: string; label: string; value: string; chosen: boolean }[];
+  /** What the user calls it. Null if a schema names it, or it is not a field. */
+  name: string | null;
+  picture: PictureView | null;
+  /** Null if it cannot be changed. */
+  editor: EditorView | null;
   detail: LaterView | null;
   /** Of the entry that it refers to. */
   target: Place | null;
@@ -81,6 +86,7 @@ interface DocumentActions {
   places_for(args: { names: string[] }): string[] | null;
   readings(): Offer;
   tree(args: { file: string }): TreeView;
+  message(args: { file: string; syntax: Syntax }): MessageView;
   size_map(args: { file: string }): View;
   search(args: { file: string; query: string }): View;
   inspect(args: { place: Place }): Selection;
@@ -113,18 +119,20 @@ export interface DocumentView extends Remote<"document", DocumentActions>, Statu
   isUnsaved: boolean;
   /** Null if it is read with the site's schemas. */
   ownSchema: SchemaView | null;
+  /** Whether its format has views of its own. */
+  hasLens: boolean;
+  /** Null if its main file cannot be changed. */
+  edits: EditsView | null;
   tabs: LaterView[];
   tree: TreeView;
 }
 
-export interface TreeRow {
+export interface FoldingRow {
   index: number;
   depth: number;
   label: string;
-  type: string;
   value: string;
   place: Place;
-  tint: number;
   /** Null for a leaf. */
   expanded: boolean | null;
   position: number;
@@ -135,14 +143,27 @@ export interface TreeRow {
   muted: boolean;
 }
 
-/** `expand` and `read_as` return the new number of rows. */
-interface TreeActions {
-  rows(args: { start: number; count: number }): { total: number; rows: TreeRow[] };
+export interface TreeRow extends FoldingRow {
+  type: string;
+  tint: number;
+}
+
+/** An action that returns a number gives the new number of rows. */
+export interface FoldingActions<Row> {
+  rows(args: { start: number; count: number }): { total: number; rows: Row[] };
   expand(args: { index: number; open: boolean }): number;
   select(args: { index: number }): Selection;
   reveal(args: { start: number; end: number | null }): { total: number; index: number };
+}
+
+export interface FoldingView extends Remote<string, FoldingActions<FoldingRow>> {
+  rowCount: number;
+}
+
+interface TreeActions extends FoldingActions<TreeRow> {
   hex(args: { offset: number; length: number }): { bytes: Bytes; roles: Bytes; tints: Bytes };
   read_as(args: { place: Place; interpretation: string }): number;
+  rename(args: { place: Place; name: string }): number;
 }
 
 export interface TreeView extends Remote<"tree", TreeActions> {

@@ -1,12 +1,13 @@
 /** What the selected field is, what it means, where it lies, and how to take it away. */
 
-import { prose } from "../dom.js";
+import { prose, typed } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { copyText, gather } from "../saving.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { count, hexText, plural } from "../wording.js";
 
 /** @import { Context } from "../context.js" */
+/** @import { Edits } from "../editing/edits.js" */
 /** @import { Selection } from "../payloads/document.js" */
 /** @import { Place } from "../payloads/remote.js" */
 /** @import { DownloadView, LaterView } from "../payloads/views.js" */
@@ -17,6 +18,8 @@ import { count, hexText, plural } from "../wording.js";
  * @property {((name: string) => void) | null} showDefinition For a schema that the site has no pages of.
  * @property {((place: Place) => void) | null} showBytes Null while they are in sight.
  * @property {(place: Place, interpretation: string) => void} readAs
+ * @property {(place: Place, name: string) => void} rename
+ * @property {Edits | null} edits
  */
 
 const MOST_COPIED_BYTES = 16_000_000;
@@ -40,7 +43,9 @@ export function inspector(selection, context, actions) {
     html`<button class="x-button" @click=${() => context.select(target)}>Go to target</button>`;
   return html`
     ${value && !interpretations.length ? html`<p class="inspector-value x-code x-pane" tabindex="0">${value}</p>` : nothing}
+    ${selection.editor ? actions.edits?.buttons(selection.editor) : nothing}
     ${meaning ? html`<p class="inspector-meaning">${prose(meaning)}</p>` : nothing}
+    ${selection.name === null ? nothing : naming(selection, actions.rename)}
     ${interpretations.length ? guesses(selection, readAs) : nothing}
     <div class="inspector-buttons">${follow}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, actions, "Reference")}</div>
     ${position(selection)}
@@ -77,6 +82,22 @@ function guesses({ place, interpretations }, readAs) {
         </label>`,
     )}
   </fieldset>`;
+}
+
+/**
+ * @param {Selection} selection
+ * @param {Actions["rename"]} rename
+ */
+function naming({ place, name }, rename) {
+  const changed = (/** @type {Event} */ event) => {
+    rename(place, typed(event));
+    // The box is used for the next selection too, so it keeps only a name that was accepted.
+    /** @type {HTMLInputElement} */ (event.target).value = name ?? "";
+  };
+  return html`<label class="x-field inspector-name">Name
+    <input class="x-input x-code" placeholder="such as user_id" autocapitalize="off" spellcheck="false"
+      .value=${name} @change=${changed} />
+  </label>`;
 }
 
 /** @param {Selection} selection */

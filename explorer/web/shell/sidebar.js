@@ -23,6 +23,8 @@ export class Sidebar {
   #actions;
   /** @type {Selection | null} */
   #selection = null;
+  /** @type {HTMLElement | null} The image that the selected bytes are. */
+  #picture = null;
   #selections = new Latest();
   /** @type {Detail[]} Each was opened from the one before it. */
   #details = [];
@@ -49,7 +51,9 @@ export class Sidebar {
   /** @param {Selection | null} selection */
   inspect(selection) {
     this.#selection = selection;
-    this.#context.until(this.#selections.next()).keep(selection);
+    const context = this.#context.until(this.#selections.next());
+    context.keep(selection);
+    this.#picture = selection?.picture ? context.draw(selection.picture) : null;
     this.draw();
   }
 
@@ -127,7 +131,7 @@ export class Sidebar {
       Inspect${icon(open ? "down" : "up")}
     </button>`;
     const bytes = html`<button class="x-button x-quiet" @click=${() => actions.showBytes?.(place)}>Show bytes</button>`;
-    const body = html`<div class="inspector-body x-pane">${inspector(selection, this.#context, actions)}</div>`;
+    const body = html`<div class="inspector-body x-pane">${this.#picture}${inspector(selection, this.#context, actions)}</div>`;
     return html`<section class="inspector" aria-label="Inspector">
       <div class="sidebar-top">
         <h2 class="x-title" title="${label} ${type}">${label} <span class="inspector-type">${type}</span></h2>

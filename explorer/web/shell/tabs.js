@@ -39,27 +39,26 @@ export class Tabs {
 
   /** @param {string} name */
   show(name) {
-    const tab = this.#tabs.get(name);
-    if (!tab || name === this.current) return;
+    if (!this.#tabs.has(name) || name === this.current) return;
     this.current = name;
     for (const [other, panel] of this.#panels) panel.hidden = other !== name;
-    if (!this.#panels.has(name)) {
-      const life = new AbortController();
-      this.#lives.set(name, life);
-      this.#addPanel(name).append(tab.draw(life.signal));
-    }
+    this.#drawPanel();
     this.#draw();
     this.#onShow();
   }
 
-  /** Makes the other tabs draw afresh when they are next shown. */
-  discardHidden() {
+  /**
+   * Draw tabs afresh: the one in sight now, and the others when they are next shown.
+   * @param {string[]} kept Those that stay as they are.
+   */
+  redrawAllBut(kept) {
     for (const [name, panel] of this.#panels) {
-      if (name === this.current) continue;
+      if (kept.includes(name)) continue;
       this.#lives.get(name)?.abort();
       panel.remove();
       this.#panels.delete(name);
     }
+    this.#drawPanel();
     this.#draw();
   }
 
@@ -67,13 +66,18 @@ export class Tabs {
     this.list.querySelectorAll("button")[this.names.indexOf(this.current)]?.focus();
   }
 
-  /** @param {string} name */
-  #addPanel(name) {
+  /** The current tab's, unless it has one. */
+  #drawPanel() {
+    const name = this.current;
+    const tab = this.#tabs.get(name);
+    if (!tab || this.#panels.has(name)) return;
+    const life = new AbortController();
+    this.#lives.set(name, life);
     const panel = box("x-pane x-fill");
     Object.assign(panel, { role: "tabpanel", tabIndex: 0, id: `panel-${name}` });
     panel.setAttribute("aria-labelledby", `tab-${name}`);
     this.#panels.set(name, panel);
-    return this.panels.appendChild(panel);
+    this.panels.appendChild(panel).append(tab.draw(life.signal));
   }
 
   #draw() {

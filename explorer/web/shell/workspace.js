@@ -1,8 +1,11 @@
 /** One open file: its header, problems, tabs and sidebar, and the selection they share. */
 
+import { MessagePanel } from "../bytes/message.js";
 import { BytesPanel } from "../bytes/panel.js";
 import { sizePanel } from "../bytes/size.js";
+import { samePlace } from "../context.js";
 import { box, Latest } from "../dom.js";
+import { Edits } from "../editing/edits.js";
 import { html, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { Analysis } from "./analysis.js";
@@ -14,8 +17,8 @@ import { createContext } from "./scope.js";
 import { Sidebar } from "./sidebar.js";
 import { Tabs } from "./tabs.js";
 
-/** @import { DocumentView, SchemaView, Selection } from "../payloads/document.js" */
-/** @import { Place } from "../payloads/remote.js" */
+/** @import { DocumentView, SchemaView, Selection, TreeView } from "../payloads/document.js" */
+/** @import { Args, Place } from "../payloads/remote.js" */
 /** @import { LaterView } from "../payloads/views.js" */
 /** @import { Position } from "./address.js" */
 /** @import { Slot } from "./slot.js" */
@@ -24,6 +27,7 @@ import { Tabs } from "./tabs.js";
 /** The analysis lets the first view have the worker to itself, but for no longer than this. */
 const HEAD_START_MS = 1500;
 const BYTES = "bytes";
+const MESSAGE = "message";
 const UNRECOGNISED = "unknown";
 
 export class Workspace {
@@ -40,6 +44,9 @@ export class Workspace {
   #readings;
   /** @type {BytesPanel | null} */
   #bytes = null;
+  /** @type {MessagePanel | null} */
+  #message = null;
+  #edits;
   /** @type {Place | null} */
   #place = null;
   #inspections = new Latest();
@@ -61,13 +68,16 @@ export class Workspace {
     const onChange = () => this.#drawHeader();
     const showBytes = (/** @type {Place} */ place) => this.#showBytes(place);
 
+    this.#edits = opened.edits && new Edits(opened.edits, slot, context);
     this.#tabs = new Tabs(() => this.#switched());
     this.#offerTabs(opened.tabs);
     this.#sidebar = new Sidebar(this.#services, context, () => ({
       root: slot.app.settings.root,
       showDefinition: ownSchema && ((name) => this.#showDefinition(ownSchema, name)),
       showBytes: this.#tabs.current === BYTES ? null : showBytes,
-      readAs: (place, interpretation) => this.#readAs(place, interpretation),
+      readAs: (place, interpretation) => this.#choose(place, "read_as", { place, interpretation }),
+      rename: (place, name) => this.#choose(place, "rename", { place, name }),
+      edits: this.#edits,
     }));
     this.#readings = new ReadingsDialog(opened, slot, context);
     this.#problems = new ProblemList({ nameFiles: opened.path !== null, showBytes, onChange });
@@ -86,7 +96,8 @@ export class Workspace {
     watchTheme(() => this.#tell("theme"), signal);
     render(
       html`${this.#header}${questions(opened, slot, () => this.#readings.open())}
-        ${this.#problems.element}${this.#tabs.list}
+        ${this.#problems.element}
+        <div class="shell-views">${this.#tabs.list}${this.#edits?.element}</div>
         <div class="shell-body">${this.#tabs.panels}${this.#sidebar.splitter}${this.#sidebar.element}</div>
         ${this.#readings.element}`,
       this.element,
@@ -110,6 +121,12 @@ export class Workspace {
     this.#tabs.show(tab && names.includes(tab) ? tab : names[0]);
     if (place) this.#select(place);
     return true;
+  }
+
+  /** For when the document has taken the place of one that had the focus. */
+  focus() {
+    const panel = { [MESSAGE]: this.#message, [BYTES]: this.#bytes }[this.#tabs.current];
+    (panel ?? this.#tabs).focus();
   }
 
   /** @param {string[]} names Of dropped files. They get paths only if this document lacks them. */
@@ -152,12 +169,18 @@ export class Workspace {
     };
     const bytes = { title: "Bytes", draw: drawBytes };
     if (this.document.format === UNRECOGNISED) return this.#tabs.offer([bytes]);
+    const drawMessage = () => {
+      this.#message = new MessagePanel(this.document, context, (chosen) => this.#adopt(chosen));
+      return this.#message.element;
+    };
+    const message = { title: "Message", draw: drawMessage };
+    const own = views.map((tab) => ({
+      title: tab.title,
+      draw: (/** @type {AbortSignal} */ signal) =>
+        context.until(signal).draw({ ...tab, titled: true }),
+    }));
     this.#tabs.offer([
-      ...views.map((tab) => ({
-        title: tab.title,
-        draw: (/** @type {AbortSignal} */ signal) =>
-          context.until(signal).draw({ ...tab, titled: true }),
-      })),
+      ...(this.document.hasLens ? [...own, message] : [message, ...own]),
       bytes,
       { title: "Size", draw: (signal) => sizePanel(this.document, context.until(signal)) },
     ]);
@@ -183,6 +206,7 @@ export class Workspace {
     const { current, names } = this.#tabs;
     const place = this.#place;
     if (current === BYTES) this.#bytes?.show(place);
+    if (current === MESSAGE) this.#message?.show(place);
     const tab = current === names[0] ? null : current;
     this.#slot.moved({ tab, file: place?.file ?? (tab && this.document.main), place });
   }
@@ -224,14 +248,18 @@ export class Workspace {
   }
 
   /**
+   * Say how to read a field without a schema, or what to call it, and show that in every tab.
+   * @template {"read_as" | "rename"} Choice
    * @param {Place} place
-   * @param {string} interpretation
+   * @param {Choice} action
+   * @param {Args<TreeView, Choice>} args
    */
-  async #readAs(place, interpretation) {
-    this.#tabs.show(BYTES);
-    await this.#bytes?.readAs(place, interpretation);
-    this.#tabs.discardHidden();
-    await this.#select(place);
+  async #choose(place, action, args) {
+    const tree = await this.#context.call(this.document, "tree", { file: place.file });
+    await this.#context.call(tree, action, args);
+    this.#tabs.redrawAllBut([MESSAGE, BYTES]);
+    await Promise.all([this.#bytes?.refresh(), this.#message?.refresh()]);
+    if (samePlace(place, this.#place)) await this.#select(place);
   }
 
   /**
@@ -244,6 +272,7 @@ export class Workspace {
 
   /** @param {KeyboardEvent} event */
   #pressed(event) {
+    this.#edits?.pressed(event);
     if (event.key !== "Escape" || event.defaultPrevented) return;
     const target = /** @type {HTMLElement} */ (event.target);
     // Escape clears a search box before it closes anything.

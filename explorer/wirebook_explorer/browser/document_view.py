@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Shared
@@ -12,12 +13,15 @@ from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
+from wirebook_explorer.editing.history import Change, History
 from wirebook_explorer.export.doubts import open_rivals
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import File, MessageFile, StreamFile
 from wirebook_explorer.identify.registry import LAYERS, NO_LAYERS, layers_named
 from wirebook_explorer.identify.request import Choice, Request
 from wirebook_explorer.items.item import Item
 from wirebook_explorer.tree import TreeItem, descend, root_item
+from wirebook_explorer.tree.edits.view import EditsView
+from wirebook_explorer.tree.message.view import MessageView, Syntax, schema_download
 from wirebook_explorer.tree.selection import selection
 from wirebook_explorer.tree.view import TreeView
 from wirebook_explorer.views.base import View, action
@@ -38,6 +42,7 @@ class DocumentView(View):
         self._first_tab = Later("Overview", self._overview)
         self._trees: dict[str, TreeView] = {}
         self._size_maps: dict[tuple[str, object], Shared[View]] = {}
+        self._messages: dict[tuple[str, Syntax], MessageView] = {}
 
     def describe(self) -> dict[str, Any]:
         document = self._document
@@ -68,6 +73,8 @@ class DocumentView(View):
             "main": file.name,
             "isUnsaved": self.is_unsaved,
             "ownSchema": self._own_schema,
+            "hasLens": bool(format and format.lens),
+            "edits": self._edits,
             "tabs": self._tabs(),
             "tree": self.tree(file.name),
         }
@@ -133,6 +140,14 @@ class DocumentView(View):
         return self._trees[file]
 
     @action
+    def message(self, file: str, syntax: Syntax) -> MessageView:
+        if (file, syntax) not in self._messages:
+            lens = self._document.lens_for(opened := self._file(file))
+            schema = schema_download(opened, lens.files, lens.choices)
+            self._messages[file, syntax] = MessageView(self.tree(file).root, syntax, schema)
+        return self._messages[file, syntax]
+
+    @action
     def size_map(self, file: str) -> Job[View]:
         from wirebook_explorer.tree.sizes import size_map
 
@@ -155,6 +170,23 @@ class DocumentView(View):
             return selection(descend(root, start, end)[1])
         # In bytes that have no structure, such as an asset, the range asked for says more.
         return selection(TreeItem(root.context, root, root.source, root.label, start, end))
+
+    @cached_property
+    def _edits(self) -> EditsView | None:
+        """Only the main file can be changed, and only if it is a message or a stream of them."""
+        file = self._document.file
+        if not isinstance(file, MessageFile | StreamFile):
+            return None
+        return EditsView(file, self.tree(file.name).root, self._reopened)
+
+    def _reopened(self, history: History, latest: Change) -> Job[View]:
+        view = yield from self.replaced(history.source())
+        view.is_unsaved = history.is_unsaved
+        view._document.lens.choices = self._document.lens.choices
+        if view._edits is None:
+            raise InputError("The file could no longer be read, so the change was not made.")
+        yield from view._edits.resume(history, latest)
+        return view
 
     def _root_of(self, file: File) -> TreeItem:
         if file not in self._document.files:

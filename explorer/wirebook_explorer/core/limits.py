@@ -76,6 +76,9 @@ MAX_SEARCHED_BYTES = 2**18
 MAX_SHOWN_TEXT_BYTES = 2**18
 """How much of one string the detail pane shows."""
 
+MAX_EDITED_BYTES = 2**18
+"""A message or a list that is edited as one text. A larger one is edited a field at a time."""
+
 MAX_VARINT_RUN_BYTES = 2**22
 """A longer packed run stays one row, because finding its nth number means reading it all."""
 

@@ -9,6 +9,7 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.splices import Splice, SplicedSource
 from wirebook_explorer.editing.fields import Steps, edit
+from wirebook_explorer.editing.values import message_bytes
 from wirebook_explorer.editing.wrapping import around, saved_as
 from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.framing.lines import Lines
@@ -36,7 +37,8 @@ class Draft:
         """Set the field at a path to a value in text format, or with None clear it.
 
         In a stream the path starts with a record's index in the file as it was opened, and that
-        alone can be cleared. Raises InputError, and then changes nothing.
+        alone is the whole record, as an empty path is a file's whole message. Raises InputError,
+        and then changes nothing.
         """
         steps, index = paths.parse(path), 0
         if isinstance(self._file, StreamFile):
@@ -47,7 +49,9 @@ class Draft:
         message = self._edited.get(index, self._original(index))
         if message is None:
             raise InputError(f"Record {index} has been cleared.")
-        if splices := edit(message, self._file.message, steps, text):
+        if not steps and text is not None:
+            self._edited[index] = BytesSource(message_bytes(text, self._file.message), message.name)
+        elif splices := edit(message, self._file.message, steps, text):
             self._edited[index] = SplicedSource(message, splices)
 
     def chunks(self) -> Iterator[bytes]:

@@ -10,7 +10,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Field, Message
 from wirebook_explorer.wire.guess import interpretations
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
-from wirebook_explorer.wire.text.parser import parse_values
+from wirebook_explorer.wire.text.parser import parse_text, parse_values
 from wirebook_explorer.wire.text.tokens import integer
 from wirebook_explorer.wire.values import is_utf8
 
@@ -37,6 +37,15 @@ def values_of(text: str, field: Field, *, only_one: bool) -> list[bytes]:
         )
         raise InputError(f"{field.name} is {field.type_label}: {error}{hint}") from None
     return values
+
+
+def message_bytes(text: str, type: Message | None) -> bytes:
+    """A whole message, from its fields in text format. Raises InputError at the first mistake."""
+    parsed = parse_text(text, type)
+    if parsed.mistakes:
+        mistake = parsed.mistakes[0]
+        raise InputError(f"Line {mistake.line}, column {mistake.column}: {mistake.message}")
+    return parsed.data
 
 
 def key_bytes(key: object, field: Field) -> bytes:

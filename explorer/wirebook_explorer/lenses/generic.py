@@ -15,7 +15,7 @@ from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
-from wirebook_explorer.wire import paths, preview
+from wirebook_explorer.wire import preview
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.preview import remark
@@ -43,7 +43,9 @@ class GenericLens(Lens):
         table = self._fields_table((yield from self._tally()))
         if self.file.message:
             return table
-        note = "Without a schema, types and values are guesses. Switch any of them under Bytes."
+        note = (
+            "Without a schema, types and values are guesses. Select a field to switch or name it."
+        )
         return Group([Text(note, "note"), table])
 
     def summary(self) -> dict[str, Any]:
@@ -72,7 +74,7 @@ class GenericLens(Lens):
 
     def _name(self, number: int) -> str:
         field = self.file.message and self.file.message.by_number.get(number)
-        return field.key if field else paths.unknown_step(number)
+        return field.key if field else self.choices.inside(None, self.file.message).label_of(number)
 
     def _fields_table(self, fields: list[_Occurrences]) -> Table:
         source, message = self.file.source, self.file.message

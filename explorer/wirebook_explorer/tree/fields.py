@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 from array import array
 from bisect import bisect_left
+from collections.abc import Sequence
 from functools import cached_property
 
 from wirebook_explorer.core.limits import MAX_DEPTH, MAX_VARINT_RUN_BYTES
 from wirebook_explorer.core.varint import read_varint
-from wirebook_explorer.core.wording import byte_size
+from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.schema.model import I32, I64, LEN, VARINT, WIRE_NAMES, Field
 from wirebook_explorer.tree.holds import held_message
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Run, TreeItem
@@ -33,12 +34,22 @@ _WIRE_TYPE_OF_RUN = {
 }
 
 
+class Fields(Children):
+    """A message's children, with the spans that they are made from."""
+
+    spans: Sequence[Span] = ()
+    lost: Sequence[int] = ()
+    """Where each stretch of unreadable bytes starts."""
+
+
 def fields_in(parent: TreeItem) -> Children:
     """The children of an item that is a message."""
     start, end = parent.content
     if parent.depth > MAX_DEPTH:
         why = f"nested more than {MAX_DEPTH} deep"
-        return Children.starting([start], lambda _: DamagedItem(parent, start, end, why))
+        fields = Fields.starting([start], lambda _: DamagedItem(parent, start, end, why))
+        fields.lost = [start]
+        return fields
     spans, damage, gaps = scan_past_damage(parent.source, parent.message, start, end)
     if parent.message and parent.message.message_set:
         spans = [message_set.unwrapped(parent.source, parent.message, span) for span in spans]
@@ -60,7 +71,9 @@ def fields_in(parent: TreeItem) -> Children:
         span = spans[index - passed]
         return FieldItem(parent, span, occurrences[index - passed], repeats=seen[span[NUMBER]] > 1)
 
-    return Children.starting(starts, make)
+    fields = Fields.starting(starts, make)
+    fields.spans, fields.lost = spans, [first for first, _, _ in lost]
+    return fields
 
 
 class DamagedItem(TreeItem):
@@ -86,10 +99,17 @@ class FieldItem(TreeItem):
 
     def __init__(self, parent: TreeItem, span: Span, occurrence: int, *, repeats: bool) -> None:
         self.span, self.field = span, field_of(parent.message, span)
-        if named := self.field or untyped_field_of(parent.message, span):
-            label = paths.step(parent.source, named, span, occurrence)
+        self.declared = self.field or untyped_field_of(parent.message, span)
+        """Unlike `field`, this may be one whose type is in a missing import."""
+        self.name: str | None
+        """The schema's name for it, or else the user's."""
+        if self.declared:
+            self.name = paths.name_of(self.declared)
+            label = paths.step(parent.source, self.declared, span, occurrence)
         else:
-            label = paths.unknown_step(span[NUMBER]) + (f"[{occurrence}]" if repeats else "")
+            self.name = parent.preview.choices.name_of(span[NUMBER])
+            label = parent.preview.choices.label_of(span[NUMBER])
+            label += f"[{occurrence}]" if repeats else ""
         super().__init__(parent.context, parent, parent.source, label, span[START], span[END])
         self.depth += 1
         self.number, self.wire_type = span[:2]
@@ -125,6 +145,11 @@ class FieldItem(TreeItem):
         return self.interpretation == "message"
 
     @property
+    def is_run(self) -> bool:
+        """Whether it is a packed run of numbers."""
+        return self._run_wire_type is not None
+
+    @property
     def value(self) -> str:
         lens, has_label = self.context.lens, self.message and self.message.label
         if self.node and lens and not has_label and (text := lens.one_line(self.node)) is not None:
@@ -141,7 +166,7 @@ class FieldItem(TreeItem):
 
     @property
     def target(self) -> Target | None:
-        is_one_value = not self.damaged and self._run_wire_type is None
+        is_one_value = not self.damaged and not self.is_run
         return _target_of(self.parent, self.field, self.span) if is_one_value else None
 
     @property
@@ -149,7 +174,7 @@ class FieldItem(TreeItem):
         if self.field:
             owner = self.parent.field
             return self.field.doc or (owner.doc if owner and owner.is_map else "")
-        if untyped := untyped_field_of(self.parent.message, self.span):
+        if untyped := self.declared:
             why = f"Its type, `{untyped.type_name}`, is in a missing import, so this is a guess."
             return f"{untyped.doc}\n\n{why}".lstrip()
         if self.parent.message and (declared := self.parent.message.by_number.get(self.number)):
@@ -227,6 +252,27 @@ class FieldItem(TreeItem):
         return ancestors[::-1]
 
 
+class RepeatedItem(TreeItem):
+    """All the occurrences of one field, from its first to its last. The field tree has none."""
+
+    def __init__(self, first: FieldItem, last: FieldItem, count: int) -> None:
+        label = first.name or paths.unknown_step(first.number)
+        super().__init__(first.context, first.parent, first.source, label, first.start, last.end)
+        self.first, self.field, self.guess, self._count = first, first.field, first.guess, count
+        self.type = first.field.type_label if first.field else f"repeated {first.type}"
+
+    @property
+    def path(self) -> str:
+        return paths.join(self.first.parent.path, self.label)
+
+    @property
+    def value(self) -> str:
+        return counted(self._count, "value")
+
+    def runs(self) -> list[Run]:
+        return []
+
+
 class NumberItem(TreeItem):
     """One number of a packed run."""
 
@@ -235,8 +281,8 @@ class NumberItem(TreeItem):
     def __init__(self, run: FieldItem, index: int, wire_type: int, start: int, end: int) -> None:
         super().__init__(run.context, run, run.source, f"[{index}]", start, end)
         self.field, self.guess, self.tint = run.field, run.guess, run.tint
-        self._kind = guess.PACKED.get(run.interpretation, run.interpretation)
-        self.type = run.field.element_label if run.field else self._kind
+        self.interpretation = guess.PACKED.get(run.interpretation, run.interpretation)
+        self.type = run.field.element_label if run.field else self.interpretation
         value = (
             read_varint(run.source.read(start, end - start), 0)[0]
             if wire_type == VARINT
@@ -250,7 +296,7 @@ class NumberItem(TreeItem):
 
     @property
     def value(self) -> str:
-        return self.parent.parent.preview.value(self.field, self._span, self._kind)
+        return self.parent.parent.preview.value(self.field, self._span, self.interpretation)
 
     @property
     def target(self) -> Target | None:

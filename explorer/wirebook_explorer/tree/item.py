@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.lenses.base import Lens
@@ -29,6 +29,8 @@ class Context:
 
     lens: Lens | None = None
     choices: Choices = field(default_factory=Choices)
+    editor_of: Callable[[TreeItem], View | None] = lambda _: None
+    """Gives nothing unless the file is the one that its document can change."""
 
 
 class Children:
@@ -44,7 +46,7 @@ class Children:
         self._made: dict[int, TreeItem] = {}
 
     @classmethod
-    def starting(cls, starts: Sequence[int], make: Callable[[int], TreeItem]) -> Children:
+    def starting(cls, starts: Sequence[int], make: Callable[[int], TreeItem]) -> Self:
         return cls(len(starts), make, lambda offset: bisect_right(starts, offset) - 1)
 
     def __len__(self) -> int:
@@ -82,6 +84,8 @@ class TreeItem:
     muted = False
     """A later occurrence overrides it."""
     tint = 0
+    closing = ""
+    """A bracket that has a row of its own, after those of its children."""
 
     def __init__(
         self,

@@ -14,12 +14,13 @@ from wirebook_explorer.schema.model import Message
 from wirebook_explorer.tree.fields import TINTS, fields_in
 from wirebook_explorer.tree.item import NO_CHILDREN, Children, Context, Run, TreeItem
 from wirebook_explorer.wire import paths, preview
+from wirebook_explorer.wire.values import string_value
 
 _LARGEST_PREVIEWED = 2**13
 """A screenful of larger records would each cost a read of the file, so they show their size."""
 
 
-def root_item(file: File, lens: Lens | None = None) -> TreeItem:
+def root_item(file: File, lens: Lens | None = None) -> FileItem:
     return FileItem(Context(lens, lens.choices) if lens else Context(), file)
 
 
@@ -61,6 +62,31 @@ class FileItem(TreeItem):
             return _parts(self, file, self.source, file.table.parts())
         return fields_in(self) if self.is_message else NO_CHILDREN
 
+    @property
+    def has_records(self) -> bool:
+        return isinstance(self._file, StreamFile | TableFile)
+
+    @property
+    def is_keyed(self) -> bool:
+        """Whether its records go by keys, as a checkpoint's do, and not by position."""
+        return isinstance(self._file, TableFile)
+
+    @property
+    def records(self) -> Children:
+        """A stream's parts, or the values of a table without the blocks that they are in."""
+        file = self._file
+        if not isinstance(file, TableFile):
+            return self.children
+        entries = list(file.table.entries())
+
+        def make(index: int) -> TreeItem:
+            key, source, start, end = entries[index]
+            name = string_value(key) if key else "(header)"
+            part = Part(name, start, end, payload="message" if key else "header")
+            return PartItem(self, file, source, part, index)
+
+        return Children.starting([e.source.place(e.start, e.end).start for e in entries], make)
+
 
 class PartItem(TreeItem):
     parent: TreeItem
@@ -83,6 +109,12 @@ class PartItem(TreeItem):
         """A record's payload goes by the record's own path."""
         is_record_payload = self._part.payload and isinstance(self._file, StreamFile)
         return self.parent.path if is_record_payload else paths.join(self.parent.path, self.label)
+
+    @property
+    def payload(self) -> PartItem | None:
+        """The part that holds a record's own bytes: this one, or one of its children."""
+        parts = [self] if self._part.payload else self.children
+        return next((p for p in parts if isinstance(p, PartItem) and p._part.payload), None)
 
     @cached_property
     def is_message(self) -> bool:

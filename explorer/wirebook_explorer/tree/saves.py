@@ -68,7 +68,7 @@ def _field_json(alone: Node, field: Field, warn: protojson.Warn) -> Any:
 
 def _write_json(printers: _Printers) -> Iterator[Piece]:
     """If the item is damaged, the object starts with `@damage`, which says how."""
-    damage = yield from _damage_in(printers.item)
+    damage = yield from damage_in(printers.item)
     caveats = Problems()
 
     def warn(_: Node, code: str, text: str) -> None:
@@ -84,7 +84,7 @@ def _write_json(printers: _Printers) -> Iterator[Piece]:
 
 def _write_text(printers: _Printers) -> Iterator[Piece]:
     """If the item is damaged, comments at the top say how."""
-    for problem in (yield from _damage_in(printers.item)):
+    for problem in (yield from damage_in(printers.item)):
         yield problem
         yield f"# Damaged: {' '.join(problem.message.split())}\n".encode()
     yield from (f"{line}\n".encode() for line in printers.lines())
@@ -96,7 +96,8 @@ def _write_bytes(item: TreeItem) -> Iterator[Piece]:
     yield from item.source.chunks(*item.content)
 
 
-def _damage_in(item: TreeItem) -> Job[list[Problem]]:
+def damage_in(item: TreeItem) -> Job[list[Problem]]:
+    """The errors in an item, at any depth."""
     found = Problems()
     if item.is_message:
         yield from Validator(item.source, found).check(item.message, *item.content, item.path)

@@ -8,7 +8,7 @@ from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.identify.files import File, TableFile
 from wirebook_explorer.schema.model import Field
 from wirebook_explorer.tree.item import TreeItem, descend
-from wirebook_explorer.tree.sweep import sweep
+from wirebook_explorer.tree.sweep import Found, sweep
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Column, Row, Table
 from wirebook_explorer.wire import guess, paths, preview
@@ -26,8 +26,8 @@ def search(file: File, root: TreeItem, query: str) -> Job[View]:
         if isinstance(found, Progress):
             yield found
             continue
-        _, source, field, span, kind = found
-        if wanted.names(field, span) or wanted.is_in(source, field, span, kind):
+        _, source, field, span, kind, _ = found
+        if wanted.names(found) or wanted.is_in(source, field, span, kind):
             places.append(found.place)
             if len(places) >= MAX_MATCHES:
                 break
@@ -53,10 +53,11 @@ class _Query:
         self.data = query.strip().encode().lower()
         self.numbers = _spellings(self.text)
 
-    def names(self, field: Field | None, span: Span) -> bool:
-        if field:
-            return self.text in field.name.casefold()
-        return self.text == paths.unknown_step(span[NUMBER])
+    def names(self, found: Found) -> bool:
+        """A number, such as `#3`, must match whole, and finds only fields without a schema."""
+        if self.text.startswith("#"):
+            return not found.field and self.text == paths.unknown_step(found.span[NUMBER])
+        return not found.name.startswith("#") and self.text in found.name.casefold()
 
     def is_in(self, source: Source, field: Field | None, span: Span, kind: str) -> bool:
         kind = guess.PACKED.get(kind, kind)

@@ -9,10 +9,12 @@ from wirebook_explorer.schema.model import WIRE_NAMES, EnumValue
 from wirebook_explorer.schema.prose import as_text
 from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
+from wirebook_explorer.tree.pictures import picture_in
 from wirebook_explorer.tree.referrers import referrers_of
 from wirebook_explorer.tree.saves import saves
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later, Text
+from wirebook_explorer.views.picture import PictureView
 
 _INTERPRETATION_LABELS = {
     "string": "text",
@@ -43,6 +45,9 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "runs": [{"role": role, "start": p.start, "end": p.end} for role, p in places],
         "guess": item.guess,
         "interpretations": _interpretations(field) if field else [],
+        "name": (field.name or "") if field and not field.declared else None,
+        "picture": (image := picture_in(item)) and PictureView(image),
+        "editor": item.context.editor_of(item),
         "detail": _detail(item),
         "target": item.leads_to,
         "referrers": referrers_of(item),

@@ -14,7 +14,7 @@ from wirebook_explorer.views.basic import Group
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.treemap import Share, Treemap
 from wirebook_explorer.wire import paths
-from wirebook_explorer.wire.scan import END, NUMBER, START
+from wirebook_explorer.wire.scan import END, START
 
 _MOST_MAP_KEYS = 64
 """A map's entries are told apart by key until its message has this many parts."""
@@ -71,12 +71,10 @@ def measure(file: File, lens: Lens | None = None) -> Job[Share]:
 
 def _label(found: Found, known: dict[str, Share]) -> str:
     source, field, span = found.source, found.field, found.span
-    if field is None:
-        return paths.unknown_step(span[NUMBER])
-    if field.is_map:
+    if field and field.is_map:
         keyed = paths.step(source, field, span, 0)
         return keyed if keyed in known or len(known) < _MOST_MAP_KEYS else f"{field.name}[…]"
-    return paths.name_of(field)
+    return found.name
 
 
 def _own_sizes(share: Share, path: str) -> Iterator[tuple[int, str, Share]]:

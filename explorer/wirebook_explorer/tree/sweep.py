@@ -12,11 +12,12 @@ from wirebook_explorer.identify.files import File
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.tree.holds import held_message
+from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
-from wirebook_explorer.wire.scan import END, START, Span, payload
-from wirebook_explorer.wire.values import field_of
+from wirebook_explorer.wire.scan import END, NUMBER, START, Span, payload
+from wirebook_explorer.wire.values import field_of, untyped_field_of
 
 _FIELDS_PER_STEP = 1024
 
@@ -30,6 +31,8 @@ class Found(NamedTuple):
     span: Span
     kind: str
     """`message`, the field's own kind, or the interpretation of a field without a schema."""
+    name: str
+    """The schema's name for it, or else the user's, or else its number, as in `#3`."""
 
     @property
     def place(self) -> Place:
@@ -75,7 +78,9 @@ class _Sweep:
                     if field
                     else choices.interpretation(source, span)
                 )
-                yield Found(depth, source, field, span, kind)
+                named = field or untyped_field_of(type, span)
+                name = paths.name_of(named) if named else choices.label_of(span[NUMBER])
+                yield Found(depth, source, field, span, kind, name)
                 if kind == "message" and depth < MAX_DEPTH:
                     yield from self.fields(inner, *payload(span), choices.inside(span, inner))
             start = end if damage else spans[-1][END]

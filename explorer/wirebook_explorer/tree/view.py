@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.tree.fields import FieldItem
+from wirebook_explorer.tree.folding import Row, Unfolded
 from wirebook_explorer.tree.item import TreeItem, descend
 from wirebook_explorer.tree.selection import selection, shown_value
 from wirebook_explorer.views.base import View, action
@@ -13,78 +17,33 @@ from wirebook_explorer.views.base import View, action
 _ROLES = {"tag": 1, "end-tag": 1, "length": 2, "value": 3, "damaged": 4}
 
 
-class _Open:
-    """An expanded item, and those of its children that are expanded too."""
-
-    def __init__(self, item: TreeItem) -> None:
-        self.item = item
-        self.below: dict[int, _Open] = {}
-
-    @property
-    def height(self) -> int:
-        """Rows under it, not counting its own."""
-        return len(self.item.children) + sum(child.height for child in self.below.values())
-
-    def row_of(self, index: int) -> int:
-        """How many rows under it a child is, from 0."""
-        return index + sum(child.height for i, child in self.below.items() if i < index)
-
-    def child_over(self, row: int) -> int:
-        """The child whose own row, or a row beneath it, is this one."""
-        for index, child in sorted(self.below.items()):
-            if row <= index:
-                break
-            row = max(index, row - child.height)
-            if row == index:
-                break
-        return row
-
-    def open(self, index: int) -> _Open:
-        if index not in self.below:
-            self.below[index] = _Open(self.item.children[index])
-        return self.below[index]
-
-    def remake(self) -> None:
-        """Make the items below it afresh. What was expanded stays so, if it still reads alike."""
-        before, self.below = self.below, {}
-        self.item.__dict__.pop("children", None)
-        for index, child in before.items():
-            if (item := self.item.children[index]).type == child.item.type:
-                child.item, self.below[index] = item, child
-                child.remake()
-
-
-class TreeView(View):
-    kind = "tree"
+class FoldingView(View):
+    """A tree as a flat list of rows, of which the page asks for those in sight."""
 
     def __init__(self, root: TreeItem) -> None:
         self.root = root
-        self._top = _Open(root)
+        self._top = Unfolded(root)
 
     def describe(self) -> dict[str, Any]:
         return {"file": self.root.source.name, "size": self.root.end, "rowCount": self._total}
 
     @action
     def rows(self, start: int, count: int) -> dict[str, Any]:
-        total = self._total
-        return {"total": total, "rows": [self._row(i) for i in range(start, total)[:count]]}
+        rows = [self._described(row) for row in islice(self._top.rows(start), count)]
+        return {"total": self._total, "rows": rows}
 
     @action
     def expand(self, index: int, open: bool) -> int:
-        if index:
-            parent, child, _, _ = self._find(index)
-            if not open:
-                parent.below.pop(child, None)
-            elif parent.item.children[child].has_children:
-                parent.open(child)
+        row = self._row(index)
+        if row.owner and not open:
+            row.owner.below.pop(row.position, None)
+        elif row.owner and row.item.has_children:
+            row.owner.open(row.position)
         return self._total
 
     @action
     def select(self, index: int) -> dict[str, Any]:
-        if index == 0:
-            return selection(self.root)
-        parent, child, _, _ = self._find(index)
-        return selection(parent.item.children[child])
+        return self._selection(self._row(index).item)
 
     @action
     def reveal(self, start: int, end: int | None = None) -> dict[str, int]:
@@ -95,6 +54,37 @@ class TreeView(View):
             if step < len(route):
                 level = level.open(index)
         return {"total": self._total, "index": row}
+
+    @abstractmethod
+    def _cells(self, row: Row) -> dict[str, Any]:
+        """What a row shows."""
+
+    def _selection(self, item: TreeItem) -> dict[str, Any]:
+        return selection(item)
+
+    @property
+    def _total(self) -> int:
+        return 1 + self._top.height
+
+    def _row(self, number: int) -> Row:
+        """The last one, if rows have gone since the page learnt the number."""
+        return next(self._top.rows(min(number, self._total - 1)))
+
+    def _described(self, row: Row) -> dict[str, Any]:
+        item = row.item
+        return self._cells(row) | {
+            "index": row.number,
+            "depth": row.depth,
+            "position": row.position + 1,
+            "siblings": len(row.owner.item.children) if row.owner else 1,
+            "parent": row.owner_number,
+            "place": item.place,
+            "expanded": row.is_open if item.has_children and not row.is_closing else None,
+        }
+
+
+class TreeView(FoldingView):
+    kind = "tree"
 
     @action
     def hex(self, offset: int, length: int) -> dict[str, bytes]:
@@ -122,41 +112,27 @@ class TreeView(View):
                     level = level.open(index)
         return self._total
 
-    @property
-    def _total(self) -> int:
-        return 1 + self._top.height
+    @action
+    def rename(self, place: dict[str, Any], name: str) -> int:
+        """Name a field that no schema describes. An empty name takes the name away."""
+        _, item = descend(self.root, place["start"], place["end"])
+        if isinstance(item, FieldItem) and not item.declared:
+            owner, name = item.parent, name.strip()
+            if owner.message and name in owner.message.by_key:
+                raise InputError(f"{owner.message.name} already has a field {name}.")
+            owner.preview.choices.rename(item.number, name)
+            self._top.remake()
+        return self._total
 
-    def _find(self, row: int) -> tuple[_Open, int, int, int]:
-        """A row's parent, its index there, its depth, and its parent's row."""
-        level, depth, parent_row = self._top, 1, 0
-        while True:
-            index = level.child_over(row - parent_row - 1)
-            own_row = parent_row + 1 + level.row_of(index)
-            if own_row == row:
-                return level, index, depth, parent_row
-            level, depth, parent_row = level.below[index], depth + 1, own_row
-
-    def _row(self, row: int) -> dict[str, Any]:
-        if row == 0:
-            item, is_open = self.root, True
-            position = {"depth": 0, "position": 1, "siblings": 1, "parent": None}
-        else:
-            parent, index, depth, parent_row = self._find(row)
-            item, is_open = parent.item.children[index], index in parent.below
-            siblings = len(parent.item.children)
-            position = {"depth": depth, "position": index + 1, "siblings": siblings}
-            position["parent"] = parent_row
-        place = item.place
-        return position | {
-            "index": row,
+    def _cells(self, row: Row) -> dict[str, Any]:
+        item = row.item
+        return {
             "label": item.label,
             "type": item.type,
             "value": shown_value(item),
-            "start": place.start,
-            "end": place.end,
-            "place": place,
+            "start": item.place.start,
+            "end": item.place.end,
             "tint": item.tint,
-            "expanded": is_open if item.has_children else None,
             "guess": item.guess,
             "damaged": item.damaged,
             "muted": item.muted,

@@ -60,6 +60,10 @@ class Choices:
     def name_of(self, number: int) -> str | None:
         return self._chosen.get((*self._path, number, _NAME)) or None
 
+    def label_of(self, number: int) -> str:
+        """A field's name, or until it has one its number, as a path writes that."""
+        return self.name_of(number) or f"#{number}"
+
     def interpretation(self, source: Source, span: Span) -> str:
         """The chosen one, where this occurrence's size allows it; otherwise the likeliest."""
         possible, chosen = interpretations(source, span), self.chosen(span)

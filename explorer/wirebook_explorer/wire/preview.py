@@ -100,7 +100,8 @@ class Preview(NamedTuple):
             field = field_of(type, span)
             value = self.value(field, span, width=width, level=level)
             named = field or untyped_field_of(type, span)
-            words.append(f"{named.key if named else span[NUMBER]}: {value}")
+            name = named.key if named else self.choices.name_of(span[NUMBER]) or span[NUMBER]
+            words.append(f"{name}: {value}")
             width -= len(words[-1]) + 2
             position = span[END]
         return ", ".join([*words, "…"] if position < end else words)

@@ -1,0 +1,1 @@
+"""The Message tab: a file's tree as foldable lines of JSON or of text format."""
