@@ -27,6 +27,12 @@ def test_what_protoc_writes_is_named_in_any_form(compiled):
         assert (status, found["format"]) == (0, "descriptor-set")
 
 
+def test_its_files_are_listed_even_if_it_is_cut_short(compiled):
+    data, names = compiled.SerializeToString(), [file.name for file in compiled.file]
+    for given in (data, data[:-5]):
+        assert inspect("-", input=given)[1]["summary"]["labels"] == {"file": names}
+
+
 @pytest.mark.parametrize(
     "files",
     [

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
@@ -17,6 +18,8 @@ from wirebook_explorer.views.basic import Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import preview
 from wirebook_explorer.wire.choices import Choices
+from wirebook_explorer.wire.declared.labels import label_of
+from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.preview import remark
 from wirebook_explorer.wire.prototext import guessed_lines, text_lines
@@ -25,6 +28,7 @@ from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
 
 _FIELDS_PER_STEP = 16_384
+_MOST_LABELS = 10_000
 
 
 @dataclass(slots=True)
@@ -52,7 +56,24 @@ class GenericLens(Lens):
         if not isinstance(self.file, MessageFile):
             return {}
         fields = finish(self._tally())
-        return {"fields": {self._name(each.first[NUMBER]): each.count for each in fields}}
+        counts = {self._name(each.first[NUMBER]): each.count for each in fields}
+        labels = self._labels()
+        return {"fields": counts} | ({"labels": labels} if labels else {})
+
+    def _labels(self) -> dict[str, list[str]]:
+        """For each top-level list of messages that have a label, the first of those labels."""
+        source, message = self.file.source, self.file.message
+        if message is None:
+            return {}
+        root = Scope(Node.over(source, message, 0, source.size))
+        return {
+            field.key: [
+                label_of(Scope(node, root))
+                for node in islice(root.node.each(field.key), _MOST_LABELS)
+            ]
+            for field in message.fields
+            if field.repeated and field.message and field.message.label
+        }
 
     def _tally(self) -> Job[list[_Occurrences]]:
         """Every top-level field, however many there are, in the order of their numbers."""
