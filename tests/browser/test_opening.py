@@ -168,7 +168,11 @@ def test_firefox_opens_a_file_and_selects_a_field(firefox, site_url, graph_file)
 
 def test_every_worked_example_opens_clean_on_its_bytes(explorer, site_folder, site_url):
     pages = (path.read_text(encoding="utf-8") for path in site_folder.rglob("index.html"))
-    links = {link for page in pages for link in re.findall(r'explorer/(#hex=[^"]*)"', page)}
+    links = {
+        link
+        for page in pages
+        for link in re.findall(r'class="open [^>]*explorer/(#hex=[^"]*)"', page)
+    }
     assert len(links) > 20
     for link in sorted(map(html.unescape, links)):
         with explorer.opening():

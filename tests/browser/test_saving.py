@@ -127,4 +127,4 @@ def test_the_question_goes_with_its_file(explorer):
     data = tfrecord([example(n=1)]) * 3
     press(explorer.open_bytes(data[:-1] + b"?" + data, "a.tfrecord").root, "Save as CSV")
     expect(explorer.root.get_by_role("dialog")).to_be_visible()
-    expect(explorer.open_bytes(data).root.get_by_role("dialog")).to_be_hidden()
+    expect(explorer.close_all().root.get_by_role("dialog")).to_be_hidden()

@@ -53,6 +53,14 @@ def test_edits_are_made_in_the_order_given():
     )
 
 
+def test_a_streams_record_is_replaced_or_removed():
+    options = ("--as", NODE, "--layers", "delimited", "--set", '[1]={name: "c"}', "--clear", "[0]")
+    result = run(
+        "edit", "-", *options, "-o", "-", input=b"\3" + sized(1, "a") + b"\3" + sized(2, "b")
+    )
+    assert result.stdout_bytes == b"\3" + sized(1, "c")
+
+
 def test_a_path_makes_what_it_goes_through():
     options = (
         "--set",

@@ -11,9 +11,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.identify import criteria
-from wirebook_explorer.identify.candidates import Candidate
-from wirebook_explorer.identify.files import StreamFile
-from wirebook_explorer.identify.readings import Reader, Reading
+from wirebook_explorer.identify.readings import Reading
 from wirebook_explorer.identify.request import Request
 from wirebook_explorer.schema.model import Schema
 
@@ -72,10 +70,6 @@ def _may_displace(rival: Reading, format: Reading) -> bool:
 
 
 def _reading_of(document: Document) -> Reading:
-    """How its message alone fits, without the rules of a format, which only the site has."""
-    file = document.file
-    assert file.message
-    records = file.stream if isinstance(file, StreamFile) else None
-    reader = Reader(document.schema, Request(), lambda *_: True)
-    candidate = Candidate((), file.source, records, is_requested=True)
-    return reader.as_type(candidate, None, file.message)
+    """Without the rules of a format, since only the site has those."""
+    assert document.file.message
+    return document.folder.identifier.reading_as(document.file, document.file.message)

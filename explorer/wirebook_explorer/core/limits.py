@@ -62,6 +62,9 @@ MAX_GAPS = 1_000_000
 MAX_LABEL_STEPS = 128
 """Values and followed references in one label."""
 
+MAX_SUMMARY_LABELS = 10_000
+"""Labelled elements of one top-level list that a summary names."""
+
 # The explorer
 
 MAX_SORTED_ROWS = 250_000

@@ -32,10 +32,13 @@ class Identifier:
         fitting = (reading for reading in readings if not criteria.objection(reading))
         return [reading.type for reading in criteria.ranked(fitting) if reading.type]
 
+    def reading_as(self, file: File, type: Message) -> Reading:
+        """How a message alone fits the file, without the rules of any format."""
+        return Reader(self.schema, Request(), self._check).as_type(_as_it_is(file), None, type)
+
     def fits(self, file: File, type: Message) -> bool:
         """Whether the file's first messages are of this type, with no field unknown or amiss."""
-        reader = Reader(self.schema, Request(), self._check)
-        evidence = reader.as_type(_as_it_is(file), None, type).evidence
+        evidence = self.reading_as(file, type).evidence
         return not (evidence.unknown or evidence.faults or evidence.damage)
 
     def _identify(self, source: Source, request: Request) -> File:

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
+from wirebook_explorer.core.limits import MAX_SUMMARY_LABELS
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.identify.files import File, MessageFile, StreamFile
 from wirebook_explorer.lenses.base import Lens
@@ -28,7 +29,6 @@ from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
 
 _FIELDS_PER_STEP = 16_384
-_MOST_LABELS = 10_000
 
 
 @dataclass(slots=True)
@@ -69,7 +69,7 @@ class GenericLens(Lens):
         return {
             field.key: [
                 label_of(Scope(node, root))
-                for node in islice(root.node.each(field.key), _MOST_LABELS)
+                for node in islice(root.node.each(field.key), MAX_SUMMARY_LABELS)
             ]
             for field in message.fields
             if field.repeated and field.message and field.message.label

@@ -168,6 +168,8 @@ class Validator:
             if field:
                 code, expected = "wrong-wire-type", WIRE_NAMES[field.wire_type]
                 why = f"arrives as {WIRE_NAMES[wire_type]}, but {field.name} is {expected}"
+            elif any(low <= number <= high for low, high in owner.extension_ranges):
+                code, why = "unknown-field", "is an extension that these schemas do not declare"
             elif any(low <= number <= high for low, high in owner.reserved_ranges):
                 code, why = "unknown-field", "has been removed from the schema: the file is older"
             else:

@@ -11,7 +11,7 @@ from urllib.parse import unquote
 
 from markdown_it.token import Token
 
-from wirebook.errors import BuildError, Diagnostic
+from wirebook.errors import BuildError
 from wirebook.site.as_markdown.conversion import to_markdown
 from wirebook.site.examples.guides import Guides
 from wirebook.site.examples.sources import Sources
@@ -23,7 +23,7 @@ from wirebook.site.reference.places import Places
 from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
 from wirebook.site.writing.directives import Directives
-from wirebook.site.writing.documents import Document, line_of
+from wirebook.site.writing.documents import Document, diagnostics_of
 from wirebook.site.writing.placing import place_definitions
 
 _NOWHERE = "(nowhere)/"
@@ -75,8 +75,7 @@ class Embedding:
                     raise ContentError("`::: reference` must be in the page itself, not included")
                 made = self._directives.run(token, document, found.level)
             except ContentError as error:
-                line = error.line if error.file else line_of(token) + (error.line or 0)
-                raise BuildError([Diagnostic(str(error), error.file or name, line)]) from None
+                raise BuildError(diagnostics_of(error, name, token)) from None
             relink = partial(self._relink, document.page, explorer)
             blocks.append((found.map[0], found.map[1], to_markdown(str(made), relink)))
         return blocks

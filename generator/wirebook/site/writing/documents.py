@@ -11,10 +11,10 @@ from markdown_it.token import Token
 
 from wirebook.disk.files import read_bytes, read_text, shown
 from wirebook.disk.names import portable_path
-from wirebook.errors import BuildError
+from wirebook.errors import BuildError, Diagnostic
 from wirebook.site import markup
 from wirebook.site.page import Page
-from wirebook.site.project import Project, files_under
+from wirebook.site.project import ContentError, Project, files_under
 from wirebook.site.writing.front_matter import FrontMatter, split_front_matter
 
 _RESERVED = ("assets", "explorer", "ref", "samples", "source", "service-worker.js")
@@ -48,6 +48,16 @@ MARKDOWN.block.ruler.before("table", "directive", _directive, {"alt": ["paragrap
 
 def line_of(token: Token) -> int:
     return token.map[0] + 1 if token.map else 1
+
+
+def diagnostics_of(error: ContentError, page: str | None, token: Token) -> list[Diagnostic]:
+    """Each mistake in a directive or a block, at its line of the page or of the file it is in."""
+    return [
+        Diagnostic(str(one), one.file, one.line)
+        if one.file
+        else Diagnostic(str(one), page, line_of(token) + (one.line or 0))
+        for one in error.each()
+    ]
 
 
 def address_of(name: str) -> str:

@@ -20,6 +20,7 @@ from wirebook.site.writing.documents import (
     MARKDOWN,
     Document,
     address_of,
+    diagnostics_of,
     line_of,
     text_of,
 )
@@ -70,9 +71,7 @@ class Rendering:
         try:
             made = self._directives.run(token, self._document, level)
         except ContentError as error:
-            for one in error.each():
-                line = one.line if one.file else line_of(token) + (one.line or 0)
-                self._project.complain(str(one), one.file or self._page.origin, line)
+            self._project.diagnostics += diagnostics_of(error, self._page.origin, token)
             made = Markup()
         if made is not None:
             token.type, token.content = "html_block", str(made)

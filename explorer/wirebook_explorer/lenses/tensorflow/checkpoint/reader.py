@@ -115,7 +115,8 @@ class Checkpoint:
 
     def tensor_of(self, entry: Node) -> Tensor | None:
         """The tensor that one of the index's messages declares."""
-        found = zip(self._origins, self.tensors(), strict=True)
+        tensors = self.tensors()  # Listing them fills in their origins.
+        found = zip(self._origins, tensors, strict=True)
         origin = entry.source, payload(entry.pieces[0])[0] if entry.pieces else None
         return next((tensor for where, tensor in found if where == origin), None)
 
