@@ -52,7 +52,7 @@ def _printed(field, value):
 def change_at_random(message, random, depth=0):
     """Change one field with the official library. Returns its path, and its text or None."""
     field = random.choice(message.DESCRIPTOR.fields)
-    name, held, donor = field.name, getattr(message, field.name), type(message)()
+    name, donor = field.name, type(message)()
     while not any(each is field for each, _ in donor.ListFields()) and random.random() < 0.97:
         donor = type(message).FromString(canonical(fill(type(message)(), random, 0.8, 2)))
     fresh, roll = getattr(donor, name), random.random()
@@ -61,6 +61,8 @@ def change_at_random(message, random, depth=0):
         return name, None
     if not field.is_repeated:
         return _change(message, name, name, field, fresh, random, depth)
+    # Not sooner: upb clears a whole oneof if an unset member that it is asked to clear is in hand.
+    held = getattr(message, name)
     if field.message_type and field.message_type.GetOptions().map_entry:
         key = random.choice([*sorted(held), *sorted(fresh)])
         path = f"{name}[{json.dumps(key)}]"

@@ -50,7 +50,7 @@ def test_a_cut_foreign_message_is_still_protobuf():
 @pytest.mark.parametrize("length", [9000, 30_000])
 def test_a_few_chance_frames_do_not_make_a_cut_message_a_stream(length):
     document = analysed(builtin_schema().descriptors[:length])
-    assert (document.file.format_id, document.file.layers) == ("protobuf", [])
+    assert (document.file.format_id, document.file.layers) == ("descriptor-set", [])
 
 
 def test_the_end_of_a_foreign_message_does_not_name_it():

@@ -16,6 +16,7 @@ from support.documents import analysed, encode, official
 from support.protos import write
 from support.wire import sized, varint
 from wirebook_explorer.core.problems import ChoiceError
+from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.identify.registry import LAYERS
 
 SHOP = """package shop;
@@ -88,7 +89,8 @@ def test_a_layer_gives_back_what_was_wrapped(shop, layers, data, how):
 
 
 @pytest.mark.parametrize(
-    "name", [name for name, layer in LAYERS.items() if hasattr(layer, "write") and name != "bundle"]
+    "name",
+    [name for name, layer in LAYERS.items() if isinstance(layer, Framing) and layer.is_written],
 )
 def test_a_framing_reads_what_it_writes(name):
     assert payloads(analysed(LAYERS[name].write(ORDERS), layers=name)) == ORDERS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Sequence
 
 from wirebook_explorer.core.problems import InputError
@@ -41,6 +42,8 @@ def values_of(text: str, field: Field, *, only_one: bool) -> list[bytes]:
 
 def message_bytes(text: str, type: Message | None) -> bytes:
     """A whole message, from its fields in text format. Raises InputError at the first mistake."""
+    if braced := re.fullmatch(r"\s*\{(.*)\}\s*", text, re.DOTALL):
+        text = braced[1]
     parsed = parse_text(text, type)
     if parsed.mistakes:
         mistake = parsed.mistakes[0]
