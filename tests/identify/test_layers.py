@@ -90,7 +90,7 @@ def test_a_layer_gives_back_what_was_wrapped(shop, layers, data, how):
 
 @pytest.mark.parametrize(
     "name",
-    [name for name, layer in LAYERS.items() if isinstance(layer, Framing) and layer.is_written],
+    [name for name, one in LAYERS.items() if isinstance(one, Framing) and one.is_written],
 )
 def test_a_framing_reads_what_it_writes(name):
     assert payloads(analysed(LAYERS[name].write(ORDERS), layers=name)) == ORDERS
