@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import shutil
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -130,18 +131,20 @@ def command_shards(_rig):
 
 
 def command_edit(_rig):
-    model = inputs.HUGE_MODEL.path
-    with tempfile.TemporaryDirectory(dir=model.parent) as folder:
-        copying = timed("cp", "--sparse=never", "--reflink=never", model, f"{folder}/copy.onnx")
-        Path(folder, "copy.onnx").unlink()
-        editing = timed(
-            *WIREBOOK, "edit", model, "--set", 'graph.name="renamed"', "-o", f"{folder}/new.onnx"
-        )
-        assert wirebook.open(f"{folder}/new.onnx").get("graph.name") == "renamed"
-    yield Figure(
-        "rename a 1.9 GB model's graph", editing.seconds, SECONDS, "cp", copying.seconds, 2
-    )
-    yield Figure("peak memory", editing.peak_bytes, MEGABYTES, must=200e6)
+    """The best of three for each, since a virtual machine is slow to hand out fresh memory."""
+    with tempfile.TemporaryDirectory(dir=inputs.HUGE_MODEL.path.parent) as folder:
+        model, new = Path(folder, "model.onnx"), Path(folder, "new.onnx")
+        shutil.copyfile(inputs.HUGE_MODEL.path, model)  # Without its holes, which `cp` would skip.
+        edit = (*WIREBOOK, "edit", model, "--set", 'graph.name="renamed"', "-o", new)
+        copies, edits = [], []
+        for _ in range(3):
+            for command, runs in ((("cp", model, new), copies), (edit, edits)):
+                new.unlink(missing_ok=True)
+                runs.append(timed(*command))
+        assert wirebook.open(new).get("graph.name") == "renamed"
+    ours, theirs = (min(run.seconds for run in runs) for runs in (edits, copies))
+    yield Figure("rename a 1.9 GB model's graph", ours, SECONDS, "cp", theirs, 2)
+    yield Figure("peak memory", max(run.peak_bytes for run in edits), MEGABYTES, must=200e6)
 
 
 def page_weight(rig):

@@ -43,6 +43,15 @@ def test_only_the_field_and_the_lengths_around_it_change():
     assert edited(node(1), "--set", 'name="n"') == edited(node(1)) == node(1)
 
 
+def test_a_file_is_edited_in_its_own_place(tmp_path):
+    def node(op):
+        return sized(1, "n" * 70_000) + sized(2, op) + sized(3, "i" * 70_000)
+
+    (path := tmp_path / "node.pb").write_bytes(node("Add"))
+    assert run("edit", path, "--as", NODE, "--set", 'op="MatMul"', "-o", path).exit_code == 0
+    assert path.read_bytes() == node("MatMul")
+
+
 def test_edits_are_made_in_the_order_given():
     data = encode(NODE, 'input: ["a", "b"]')
     assert edited(data, "--clear", "input[0]", "--set", 'input[1]="c"') == encode(

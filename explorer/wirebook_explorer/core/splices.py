@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.core.source import BytesSource, Slice, Source
 
 
 class Splice(NamedTuple):
@@ -49,6 +49,14 @@ class SplicedSource(Source):
             parts.append(source.read(base + offset - self._starts[index], stop - offset))
             offset = stop
         return b"".join(parts)
+
+    def slices(self) -> list[Slice]:
+        """The ranges of other sources that it is made of, in order."""
+        ends = [*self._starts[1:], self._size]
+        return [
+            Slice(source, base, base + end - start)
+            for (source, base), start, end in zip(self._pieces, self._starts, ends, strict=False)
+        ]
 
     def _append(self, source: Source, start: int, end: int) -> None:
         """A spliced source is taken apart, so that reading does not slow with each edit."""

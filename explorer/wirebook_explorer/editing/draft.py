@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError
-from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.core.source import BytesSource, Slice, Source
 from wirebook_explorer.core.splices import Splice, SplicedSource
 from wirebook_explorer.editing.fields import Steps, edit
 from wirebook_explorer.editing.values import message_bytes
@@ -18,7 +18,7 @@ from wirebook_explorer.layers.base import Spelling
 from wirebook_explorer.layers.text import read_text
 from wirebook_explorer.wire import paths
 
-_CHUNK_BYTES = 2**23
+_CHUNK_BYTES = 2**20
 
 
 class Draft:
@@ -67,6 +67,11 @@ class Draft:
             chunks = around(chunks, file.unwrapped[level].layer, file.message, self._outside(level))
         yield from chunks
         self._refuse_damaged_layers()
+
+    def pieces(self) -> Iterable[bytes | Slice]:
+        """As `chunks`, but a file without wrappers comes as ranges, for a system to copy itself."""
+        inner, depth = self._content() if self._edited else (self._file.stored, 0)
+        return inner.slices() if isinstance(inner, SplicedSource) and not depth else self.chunks()
 
     def source(self) -> Source:
         """The same bytes to read at any offset. They are held in memory if they are wrapped."""

@@ -77,7 +77,7 @@ def command(input: Input, sets: tuple[str, ...], clears: tuple[str, ...], output
             raise InputError(
                 f"Cannot {'clear' if text is None else 'set'} {path}. {refusal}"
             ) from None
-    save(draft.chunks(), output)
+    save(draft.pieces(), output)
     report(document.problems)
     sys.exit(exit_status(document.problems))
 
