@@ -14,8 +14,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+QUICK_BROWSER_TESTS = (
+    "basic_views",
+    "bytes",
+    "models",
+    "opening",
+    "own_schemas",
+    "promise",
+    "saving",
+)
+"""The other files of tests/browser build sites of their own or start Python often, so are heavy."""
+
+
 def pytest_collection_modifyitems(items):
-    """The longest file goes first, so that in a parallel run it is not left to finish alone."""
+    for item in items:
+        is_quick = item.path.stem.removeprefix("test_") in QUICK_BROWSER_TESTS
+        if item.path.parent.name == "browser" and not is_quick:
+            item.add_marker(pytest.mark.heavy)
+    # The longest file goes first, so that in a parallel run it is not left to finish alone.
     items.sort(key=lambda item: item.path.name != "test_damaged_samples.py")
 
 
