@@ -4,7 +4,7 @@ from random import Random
 
 import wirebook.schema
 from support import protos
-from support.documents import analysed, official
+from support.documents import analysed, builtin_schema, official
 from support.random_messages import fill
 
 MESSAGES = 2000
@@ -13,6 +13,8 @@ MESSAGES = 2000
 def test_none_is_damaged_and_hardly_any_gets_a_format():
     schema, random = wirebook.schema.load(protos.googleapis()), Random(13)
     names = [name for name, type in schema.messages.items() if type.fields and not type.map_entry]
+    ours = {name for format in builtin_schema().formats.values() for name in format.messages}
+    names = [name for name in names if name not in ours]
     named, count = [], 0
     while count < MESSAGES:
         name = random.choice(names)
