@@ -26,6 +26,11 @@ QUICK_BROWSER_TESTS = (
 """The other files of tests/browser build sites of their own or start Python often, so are heavy."""
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of test names. Some hold the time, as gzip's do, and workers must agree."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         is_quick = item.path.stem.removeprefix("test_") in QUICK_BROWSER_TESTS
