@@ -16,14 +16,14 @@ class VarintTooLongError(ValueError):
 
 def read_varint(data: bytes, position: int, longest: int = MAX_VARINT_BYTES) -> tuple[int, int]:
     """The value, less any bits past 64, and the position after it. IndexError if `data` ends."""
-    value = 0
-    for shift in range(0, 7 * longest, 7):
-        byte = data[position]
+    value = shift = 0
+    while (byte := data[position]) > 0x7F:
+        value |= byte - 0x80 << shift
         position += 1
-        value |= (byte & 0x7F) << shift
-        if byte < 0x80:
-            return value & UINT64_MASK, position
-    raise VarintTooLongError
+        shift += 7
+        if shift == 7 * longest:
+            raise VarintTooLongError
+    return (value | byte << shift) & UINT64_MASK, position + 1
 
 
 def encode_varint(value: int) -> bytes:

@@ -4,24 +4,29 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from wirebook_explorer.core.jobs import Progress
-from wirebook_explorer.core.json_text import json_text
+from wirebook_explorer.core.json_text import LazyList, json_pieces, json_scalar, json_text
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem, ReadError, Severity
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.core.wording import counted
-from wirebook_explorer.export.resolved import ResolvedPrinter
+from wirebook_explorer.export.resolved import ResolvedDecoder
 from wirebook_explorer.identify.files import File, Located, MessageFile
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire import protojson, prototext
+from wirebook_explorer.wire.decoding.large import READ_AT_ONCE
+from wirebook_explorer.wire.guessed import guessed_json
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.preview import remark
 from wirebook_explorer.wire.scan import START
+
+_LINES_PER_PIECE = 256
+_PIECES_PER_STEP = 8
 
 
 def printed(
@@ -40,11 +45,12 @@ def printed(
                 if isinstance(message, Progress):
                     yield message
                 elif to == "json":
-                    yield json_text(writer.value(message)).encode() + b"\n"
+                    yield from writer.line(message)
                 elif to == "text":
                     heading = [] if is_one else [f"# {message.label or 'record 0'}"]
                     lines = chain(heading, _text(message, resolve))
-                    yield from (f"{line}\n".encode() for line in lines)
+                    while some := list(islice(lines, _LINES_PER_PIECE)):
+                        yield "\n".join([*some, ""]).encode()
                 else:
                     yield b"" if is_one else encode_varint(message.end - message.start)
                     yield from message.source.chunks(message.start, message.end)
@@ -84,9 +90,9 @@ def _columns(type: Message) -> dict[str, Any]:
 
     That is empty if the field can be unset. Otherwise its absence is how a zero is written.
     """
-    empty, printer = Node.over(BytesSource(b""), type), protojson.JsonPrinter()
+    empty, decoder = Node.over(BytesSource(b""), type), protojson.JsonDecoder()
     return {
-        protojson.json_key(field): "" if field.has_presence else printer.field(empty, field)
+        protojson.json_key(field): "" if field.has_presence else decoder.field(empty, field)
         for field in type.by_number.values()
     }
 
@@ -95,7 +101,9 @@ class _JsonWriter:
     """Notes a problem the first time that JSON cannot hold something."""
 
     def __init__(self, losses: Severity, resolve: bool = False) -> None:
-        self._printer = (ResolvedPrinter if resolve else protojson.JsonPrinter)(self._warn)
+        self._decoder = (ResolvedDecoder if resolve else protojson.JsonDecoder)(self._warn)
+        # A reference is looked up while the messages around it are open, so it cannot be put off.
+        self._streaming = self._decoder if resolve else protojson.StreamingJsonDecoder(self._warn)
         self._losses = losses
         self._problems: list[Problem] = []
         self._said: set[str] = set()
@@ -103,10 +111,26 @@ class _JsonWriter:
     def value(self, message: Located) -> Any:
         _, source, type, start, end, is_protobuf = message
         if type:
-            return self._printer.message(Node.over(source, type, start, end))
+            return self._decoder.message(Node.over(source, type, start, end))
         if is_protobuf:
-            return protojson.guessed_json(source, start, end)
-        return protojson.json_scalar(source.read(start, end - start))
+            return guessed_json(source, start, end)
+        return json_scalar(source.read(start, end - start))
+
+    def line(self, message: Located) -> Iterator[Piece]:
+        """A large message is printed while it is read, and is never whole in memory."""
+        _, source, type, start, end, is_protobuf = message
+        if end - start <= READ_AT_ONCE or not is_protobuf:
+            yield json_text(self.value(message)).encode() + b"\n"
+            return
+        if type:
+            value = self._streaming.message(Node.over(source, type, start, end))
+        else:
+            value = guessed_json(source, start, end, make_list=LazyList)
+        for count, piece in enumerate(json_pieces(value), 1):
+            yield piece.encode()
+            if count % _PIECES_PER_STEP == 0:
+                yield Progress("Printing")
+        yield b"\n"
 
     def take_problems(self) -> list[Problem]:
         """Those that have come up since this was last called."""

@@ -16,6 +16,7 @@ from wirebook_explorer.tree.fields import FieldItem
 from wirebook_explorer.tree.item import TreeItem
 from wirebook_explorer.views.basic import Download
 from wirebook_explorer.wire import protojson, prototext
+from wirebook_explorer.wire.guessed import guessed_json
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.validate import Validator
 
@@ -52,7 +53,7 @@ def _printers(item: TreeItem) -> _Printers | None:
     if item.is_message or isinstance(item, FieldItem):
         return _Printers(
             item,
-            lambda _: protojson.guessed_json(source, start, end, choices),
+            lambda _: guessed_json(source, start, end, choices),
             lambda: prototext.guessed_lines(source, start, end, choices),
         )
     # A record stands for the message inside its framing.
@@ -62,8 +63,9 @@ def _printers(item: TreeItem) -> _Printers | None:
 
 
 def _field_json(alone: Node, field: Field, warn: protojson.Warn) -> Any:
-    printer = protojson.JsonPrinter(warn)
-    return printer.message(alone) if alone.cut_value() else printer.field(alone, field)
+    decoder = protojson.JsonDecoder(warn)
+    is_cut = alone.cut_value() or (field.is_map and alone.cut_entries(field.key))
+    return decoder.message(alone) if is_cut else decoder.field(alone, field)
 
 
 def _write_json(printers: _Printers) -> Iterator[Piece]:

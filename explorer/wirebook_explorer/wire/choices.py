@@ -8,7 +8,7 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.wire.guess import explains_every_byte, interpretations
-from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, is_cut
 
 _Path = tuple[str | int, ...]
 _NAME = "name"
@@ -70,13 +70,13 @@ class Choices:
         return chosen if chosen in possible else possible[0]
 
     def whole_interpretation(self, source: Source, span: Span) -> str:
-        """For saving: the same, unless the choice would leave out some of this occurrence."""
+        """For saving: the same, unless that would leave out some of this occurrence."""
         interpretation = self.interpretation(source, span)
-        if self._key(span) in self._chosen and not explains_every_byte(
-            source, span, interpretation
-        ):
-            return interpretations(source, span)[0]
-        return interpretation
+        if explains_every_byte(source, span, interpretation):
+            return interpretation
+        likeliest = interpretations(source, span)[0]
+        is_whole = is_cut(span) or explains_every_byte(source, span, likeliest)
+        return likeliest if is_whole else "bytes"
 
     def _key(self, span: Span) -> _Path:
         return (*self._path, span[NUMBER], span[WIRE_TYPE])

@@ -9,6 +9,7 @@ from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import OVERLONG_VARINT
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Message
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
+from wirebook_explorer.wire.stretches import divides_into_fields
 from wirebook_explorer.wire.values import (
     field_of,
     is_text,
@@ -17,10 +18,10 @@ from wirebook_explorer.wire.values import (
     untyped_field_of,
 )
 
-_SNIFFED_BYTES = 4096
+SNIFFED_BYTES = 4096
 _FIELDS_COMPARED = 200
-_SNIFFED_FIELDS = 512
-_LARGEST_LIKELY_NUMBER = 2**17
+SNIFFED_FIELDS = 512
+LARGEST_LIKELY_NUMBER = 2**17
 _FIXED_KINDS = {I32: ("float", "fixed32", "sfixed32"), I64: ("double", "fixed64", "sfixed64")}
 
 PACKED = {
@@ -42,12 +43,20 @@ def interpretations(source: Source, span: Span) -> list[str]:
     if wire_type == VARINT:
         first = ["int64", "uint64"] if span[VALUE] >> 63 else ["uint64", "int64"]
         return [*first, "sint64", *(["bool"] if span[VALUE] < 2 else [])]
-    head = source.read(start, min(end - start, _SNIFFED_BYTES))
+    head = source.read(start, min(end - start, SNIFFED_BYTES))
     if wire_type == LEN:
         return _len_interpretations(source, span, head)
     real, *whole = _FIXED_KINDS[wire_type]
-    (number,) = struct.unpack("<f" if wire_type == I32 else "<d", head)
-    return [real, *whole] if number == 0 or 1e-12 < abs(number) < 1e15 else [*whole, real]
+    return [real, *whole] if isinstance(likeliest_fixed(head), float) else [*whole, real]
+
+
+def likeliest_fixed(data: bytes) -> float | int:
+    """Four or eight bytes as a real number if they make one of an everyday size; else unsigned."""
+    is_double = len(data) == 8
+    number: float = struct.unpack("<d" if is_double else "<f", data)[0]
+    if number == 0 or 1e-12 < abs(number) < 1e15:
+        return number if is_double else shortest_float32(number)
+    return int.from_bytes(data, "little")
 
 
 def parses(source: Source, start: int, end: int) -> bool:
@@ -61,7 +70,7 @@ def agrees(source: Source, type: Message, start: int, end: int) -> bool:
     waiting = [(type, start, end)]
     while waiting and known + unknown < _FIELDS_COMPARED:
         type, start, end = waiting.pop()
-        spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
+        spans, damage = scan(source, start, end, SNIFFED_FIELDS)
         fields = [
             field_of(type, span) or untyped_field_of(type, span)
             for span in spans
@@ -78,10 +87,10 @@ def agrees(source: Source, type: Message, start: int, end: int) -> bool:
 
 def is_message(source: Source, start: int, end: int, *, cut: bool = False) -> bool:
     """Whether it starts with fields whose numbers are ones that people use."""
-    spans, damage = scan(source, start, end, _SNIFFED_FIELDS)
+    spans, damage = scan(source, start, end, SNIFFED_FIELDS)
     if damage and not (cut and damage.code == "truncated"):
         return False
-    return bool(spans) and all(span[NUMBER] <= _LARGEST_LIKELY_NUMBER for span in spans)
+    return bool(spans) and all(span[NUMBER] <= LARGEST_LIKELY_NUMBER for span in spans)
 
 
 def _len_interpretations(source: Source, span: Span, head: bytes) -> list[str]:
@@ -111,7 +120,7 @@ def numbers_as(source: Source, span: Span, interpretation: str) -> list[int | fl
 def explains_every_byte(source: Source, span: Span, interpretation: str) -> bool:
     start, end = payload(span)
     if interpretation == "message":
-        return scan(source, start, end)[1] is None
+        return divides_into_fields(source, start, end)
     if PACKED.get(interpretation) in ("int64", "sint64"):
         data = source.read(start, end - start)
         return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)

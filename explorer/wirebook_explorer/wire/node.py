@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from wirebook_explorer.core.source import Place, Slice, Source
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire import message_set
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
-from wirebook_explorer.wire.scan import BODY, END, NUMBER, START, VALUE, Span, payload
+from wirebook_explorer.wire.scan import BODY, END, NUMBER, START, VALUE, Span, is_cut, payload
 from wirebook_explorer.wire.values import (
     FROM_VARINT,
     as_int32,
@@ -49,7 +50,11 @@ class Node:
     def of_spans(cls, source: Source, type: Message, spans: list[Span], depth: int = 0) -> Node:
         """The message with just these fields, which are already scanned."""
         start, end = (spans[0][START], spans[-1][END]) if spans else (0, 0)
-        node = cls(source, type, [(0, LEN, start, start, end, end - start)], depth)
+        return cls(source, type, [(0, LEN, start, start, end, end - start)], depth).with_only(spans)
+
+    def with_only(self, spans: list[Span]) -> Node:
+        """The message in the same place, with just these of its fields."""
+        node = Node(self.source, self.type, self.pieces, self.depth)
         node._fields = node._sorted(spans)
         return node
 
@@ -117,8 +122,22 @@ class Node:
         return Node(self.source, message, [self.spans(name)[index]], self.depth + 1)
 
     def entries(self, name: str) -> dict[Any, Node]:
-        """A map's entry messages by key; the last of a key wins."""
-        return {entry["key"]: entry for entry in self.each(name) if not _is_demoted(entry)}
+        """A map's entry messages by key, but not its `cut_entries`. The last of a key wins."""
+        entries = (entry for entry in self.each(name) if not _has_lost_its_value(entry))
+        return {entry["key"]: entry for entry in entries if not _is_demoted(entry)}
+
+    def cut_entries(self, name: str) -> list[Node]:
+        """Those of a map's entries that are cut short before their value, or inside it."""
+        return list(filter(_has_lost_its_value, self.each(name)))
+
+    def is_implied_zero(self, field: Field) -> bool:
+        """Whether a singular field without presence is zero, which is the same as absent."""
+        if field.has_presence or field.message or field.repeated:
+            return False
+        if field.kind in ("string", "bytes"):
+            return self.blob(field.key).size == 0
+        value = self[field.key]
+        return not value and math.copysign(1, value) > 0
 
     def enum_name(self, name: str) -> str:
         """The value's name, or its number as text when the enum does not list it."""
@@ -255,6 +274,12 @@ def _case_key(value: object) -> str:
 
 def _survives_a_cut(field: Field) -> bool:
     return bool(field.message or field.held_message or field.packable)
+
+
+def _has_lost_its_value(entry: Node) -> bool:
+    if entry.has("value") or entry.type.by_key["value"].untyped:
+        return False
+    return is_cut(entry.pieces[0]) or entry.cut_value() is not None
 
 
 def _is_demoted(entry: Node) -> bool:

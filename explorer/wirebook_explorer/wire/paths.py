@@ -10,8 +10,8 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import nearest
 from wirebook_explorer.schema.model import Field, Message
+from wirebook_explorer.wire.guessed import guessed_value
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.protojson import guessed_value
 from wirebook_explorer.wire.scan import WIRE_TYPE, Span
 
 _STEP = re.compile(

@@ -19,8 +19,9 @@ from wirebook_explorer.wire import guess, message_set
 from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.protojson import set_fields
-from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, each_span, is_cut, payload, scan
+from wirebook_explorer.wire.quick_guess import Fixed, Guessed, guessed_fields
+from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span, each_span, is_cut, payload
+from wirebook_explorer.wire.stretches import stretches
 from wirebook_explorer.wire.values import is_utf8, shortest_float32
 
 UNKNOWN_FIELDS_HEADING = "# Unknown fields, by number:"
@@ -49,7 +50,7 @@ def _lines(scope: Scope, indent: str, choices: Choices, remark: Remark | None) -
     if inner and node["type_url"] == (url := f"type.googleapis.com/{inner.type.full_name}"):
         yield from block(f"[{url}]", inner)
         return
-    for field in set_fields(node):
+    for field in node.present():
         for value in _values(node, field):
             if isinstance(value, Node):
                 yield from block(text_name(field), value)
@@ -78,8 +79,15 @@ def guessed_lines(
 ) -> Iterator[str]:
     """A message without a schema, by field number."""
     choices = choices or Choices()
-    for span in each_span(source, start, end):
-        yield from _guessed(source, span, choices, indent, depth)
+    for stretch in stretches(source, start, end):
+        start = stretch.end
+        if not choices.state and (fields := guessed_fields(source, stretch.start, start, depth)):
+            yield from _likeliest_lines(fields, indent, [])
+        else:
+            for span in stretch.spans(source):
+                yield from _guessed(source, span, choices, indent, depth)
+    for cut in each_span(source, start, end):
+        yield from _guessed(source, cut, choices, indent, depth)
 
 
 def literal(field: Field, value: Any) -> str:
@@ -109,9 +117,11 @@ def _escaped(data: bytes) -> str:
 
 
 def _values(node: Node, field: Field) -> list[Any]:
+    if node.is_implied_zero(field):
+        return []
     if field.is_map:
         entries = node.entries(field.key)
-        return [entries[key] for key in sorted(entries)]
+        return [*(entries[key] for key in sorted(entries)), *node.cut_entries(field.key)]
     if field.kind == "string":  # As bytes, so that one that is not UTF-8 is kept exactly.
         blobs = node.blobs(field.key)
         return [blob.read(0, blob.size) for blob in (blobs if field.repeated else blobs[-1:])]
@@ -160,13 +170,34 @@ def _guessed(
         yield f"{indent}{number}: {str(value).lower()}{suffix}"
 
 
+def _likeliest_lines(fields: Guessed, indent: str, lines: list[str]) -> list[str]:
+    """Add to `lines` what `_guessed` gives when nothing is chosen, and return them."""
+    for number, value in fields:
+        kind = type(value)
+        if kind is list:
+            lines.append(f"{indent}{number} {{")
+            _likeliest_lines(value, indent + "  ", lines)
+            lines.append(f"{indent}}}")
+            continue
+        if kind is str:
+            value = quoted(value.encode(), as_text=True)
+        elif kind is bytes:
+            value = quoted(value, as_text=False)
+        elif kind is Fixed:
+            real, suffix = guess.likeliest_fixed(value.data), "f" if len(value.data) == 4 else ""
+            value = f"{real}{suffix}" if isinstance(real, float) else f"0x{value.data[::-1].hex()}"
+        lines.append(f"{indent}{number}: {value}")
+    return lines
+
+
 def _is_as_written(source: Source, start: int, end: int) -> bool:
     """Whether the range is whole fields without padded varints, as any writer would make them."""
-    spans, damage = scan(source, start, end)
-    for number, wire_type, first, body, stop, value in spans:
+    reached = start
+    for number, wire_type, first, body, stop, value in each_span(source, start, end):
         size = len(encode_varint(number << 3))
         if wire_type in (VARINT, LEN):
             size += len(encode_varint(value))
         if size != (stop if wire_type == VARINT else body) - first:
             return False
-    return damage is None
+        reached = stop
+    return reached == end

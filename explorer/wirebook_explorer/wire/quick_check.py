@@ -16,9 +16,8 @@ from wirebook_explorer.core.varint import OVERLONG_VARINT, VarintTooLongError, r
 from wirebook_explorer.schema.formats import Rule
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.node import ANY
+from wirebook_explorer.wire.stretches import STRETCH_BYTES, Stretch
 from wirebook_explorer.wire.values import FIXED_SIZES
-
-_LARGEST_BYTES = 2**14
 
 # What a field's value needs, with the argument that goes with it in brackets.
 _TEXT = 0  # (a pattern's `fullmatch`, or None)
@@ -54,14 +53,23 @@ class QuickCheck:
 
     def count(self, type: Message, start: int, end: int, depth: int) -> int | None:
         """Its fields, nested ones included; None unless it is small and beyond reproach."""
-        if end - start > _LARGEST_BYTES:
+        return self._count(type, start, end, depth, is_whole=True)
+
+    def passes(self, type: Message, stretch: Stretch, depth: int) -> bool:
+        """The same question of a part of a message, which need not have its required fields."""
+        return self._count(type, stretch.start, stretch.end, depth, is_whole=False) is not None
+
+    def _count(
+        self, type: Message, start: int, end: int, depth: int, *, is_whole: bool
+    ) -> int | None:
+        if end - start > STRETCH_BYTES:
             return None
         data, base = self._source.window(start)
         if base + len(data) < end:
             data, base = self._source.read(start, end - start), start
         try:
             plan = self._plans.get(type) or self._plan(type)
-            return _count(data, start - base, end - base, plan, depth)
+            return _count(data, start - base, end - base, plan, depth, is_whole)
         except (_UnusualError, LookupError, UnicodeDecodeError, VarintTooLongError):
             return None
 
@@ -106,7 +114,9 @@ class QuickCheck:
         return [single, (LEN, _FIXED_RUN if size else _VARINTS, size)][: 1 + field.repeated]
 
 
-def _count(data: bytes, position: int, end: int, plan: _Plan, depth: int) -> int:  # noqa: C901
+def _count(  # noqa: C901
+    data: bytes, position: int, end: int, plan: _Plan, depth: int, is_whole: bool = True
+) -> int:
     if depth > MAX_DEPTH:
         raise _UnusualError
     steps, met, count = plan.steps, 0, 0
@@ -143,6 +153,6 @@ def _count(data: bytes, position: int, end: int, plan: _Plan, depth: int) -> int
                 raise _UnusualError
         elif need == _FIXED_RUN and value % argument:
             raise _UnusualError
-    if position != end or met != plan.demands:
+    if position != end or (met != plan.demands and is_whole):
         raise _UnusualError
     return count

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+from itertools import pairwise
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_DEPTH
@@ -26,6 +27,7 @@ from wirebook_explorer.wire.scan import (
     nests_too_deep,
     payload,
 )
+from wirebook_explorer.wire.stretches import STRETCH_BYTES, stretches
 from wirebook_explorer.wire.values import FIXED_SIZES, as_int32, unpack, untyped_field_of
 
 _FIELDS_PER_STEP = 256
@@ -63,6 +65,7 @@ class Validator:
         seen: dict[int, int] = {}
         position, damage, is_whole = start, None, not cut
         while position < end and not damage:
+            position = yield from self._pass_stretches(type, position, end, depth, seen)
             spans, damage, gaps = scan_past_damage(
                 self.source, type, position, end, _FIELDS_PER_STEP
             )
@@ -82,6 +85,23 @@ class Validator:
             self._check_required(type, seen, start, path)
             if type.full_name == ANY:
                 yield from self._any(Node.over(self.source, type, start, end), path, depth)
+
+    def _pass_stretches(
+        self, type: Message | None, start: int, end: int, depth: int, seen: dict[int, int]
+    ) -> Job[int]:
+        """Go quickly over a long list of small sound fields, and return where the rest starts.
+
+        Its last stretch is left, since resuming after damage goes by the fields just before it.
+        """
+        if end - start > STRETCH_BYTES:
+            for stretch, following in pairwise(stretches(self.source, start, end)):
+                is_list = stretch.occurrences > 1 and following.number == stretch.number
+                if not is_list or (type and not self._quick.passes(type, stretch, depth)):
+                    break
+                seen[stretch.number] = seen.get(stretch.number, -1) + stretch.occurrences
+                start = stretch.end
+                yield Progress("Checking fields", start, self._end)
+        return start
 
     def _passes_quickly(self, owner: Message, span: Span, depth: int) -> bool:
         number, wire_type, _, body, end, size = span

@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from wirebook_explorer.core.varint import VarintTooLongError, read_varint
+from wirebook_explorer.core.varint import OVERLONG_VARINT, UINT64_MASK
 from wirebook_explorer.schema.model import I32, I64, VARINT, Field, Message
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
 
@@ -23,7 +23,9 @@ FIXED_CODES = {
 }
 """`struct` codes, which NumPy reads too."""
 FIXED_SIZES = {I32: 4, I64: 8}
-_CONTROL = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
+_as_float32 = struct.Struct("<f").pack
+_FLOAT32_OVERFLOW = 3.4028235677973366e38
+CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
 
 
 def as_int32(raw: int) -> int:
@@ -48,20 +50,32 @@ FROM_VARINT: dict[str, Callable[[int], int]] = {
     "sint64": unzigzag,
     "bool": bool,
 }
+ALWAYS_CONVERTED = ("sint32", "sint64", "bool")
+"""A varint of any other kind stands for itself, as far as the largest int32."""
 
 
 def unpack(kind: str, data: bytes) -> list[Any]:
-    """Every whole number in a packed run."""
+    """Every whole number in a packed run, up to any damage, which `validate` reports."""
     if code := FIXED_CODES.get(kind):
         return list(struct.unpack_from(f"<{len(data) // struct.calcsize(code)}{code}", data))
-    convert, values, position = FROM_VARINT[kind], [], 0
-    try:
-        while position < len(data):
-            raw, position = read_varint(data, position)
-            values.append(convert(raw))
-    except (IndexError, VarintTooLongError):
-        pass  # `validate` reports the damaged tail.
-    return values
+    raw = list(data) if data.isascii() else _varints(data)
+    if kind in ALWAYS_CONVERTED or (raw and max(raw) >> 31):
+        return list(map(FROM_VARINT[kind], raw))
+    return raw
+
+
+def _varints(data: bytes) -> list[int]:
+    if overlong := OVERLONG_VARINT.search(data):
+        data = data[: overlong.start()]
+    numbers, value, shift = [], 0, 0
+    for byte in data:
+        if byte > 0x7F:
+            value |= byte - 0x80 << shift
+            shift += 7
+        else:
+            numbers.append((value | byte << shift) & UINT64_MASK)
+            value = shift = 0
+    return numbers
 
 
 def string_value(data: bytes) -> str:
@@ -92,7 +106,7 @@ def is_utf8(data: bytes, *, whole: bool = True) -> bool:
 
 def is_text(data: bytes, *, whole: bool = True) -> bool:
     """Whether it is UTF-8 without control characters other than tabs and line ends."""
-    return is_utf8(data, whole=whole) and not _CONTROL.search(data)
+    return is_utf8(data, whole=whole) and not CONTROL_BYTE.search(data)
 
 
 def default_value(field: Field) -> Any:
@@ -114,10 +128,10 @@ def default_value(field: Field) -> Any:
 def shortest_float32(value: float) -> float:
     """The double with the fewest digits that rounds to the same float32: 0.1, not 0.10000000149."""
     if math.isfinite(value):
-        bits = struct.pack("<f", value)
-        for digits in range(6, 10):
-            candidate = float(f"{value:.{digits}g}")
-            if abs(candidate) < 3.4028235677973366e38 and struct.pack("<f", candidate) == bits:
+        bits = _as_float32(value)
+        for digits in ("%.6g", "%.7g", "%.8g", "%.9g"):
+            candidate = float(digits % value)
+            if abs(candidate) < _FLOAT32_OVERFLOW and _as_float32(candidate) == bits:
                 return candidate
     return value
 

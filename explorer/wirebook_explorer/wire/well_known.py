@@ -3,33 +3,34 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from wirebook_explorer.wire.node import Node
+
+TIMESTAMP = "google.protobuf.Timestamp"
+DURATION = "google.protobuf.Duration"
+FIELD_MASK = "google.protobuf.FieldMask"
 
 _LONGEST_DURATION = 315_576_000_000
 
 
 def as_string(node: Node) -> str | None:
     """Its ProtoJSON spelling; None for any other message, or a value that has no spelling."""
-    match node.type.full_name:
-        case "google.protobuf.Timestamp":
-            return _timestamp(node["seconds"], node["nanos"])
-        case "google.protobuf.Duration":
-            return _duration(node["seconds"], node["nanos"])
-        case "google.protobuf.FieldMask":
-            return _field_mask(node["paths"])
-    return None
+    name = node.type.full_name
+    if name in (TIMESTAMP, DURATION):
+        return (timestamp if name == TIMESTAMP else duration)(node["seconds"], node["nanos"])
+    return field_mask(node["paths"]) if name == FIELD_MASK else None
 
 
-def _field_mask(paths: list[str]) -> str | None:
+def field_mask(paths: Iterable[str]) -> str | None:
     """The paths in camel case, unless that could not be turned back into the same paths."""
     joined = ",".join(paths)
     camel = re.sub(r"_(.)", lambda m: m[1].upper() if m[1].islower() else m[0], joined)
     return None if "_" in camel or any(map(str.isupper, joined)) else camel
 
 
-def _timestamp(seconds: int, nanos: int) -> str | None:
+def timestamp(seconds: int, nanos: int) -> str | None:
     try:
         moment = datetime(1970, 1, 1) + timedelta(seconds=seconds)
     except OverflowError:
@@ -37,7 +38,7 @@ def _timestamp(seconds: int, nanos: int) -> str | None:
     return f"{moment.isoformat()}{_fraction(nanos)}Z" if 0 <= nanos < 10**9 else None
 
 
-def _duration(seconds: int, nanos: int) -> str | None:
+def duration(seconds: int, nanos: int) -> str | None:
     if abs(seconds) > _LONGEST_DURATION or abs(nanos) >= 10**9 or seconds * nanos < 0:
         return None
     sign = "-" if seconds < 0 or nanos < 0 else ""

@@ -19,10 +19,10 @@ from wirebook_explorer.export.doubts import require_no_doubt
 from wirebook_explorer.identify.files import Located, StreamFile, TableFile
 from wirebook_explorer.identify.request import Request
 from wirebook_explorer.items.item import Export
-from wirebook_explorer.schema.model import Field
 from wirebook_explorer.wire import paths
+from wirebook_explorer.wire.decoding.python import python_decoder, python_value
+from wirebook_explorer.wire.guessed import guessed_json
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.protojson import guessed_json, named_fields
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -99,9 +99,9 @@ class Document:
         if file.message is None or isinstance(file, TableFile):
             raise InputError("Paths need a file of one known message type; use records().")
         if not isinstance(file, StreamFile):
-            return _python(*paths.follow(file.root, steps))
+            return _at_path(file.root, steps)
         if steps and isinstance(index := steps[0][1], int):
-            return _python(*paths.follow(_record(document, index), steps[1:]))
+            return _at_path(_record(document, index), steps[1:])
         raise InputError(f"This is a stream: start the path with a record, as in [0].{path}")
 
     def records(self) -> Iterator[Any]:
@@ -198,18 +198,16 @@ def _record(document: engine.Document, index: int) -> Node:
 def _record_value(message: Located) -> Any:
     _, source, type, start, end, is_protobuf = message
     if type:
-        return _python(None, Node.over(source, type, start, end))
+        return python_value(Node.over(source, type, start, end))
     return guessed_json(source, start, end) if is_protobuf else source.read(start, end - start)
 
 
-def _python(field: Field | None, value: Any) -> Any:
-    if isinstance(value, Node):
-        if value.type.full_name == "google.protobuf.Any" and (inner := value.unpacked()):
-            return {"@type": value["type_url"], **_python(None, inner)}
-        return {f.key: _python(f, paths.read(value, f)) for f in named_fields(value)}
+def _at_path(root: Node, steps: list[tuple[str | None, Any]]) -> Any:
+    decoder, (field, value) = python_decoder(root.type.schema), paths.follow(root, steps)
+    if field is None:
+        return decoder.message(value)
     if isinstance(value, list):
-        return [_python(field, item) for item in value]
-    if isinstance(value, dict) and field and field.is_map:
-        return {key: _python(field.element, item) for key, item in value.items()}
-    enum = field and (field.enum or field.held_enum)
-    return enum.names.get(value, value) if enum else value
+        return [decoder.element(field, item) for item in value]
+    if isinstance(value, dict) and field.is_map:
+        return {key: decoder.element(field.element, item) for key, item in value.items()}
+    return decoder.element(field, value)

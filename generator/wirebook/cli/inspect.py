@@ -14,8 +14,8 @@ from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import Input, exit_status, input_options
 from wirebook.cli.meta_graphs import choose_meta_graph, tags_option
 from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.json_text import json_scalar
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.wire.protojson import json_scalar
 
 
 @click.command(

@@ -23,7 +23,7 @@ from wirebook_explorer.tree.message.lines import (
 )
 from wirebook_explorer.wire import well_known
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.protojson import SPECIAL_TYPES, JsonPrinter, json_key, to_json
+from wirebook_explorer.wire.protojson import SPECIAL_TYPES, JsonDecoder, json_key, to_json
 from wirebook_explorer.wire.scan import NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of, string_value, untyped_field_of
 
@@ -150,7 +150,7 @@ def _entry(item: TreeItem) -> Line:
     key, field = key_of(item.node["key"]), item.node.type.by_key["value"]
     values = [child for child in item.children if child.label == "value"]
     if not values:
-        default = None if field.untyped else JsonPrinter().field(item.node, field)
+        default = None if field.untyped else JsonDecoder().field(item.node, field)
         return Line(item, key, _dumped(default))
     line = message_line(values, key) if values[-1].is_message else _value(values[-1], key)
     return line.covering(item)
@@ -170,7 +170,7 @@ def _value(item: TreeItem, key: str = "") -> Line:
     if field.kind == "string":
         value = string_value(value)
     elif item.field or not isinstance(value, int) or abs(value) > _LARGEST_SAFE_INTEGER:
-        value = JsonPrinter().element(field, value)
+        value = JsonDecoder().element(field, value)
     note = as_text(item) if field.kind == "bytes" and not field.shows else ""
     return scalar.line(item, key, _dumped(value), note)
 

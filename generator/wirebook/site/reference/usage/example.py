@@ -19,10 +19,11 @@ from wirebook.site.reference.usage.placeholders import (
     placeholders,
     resource_name,
 )
+from wirebook_explorer.core.json_text import json_scalar
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.schema.model import Field, Message, OptionValues, Schema
 from wirebook_explorer.wire.node import ANY, Node
-from wirebook_explorer.wire.protojson import SPECIAL_TYPES, json_scalar, to_json
+from wirebook_explorer.wire.protojson import SPECIAL_TYPES, to_json
 from wirebook_explorer.wire.prototext import literal, text_name
 from wirebook_explorer.wire.text.fields import Fields
 from wirebook_explorer.wire.text.tokens import number_bytes

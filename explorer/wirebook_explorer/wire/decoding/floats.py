@@ -1,0 +1,29 @@
+"""`shortest_float32` for a long list at once."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wirebook_explorer.wire.values import shortest_float32
+
+_POWERS_OF_TEN = np.array([float(10**power) for power in range(13)])
+"""A float32 times any of these is exact as a double, so rounding the product rounds the value."""
+
+
+def shortest_float32s(values: list[float]) -> list[float]:
+    """Magnitudes that would need a larger or a negative power of ten are done one by one."""
+    result = np.array(values)
+    sizes = np.abs(result)
+    is_in_reach = (sizes >= 1e-4) & (sizes < 1e6)
+    others = np.flatnonzero(~is_in_reach & (sizes != 0))
+    result[others] = list(map(shortest_float32, result[others].tolist()))
+    waiting = np.flatnonzero(is_in_reach)
+    exponents = np.floor(np.log10(sizes[waiting])).astype(np.intp)
+    for digits in range(6, 10):
+        exact, scale = result[waiting], _POWERS_OF_TEN[digits - 1 - exponents]
+        rounded = np.rint(exact * scale) / scale
+        is_enough = rounded.astype(np.float32) == exact
+        result[waiting[is_enough]] = rounded[is_enough]
+        waiting, exponents = waiting[~is_enough], exponents[~is_enough]
+    shortest: list[float] = result.tolist()
+    return shortest
