@@ -82,6 +82,7 @@ def test_shipped_libraries_come_with_their_licences(built):
     assert b"MPL-2.0" in texts.pop("pyodide.txt")
     libraries = (
         "dagre",
+        "hash-wasm",
         "lit-html",
         "marked",
         "minisearch",

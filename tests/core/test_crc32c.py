@@ -1,6 +1,4 @@
 import random
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -22,18 +20,11 @@ def test_arrays_mask_as_integers_do():
     assert unmasked(stored).tolist() == values
 
 
-@pytest.mark.parametrize("size", [0, 1, 3, 80, 81, 137, 1000, 2**14, 2**14 + 1, 70_001, 400_003])
-def test_every_method_agrees_with_tensorboard_and_can_continue(size):
+@pytest.mark.parametrize("is_native", [True, False])
+@pytest.mark.parametrize("size", [0, 1, 3, 80, 81, 137, 1000, 70_001])
+def test_every_method_agrees_with_tensorboard_and_can_continue(size, is_native, monkeypatch):
+    monkeypatch.setattr("wirebook_explorer.core.crc32c._IS_NATIVE", is_native)
     data = random.Random(size).randbytes(size)
     expected = reference(data)
     assert crc32c(data) == expected
     assert crc32c(memoryview(data)[size // 3 :], crc32c(data[: size // 3])) == expected
-
-
-def test_a_photograph_needs_no_numpy():
-    script = (
-        "import sys; from wirebook_explorer.core.crc32c import crc32c;"
-        "print(crc32c(bytes(range(251)) * 999), 'numpy' in sys.modules)"
-    )
-    output = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert output.split() == [str(reference(bytes(range(251)) * 999)), "False"]

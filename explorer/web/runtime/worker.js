@@ -2,6 +2,7 @@
 // Its Python half is wirebook_explorer/browser/worker.py.
 
 import { AssetError, download, downloadBytes } from "./assets.js";
+import { Checksums } from "./checksums.js";
 import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
 import { Reader } from "./reader.js";
 import { Snapshot } from "./snapshot.js";
@@ -19,10 +20,12 @@ const SCHEMA_PACKAGE = "wirebook_schema";
 const HEAP_LIMIT = 2 ** 31;
 
 const reader = new Reader();
+const checksums = new Checksums();
 
 /** What Python may ask of JavaScript. */
 const host = {
   read: reader.read.bind(reader),
+  crc32c: checksums.crc32c.bind(checksums),
   /** @type {(id: number, json: string) => void} */
   progress(id, json) {
     send({ kind: "progress", id, progress: JSON.parse(json) });
@@ -140,7 +143,7 @@ async function accept(request, parser) {
       return python.cancel(id);
     case "preload":
       // If this fails, the import tries once more and reports why.
-      await wheels.complete().catch(() => {});
+      await Promise.all([wheels.complete().catch(() => {}), checksums.load()]);
       python.preload(id);
       break;
     case "open":

@@ -17,6 +17,7 @@ from zipimport import zipimporter
 from wirebook_explorer.browser.blobs import BlobSource
 from wirebook_explorer.browser.rehearsal import rehearse
 from wirebook_explorer.browser.session import Reply, Session
+from wirebook_explorer.core.crc32c import Data, use_library
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.schema import serialization
@@ -33,12 +34,14 @@ class Host(Protocol):
     """What JavaScript does for us."""
 
     def read(self, blob: Any, *bounds: int) -> Any: ...
+    def crc32c(self, data: Data, crc: int) -> int | None: ...
     def progress(self, request: int, as_json: str) -> None: ...
     def resolve(self, request: int, as_json: str, arrays: Any, handles: str) -> None: ...
     def reject(self, request: int, message: str, detail: str) -> None: ...
 
 
 def start(host: Host, schema_wheel: str) -> Worker:
+    use_library(host.crc32c)
     read = zipimporter(schema_wheel).get_data
     schema = serialization.loads(
         read(f"{_SCHEMA_PACKAGE}/model.json"), read(f"{_SCHEMA_PACKAGE}/descriptors.pb")

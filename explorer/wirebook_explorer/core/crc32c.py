@@ -1,36 +1,41 @@
-"""CRC-32C, which the standard library lacks, at speed without compiled code.
+"""CRC-32C, which the standard library lacks: from google-crc32c, or in a browser from hash-wasm.
 
-A CRC is the remainder of a division by a polynomial, so adding a multiple of that polynomial to
-the data changes nothing. x^209 + x^144 + x^54 + x^39 + x^14 + 1 is such a multiple, and stays one
-when every exponent is doubled. Whole stretches are therefore folded onto later ones with five
-XORs, of NumPy arrays or of long integers, and only the last few bytes go through the usual table.
+A first view does not wait for that download, and its few checksums are worked out here. A CRC is
+the remainder of a division by a polynomial, so adding a multiple of that polynomial to the data
+changes nothing. x^209 + x^144 + x^54 + x^39 + x^14 + 1 is such a multiple, and stays one when
+every exponent is doubled. Whole stretches are therefore folded onto later ones with five XORs of
+long integers, and only the last few bytes go through the usual table.
 """
 
 from __future__ import annotations
 
 import sys
-from typing import TYPE_CHECKING, Any, TypeVar
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 if TYPE_CHECKING:
-    import numpy as np
     from numpy.typing import NDArray
 
 Crc = TypeVar("Crc", int, "NDArray[Any]")
+Data: TypeAlias = bytes | bytearray | memoryview
+Library: TypeAlias = Callable[[Data, int], int | None]
+"""Gives what `crc32c` does, or None while it is not loaded."""
 
 ONES = 0xFFFFFFFF
 POLYNOMIAL = 0x82F63B78
 _MASK_DELTA = 0xA282EAD8
 
 _TAPS = (65, 155, 170, 195, 209)
-"""How far ahead each unit of data is folded: the multiple's exponents, subtracted from 209."""
+"""How far ahead each bit of data is folded: the multiple's exponents, subtracted from 209."""
 _STRETCH = _TAPS[0]
 _REACH = _STRETCH + _TAPS[-1]
-_LARGEST_SCALE = 128
-"""In 64-bit words; it keeps the stretches in use within the processor's cache."""
-
 _TABLE_BYTES = 80
-_INTEGER_BYTES = 2**14
-_WORTH_IMPORTING_NUMPY = 2**23
+
+_IS_NATIVE = sys.platform != "emscripten"
+_libraries: list[Library] = []
+
+if _IS_NATIVE:
+    import google_crc32c
 
 
 def _table_entry(state: int) -> int:
@@ -42,15 +47,18 @@ def _table_entry(state: int) -> int:
 TABLE = [_table_entry(byte) for byte in range(256)]
 
 
-def crc32c(data: bytes | bytearray | memoryview, crc: int = 0) -> int:
+def crc32c(data: Data, crc: int = 0) -> int:
     """The checksum of `data`, continuing from `crc`, that of the bytes before it."""
-    if len(data) <= (_INTEGER_BYTES if "numpy" in sys.modules else _WORTH_IMPORTING_NUMPY):
-        return _advance(crc ^ ONES, data) ^ ONES
-    import numpy as np
+    if _IS_NATIVE:
+        return int(google_crc32c.extend(crc, data))
+    if _libraries and len(data) > _TABLE_BYTES and (found := _libraries[0](data, crc)) is not None:
+        return found
+    return _advance(crc ^ ONES, data) ^ ONES
 
-    copy = np.frombuffer(data, np.uint8).copy()
-    copy[:4].view("<u4")[0] ^= crc ^ ONES
-    return remainder(copy) ^ ONES
+
+def use_library(library: Library) -> None:
+    """For the browser, whose library is JavaScript's."""
+    _libraries[:] = [library]
 
 
 def masked(crc: Crc) -> Crc:
@@ -65,23 +73,7 @@ def unmasked(stored: Crc) -> Crc:
     return crc
 
 
-def remainder(scratch: NDArray[np.uint8]) -> int:
-    """The bare remainder, with no inversion before or after. It overwrites `scratch`."""
-    words = scratch[: len(scratch) // 8 * 8].view("<u8")
-    start, scale = 0, _LARGEST_SCALE
-    while scale:
-        stretch = _STRETCH * scale
-        while len(words) - start >= _REACH * scale:
-            folded = words[start : start + stretch]
-            for tap in _TAPS:
-                target = words[start + tap * scale : start + tap * scale + stretch]
-                target ^= folded
-            start += stretch
-        scale //= 2
-    return _advance(0, scratch[8 * start :].tobytes())
-
-
-def _advance(state: int, data: bytes | bytearray | memoryview) -> int:
+def _advance(state: int, data: Data) -> int:
     if len(data) > _TABLE_BYTES:
         state, data = 0, _fold(int.from_bytes(data, "little") ^ state, 8 * len(data))
     for byte in data:

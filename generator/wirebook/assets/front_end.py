@@ -17,6 +17,7 @@ SERVICE_WORKER = "runtime/service-worker.js"
 
 _VENDOR = {
     "vendor/lit-html.js": ("lit-html", "lit-html.js"),
+    "vendor/crc32.js": ("hash-wasm", "dist/crc32.umd.min.js"),
     "vendor/dagre.js": ("@dagrejs/dagre", "dist/dagre.esm.js"),
     "vendor/marked.js": ("marked", "lib/marked.esm.js"),
     # Minified, it has methods named `A`, `B` and so on, which a message of that name replaces.

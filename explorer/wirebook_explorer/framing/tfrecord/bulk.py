@@ -8,15 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wirebook_explorer.core.crc32c import (
-    ONES,
-    POLYNOMIAL,
-    TABLE,
-    crc32c,
-    masked,
-    remainder,
-    unmasked,
-)
+from wirebook_explorer.core.crc32c import ONES, POLYNOMIAL, TABLE, crc32c, masked, unmasked
 from wirebook_explorer.framing.tfrecord.header import (
     CHECKSUM,
     HEADER,
@@ -134,7 +126,7 @@ def _are_intact(data: bytes, bounds: Offsets) -> bool:
     of_payloads[1:] = ~unmasked(of_payloads[1:])
     of_lengths[:-1] = unmasked(of_lengths[:-1]) ^ _INTO_PAYLOAD
     seams[bounds - start] = picked
-    return remainder(scratch) == 0
+    return crc32c(scratch.data, ONES) == ONES  # That undoes the inversions at both ends.
 
 
 def first_header(data: bytes) -> int | None:
