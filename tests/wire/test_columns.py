@@ -1,6 +1,7 @@
 """The columnar reader, held to the official parser and to the plain validator."""
 
 from random import Random
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from support.wire import group, sized, tag, varint
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.wire.columns import read_columns
+from wirebook_explorer.wire.columns import cursors, read_columns
 from wirebook_explorer.wire.columns.strings import distinct
 from wirebook_explorer.wire.scan import END, START, payload, scan
 from wirebook_explorer.wire.validate import Validator
@@ -50,6 +51,13 @@ message All {{
 def all_kinds(tmp_path_factory):
     folder = protos.write(tmp_path_factory.mktemp("columns"), {"all.proto": PROTO})
     return wirebook.schema.load(folder).messages["All"]
+
+
+@pytest.fixture(scope="module", params=[0, 256], ids=["in step", "lists followed"])
+def either_way(request):
+    """Large cohorts take lists an element at a time, and small ones follow them to their ends."""
+    with mock.patch.object(cursors, "_SMALL_COHORT", request.param):
+        yield
 
 
 def laid_out(records):
@@ -137,8 +145,9 @@ def random_records(type, random):
     return [shuffled(message.SerializeToString(), type, random) for message in messages]
 
 
+@pytest.mark.usefixtures("either_way")
 @given(st.integers())
-@settings(max_examples=25)
+@settings(max_examples=15)
 def test_sound_messages_are_all_taken_in_any_field_order(all_kinds, seed):
     records = random_records(all_kinds, Random(seed))
     columns, left_out = read(all_kinds, records)
@@ -147,8 +156,9 @@ def test_sound_messages_are_all_taken_in_any_field_order(all_kinds, seed):
     assert rebuilt(columns) == [expected(parse(record)) for record in records]
 
 
+@pytest.mark.usefixtures("either_way")
 @given(st.integers())
-@settings(max_examples=60)
+@settings(max_examples=35)
 def test_whatever_is_taken_from_damaged_messages_is_sound_and_exact(all_kinds, seed):
     random = Random(seed)
     records = []
@@ -197,7 +207,7 @@ def nested(depth):
         pytest.param(sized(2, "abc")[:-1], id="cut string"),
         pytest.param(b"\xa0", id="cut tag"),
         pytest.param(nested(150), id="too deep"),
-        pytest.param(sized(11) * 20_000, id="one long message among short ones"),
+        pytest.param(varint(40, 1) * 20_000, id="one long message among short ones"),
     ],
 )
 def test_only_the_irregular_record_is_left_out(all_kinds, record):
@@ -207,6 +217,19 @@ def test_only_the_irregular_record_is_left_out(all_kinds, record):
     assert columns.record.tolist() == [0, 2, 3]
     assert columns.scalar("count").tolist() == [3, 7, 3]
     assert columns["packed_int32"].values.tolist() == [1, 2, 1, 2]
+
+
+@pytest.mark.parametrize(
+    "flaw", [b"", sized(11, "cut")[:-1], tag(11, 2) + b"\xff" * 5, b"\x80" * 5]
+)
+def test_long_lists_in_few_messages_are_taken_unless_they_end_badly(all_kinds, flaw):
+    words = b"".join(sized(11, str(n) * (1 + 50 * (n % 97 == 0))) for n in range(9000))
+    runs = sized(3000, b"\x01\x02") * 3000
+    records = [words + varint(1, 1) + words, runs, words + flaw, sized(11)]
+    columns, left_out = read(all_kinds, records)
+    assert left_out.tolist() == [2] * bool(flaw)
+    parse = official("All", all_kinds.schema).FromString
+    assert rebuilt(columns) == [expected(parse(records[index])) for index in columns.record]
 
 
 def test_packed_and_unpacked_values_mix_in_order(all_kinds):

@@ -14,7 +14,9 @@ class VarintTooLongError(ValueError):
     """The varint has not ended within the bytes allowed for it."""
 
 
-def read_varint(data: bytes, position: int, longest: int = MAX_VARINT_BYTES) -> tuple[int, int]:
+def read_varint(
+    data: bytes | memoryview, position: int, longest: int = MAX_VARINT_BYTES
+) -> tuple[int, int]:
     """The value, less any bits past 64, and the position after it. IndexError if `data` ends."""
     value = shift = 0
     while (byte := data[position]) > 0x7F:

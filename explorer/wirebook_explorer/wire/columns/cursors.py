@@ -2,17 +2,21 @@
 
 Messages that have met the same singular fields so far travel as a cohort. A cohort splits where
 its tags differ, so fields may come in any order, and checking for a repeat is one test per cohort.
+In a small cohort a step goes further: over many neighbouring elements of a list at once.
 """
 
 from __future__ import annotations
 
+from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.varint import VarintTooLongError, read_varint
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.columns.numbers import Array, varints_at
 from wirebook_explorer.wire.declared.references import may_refer
@@ -26,6 +30,10 @@ _STEPS_PER_MESSAGE = 64
 After the first `_FREE_STEPS`, a cohort goes on only while the further steps taken number fewer than
 this for each of its messages.
 """
+_SMALL_COHORT = 256
+"""With fewer messages, following lengths in a Python loop is quicker than a step for each."""
+_BYTES_FOLLOWED = 2**17
+"""The most that this loop covers in a step, among all the messages."""
 
 
 class Occurrences(NamedTuple):
@@ -80,7 +88,11 @@ class Walker:
                     if field is None or _slot(field) in met or not self._is_worth_a_step(group):
                         refused.append(group.rows)
                         continue
-                    here, group = self._advance(field, tag & 7, group, after_tag, refused)
+                    is_list = field.repeated and tag & 7 == LEN and field in found
+                    if is_list and len(group.rows) < _SMALL_COHORT:
+                        here, group = self._advance_far(field, tag, group, refused)
+                    else:
+                        here, group = self._advance(field, tag & 7, group, after_tag, refused)
                     found.setdefault(field, []).append(here)
                     now_met = met if field.repeated else met | {_slot(field)}
                     cohorts.setdefault(now_met, []).append(group)
@@ -126,6 +138,45 @@ class Walker:
             return here.take(fitting), cohort.take(fitting)
         return here, cohort
 
+    def _advance_far(
+        self, field: Field, tag: int, cohort: _Cohort, refused: list[Array]
+    ) -> tuple[Occurrences, _Cohort]:
+        """Step over an element of a list, and over those that follow it directly."""
+        limits = np.minimum(cohort.end, cohort.position + _BYTES_FOLLOWED // len(cohort.rows))
+        starts, counts = _element_starts(self.data.data, tag, cohort.position, limits)
+        elements = _Cohort(np.repeat(cohort.rows, counts), starts, np.repeat(cohort.end, counts))
+        _, after_tag = varints_at(self.data, starts, 4)
+        here, _ = self._advance(field, LEN, elements, after_tag, refused)
+        # Only a message's last element can have failed to fit, and then the message is refused.
+        lasts = np.cumsum(counts, dtype=np.intp) - 1
+        return here, self._advance(field, LEN, elements.take(lasts), after_tag[lasts], [])[1]
+
+
+def _element_starts(
+    data: memoryview, tag: int, positions: Array, limits: Array
+) -> tuple[Array, Array]:
+    """The field at each position and those with its tag that follow it, and how many each has.
+
+    Lengths are taken on trust, and no field starts at or past its message's limit.
+    """
+    starts, totals = array(np.dtype(np.intp).char), [0]
+    add, short_tag = starts.append, tag if tag < 0x80 else None
+    for position, limit in zip(positions.tolist(), limits.tolist(), strict=True):
+        with suppress(VarintTooLongError):
+            while position < limit:
+                if data[position] == short_tag and (size := data[position + 1]) < 0x80:
+                    add(position)
+                    position += size + 2
+                    continue
+                found, after = read_varint(data, position, 4)
+                if found != tag:
+                    break
+                add(position)
+                size, body = read_varint(data, after, 4)
+                position = body + size
+        totals.append(len(starts))
+    return np.frombuffer(starts, np.intp), np.diff(np.array(totals, np.intp))
+
 
 @lru_cache(maxsize=1024)
 def _fields_by_tag(type: Message) -> dict[int, Field]:
@@ -160,20 +211,13 @@ def _unfinished(cohort: _Cohort) -> _Cohort | None:
 
 
 def _in_order(parts: list[Occurrences], rows: int) -> Occurrences:
-    """Join what the steps found, by row. No step has a row twice, so a counting sort will do."""
+    """Join what the steps found, by row."""
     first = parts[0]
-    if len(parts) == 1 and (first.owner[1:] > first.owner[:-1]).all():
+    if len(parts) == 1 and (first.owner[1:] >= first.owner[:-1]).all():
         return first
     *positions, _ = zip(*parts, strict=True)
     owner, start, body, end = map(np.concatenate, positions)
     raws = [part.raw for part in parts if part.raw is not None]
-    counts = np.bincount(owner, minlength=rows)
-    next_slot = np.cumsum(counts, dtype=np.intp) - counts
-    order = np.empty(len(owner), np.intp)
-    done = 0
-    for part in parts:
-        slots = next_slot[part.owner]
-        next_slot[part.owner] = slots + 1
-        order[slots] = np.arange(done, done + len(slots), dtype=np.intp)
-        done += len(slots)
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    order = np.argsort(owner.astype(np.min_scalar_type(rows)), kind="stable")
     return Occurrences(owner, start, body, end, np.concatenate(raws) if raws else None).take(order)

@@ -86,6 +86,17 @@ class Columns:
             rows = owners[rows]
         return rows
 
+    @property
+    def opaque_bytes(self) -> int:
+        """The size of all that is in bytes fields, at any depth. Nothing has looked at it."""
+        return sum(
+            column.messages.opaque_bytes
+            if column.field.message
+            else int((column.end - column.body).sum())
+            for column in self._columns.values()
+            if column.field.message or column.field.kind == "bytes"
+        )
+
     def scalar(self, name: str) -> Array:
         """A singular number field's value in each row, or its default."""
         column = self[name]
@@ -184,8 +195,10 @@ class Column:
             return self._repeated_keys() if field.is_map else _NONE
         if field.kind == "string":
             values, indexes = self.distinct
+            if is_utf8(b" ".join(values)):
+                return _NONE
             invalid = [index for index, value in enumerate(values) if not is_utf8(value)]
-            return np.flatnonzero(np.isin(indexes, invalid)) if invalid else _NONE
+            return np.flatnonzero(np.isin(indexes, invalid))
         if field.packable and (damaged := self._damaged_runs()).any():
             return np.flatnonzero(damaged)
         if field.enum and field.enum.closed:
