@@ -145,6 +145,7 @@ def test_a_pool_is_never_larger_than_windows_allows(tmp_path, monkeypatch):
     write(tmp_path, {f"part-{n}.tfrecord": tfrecord([example(id=n)]) for n in range(70)})
     sizes = []
     monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
+    monkeypatch.setattr("wirebook_explorer.rows.shards._SMALL_FILE_BYTES", 0)
     monkeypatch.setattr(parallel.os, "cpu_count", lambda: 128)
     monkeypatch.setattr(
         parallel,

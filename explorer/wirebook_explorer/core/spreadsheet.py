@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from wirebook_explorer.core.problems import Problem
 
 _NUMBER = re.compile(r"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?)", re.IGNORECASE | re.ASCII)
 _NEEDS_GUARD = re.compile(r"['\t\r]|\s*[-+=@]")
+_NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 
 
 class CsvWriter:
@@ -23,11 +22,20 @@ class CsvWriter:
         self._has_guarded = False
 
     def lines(self, rows: Iterable[Iterable[object]]) -> bytes:
-        lines = io.StringIO()
-        csv.writer(lines).writerows(
-            [self._guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
+        return self.joined([self.cell(value) for value in row] for row in rows)
+
+    def cell(self, value: object) -> str:
+        """Guarded and quoted as need be."""
+        text = (
+            self._guarded(value) if isinstance(value, str) else "" if value is None else str(value)
         )
-        return lines.getvalue().encode()
+        return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+    @staticmethod
+    def joined(rows: Iterable[Sequence[str]]) -> bytes:
+        """The lines of rows of cells. A lone empty cell is quoted, or it would be a blank line."""
+        lines = [",".join(row) or '""' * len(row) for row in rows]
+        return "\r\n".join([*lines, ""]).encode()
 
     def warnings(self) -> Iterator[Problem]:
         """What to tell the user once every line is written."""

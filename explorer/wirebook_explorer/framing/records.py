@@ -67,6 +67,8 @@ class RecordStream(ABC):
         self.facts: dict[str, object] = {}
         """What the framing says besides its records, such as how a call ended."""
         self.complete = False
+        self.batch_bytes = BATCH_BYTES
+        """About how much a batch should hold. Whoever reads them may change it."""
         self._frames = FrameIndex()
         self._gaps: list[Gap] = []
         self._position = 0
@@ -241,7 +243,7 @@ class RecordStream(ABC):
         if end - base > MAX_BATCHED_RECORD_BYTES:
             nothing = np.zeros(1, np.intp)
             return Batch(padded(b""), base, first, nothing, nothing, oversized=True)
-        stop = min(stop, first + _BATCH_RECORDS, self._frames.ended_by(base + BATCH_BYTES))
+        stop = min(stop, first + _BATCH_RECORDS, self._frames.ended_by(base + self.batch_bytes))
         runs = list(self._frames.runs(first, max(stop, first + 1)))
         sizes = [np.array(run, np.intp) for _, run in runs]
         ends = np.concatenate(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem, Problems, fault_of
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import listed
@@ -129,6 +129,11 @@ class File(ABC):
         self._checked = Problems()
         return Validator(self.source, self._checked)
 
+    def check_layers(self) -> Job[None]:
+        """Read each layer to its end, where compressed data has its checksum."""
+        for layer in self.unwrapped:
+            yield from layer.source.measure()
+
     @abstractmethod
     def messages(self) -> Iterator[Located | Progress]:
         """Every message that survives, in order, as it is found."""
@@ -168,6 +173,13 @@ class StreamFile(File):
     wider: Message | None = None
     """Another message of its format, with every field of `message` and more, as SequenceExample
     has of Example. Only the first records chose `message`, so a later one may call for this."""
+    is_lookalike: bool = False
+    """Whether it was taken for the same as a file that is named like it, which has records."""
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether identifying it found no record."""
+        return not self.is_lookalike and not self.stream.count
 
     @property
     def layers(self) -> list[str]:

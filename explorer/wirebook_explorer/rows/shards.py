@@ -18,6 +18,8 @@ from wirebook_explorer.wire.validate import Validator
 T = TypeVar("T")
 
 _RECORDS_PER_STEP = 128
+_MANY_FILES = 16
+_SMALL_FILE_BYTES = 2**17
 
 Task: TypeAlias = Callable[[File, Validator], Job[T]]
 """Reads and checks every message of a file. It and its result must pickle."""
@@ -69,9 +71,15 @@ def read_shard(task: Task[T], file: File) -> Job[ShardResult[T]]:
     value = None
     with suppress(ReadError):
         value = yield from task(file, file.start_checking())
-        for layer in file.unwrapped:  # Compressed data has its checksum at its end.
-            yield from layer.source.measure()
+        yield from file.check_layers()
     return ShardResult(Findings(file.record_count, file.problems), value)
+
+
+def small_streams(files: Sequence[File]) -> list[StreamFile]:
+    """The files, if they are streams so many and so small that they are best read together."""
+    streams = [file for file in files if isinstance(file, StreamFile)]
+    are_small = sum(file.stored.size for file in streams) <= _SMALL_FILE_BYTES * len(streams)
+    return streams if are_small and _MANY_FILES < len(streams) == len(files) else []
 
 
 def check_messages(file: File, validator: Validator) -> Job[None]:

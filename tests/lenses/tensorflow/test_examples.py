@@ -18,7 +18,7 @@ from support.documents import analysed, opened, texts
 from support.examples import example, picture, sequence_example, tfrecord, untidy_examples
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.framing import delimited, grpc
-from wirebook_explorer.lenses.tensorflow.examples import tally
+from wirebook_explorer.lenses.tensorflow.examples import census
 from wirebook_explorer.views.basic import Group, Later, Live
 from wirebook_explorer.views.table import Table
 
@@ -272,7 +272,7 @@ def test_a_cut_compressed_file_keeps_every_record_that_decompresses(compress):
 
 
 def test_names_past_the_limit_are_reported(monkeypatch):
-    monkeypatch.setattr(tally, "MAX_FEATURES", 3)
+    monkeypatch.setattr(census, "MAX_FEATURES", 3)
     document = analysed(tfrecord(UNTIDY))
     assert len(document.summary()["features"]) == 3
     assert [problem.code for problem in document.problems] == ["limit"]

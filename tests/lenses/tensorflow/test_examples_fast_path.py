@@ -2,13 +2,14 @@
 
 import math
 import struct
+from random import Random
 
 import numpy as np
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.documents import official, opened
-from support.examples import untidy_examples
+from support.examples import example, untidy_examples
 from support.rows import one_by_one
 from support.wire import sized
 from wirebook_explorer.core.jobs import Progress, finish
@@ -116,6 +117,44 @@ def test_values_and_surveys_agree_on_every_path(data_set):
     for payload in payloads:
         merged.absorb(surveyed(file_of(message, [payload])))
     assert merged == survey
+
+
+@given(DATA_SETS)
+@settings(max_examples=60)
+def test_csv_by_columns_is_that_of_each_record_by_itself(data_set):
+    message, payloads = data_set
+    lens = opened(b"".join(map(frame, payloads)), message).lens
+
+    def saved():
+        return [
+            piece for piece in lens.export("records", ".csv") if not isinstance(piece, Progress)
+        ]
+
+    by_columns = saved()
+    with one_by_one():
+        assert saved() == by_columns
+
+
+def test_features_that_come_and_go_are_counted_across_batches(monkeypatch):
+    """Every batch has other features, in another order, and some stop part of the way through."""
+    monkeypatch.setattr("wirebook_explorer.framing.tfrecord.stream.BATCH_BYTES", 2000)
+    monkeypatch.setattr("wirebook_explorer.rows.batches.BATCH_BYTES", 2000)
+    random, records = Random(0), []
+    for index in range(120):
+        names = [*range(index // 4, 31), *random.sample(range(31, 400), 5)]
+        records.append({f"f{n}": [index * n] * random.choice([1, 1, 2, 90]) for n in names})
+    survey = surveyed(file_of("tensorflow.Example", [example(**record) for record in records]))
+
+    assert {key.name for key in survey.tallies} == set().union(*records)
+    for (_, name), tally in survey.tallies.items():
+        lists = {index: record[name] for index, record in enumerate(records) if name in record}
+        lengths = [len(values) for values in lists.values()]
+        assert tally.records == len(lists)
+        assert tally.leading == min(set(range(121)) - set(lists))
+        assert tally.spans == {"int64": (lists[min(lists)][0], lists[max(lists)][0])}
+        assert tally.shapes == {
+            ("int64", n): (lengths.count(n), list(lists)[lengths.index(n)]) for n in lengths
+        }
 
 
 def test_ordinary_records_take_the_fast_path_and_one_with_an_unknown_field_does_not():

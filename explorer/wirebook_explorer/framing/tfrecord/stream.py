@@ -81,8 +81,8 @@ class TFRecordStream(RecordStream):
             if self._in_bulk and one_by_one <= 0 and length is not None and length < _ONE_GO_BYTES:
                 batch = self._read_many(max(stride, length + OVERHEAD))
                 if batch:
-                    stride = min(2 * stride, BATCH_BYTES)
                     yield batch
+                    stride = min(2 * stride, self.batch_bytes)
                     continue
             if length is not None and (yield from self._is_intact(length)):
                 self._accept(self._position + length + OVERHEAD)

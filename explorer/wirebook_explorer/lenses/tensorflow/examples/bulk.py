@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE, Key
+from wirebook_explorer.lenses.tensorflow.examples.features import KINDS, SEQUENCE_EXAMPLE
 from wirebook_explorer.wire.columns import Column, Columns
 from wirebook_explorer.wire.columns.numbers import Array
 
@@ -24,14 +24,19 @@ class Section(NamedTuple):
     """One of a record's maps, in every record: an entry for each name, with features within."""
 
     is_sequence: bool
-    keys: list[Key]
-    key: Array
-    """Each entry's index in `keys`."""
+    names: list[bytes]
+    name: Array
+    """Each entry's index in `names`."""
     record: Array
     """Each entry's record, counted within the batch. It never falls."""
     entry: Array
     """Each feature's entry. It never falls, and outside a sequence each entry has at most one."""
     lists: list[Lists]
+
+    def entries_of(self, lists: Lists) -> Array:
+        """The entry that each list is in."""
+        is_one_to_one = not self.is_sequence and len(self.entry) == len(self.name)
+        return lists.feature if is_one_to_one else self.entry[lists.feature]
 
 
 def sections_of(records: Columns) -> Iterator[Section]:
@@ -51,11 +56,10 @@ def sections_of(records: Columns) -> Iterator[Section]:
 
 
 def _section(is_sequence: bool, entries: Columns, entry: Array, features: Columns) -> Section:
-    names, key = entries.strings("key")
-    keys = [Key(is_sequence, name.decode()) for name in names]
+    names, name = entries.strings("key")
     lists = [
         Lists(kind, column.owner, column.messages.counts("value"), column.messages["value"])
         for kind in KINDS
         if len(column := features[f"{kind}_list"])
     ]
-    return Section(is_sequence, keys, key, entries.record, entry, lists)
+    return Section(is_sequence, names, name, entries.record, entry, lists)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS, MAX_FEATURES
@@ -34,10 +34,13 @@ from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
-from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here
+from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here, small_streams
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Export, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
+
+if TYPE_CHECKING:
+    from wirebook_explorer.lenses.tensorflow.examples.census import Census
 
 _EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
 _DAMAGED = "The data is damaged. This spec describes only what could be read."
@@ -56,7 +59,7 @@ class ExamplesLens(Lens):
         self._is_lone = not isinstance(self.file, StreamFile) and len(files) == 1
         self._shards = Shards(self.files)
         self._records = RecordsTable(self._shards)
-        self._underway: list[Survey] = []
+        self._underway: list[Census] = []
         self._specs: list[FeatureSpec] = []
         self._surveyed = Shared(self._survey)
 
@@ -114,15 +117,17 @@ class ExamplesLens(Lens):
         return name if name and len(self.files) == 1 else "records"
 
     def _survey(self) -> Job[Findings]:
-        from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file
+        from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file, survey_together
 
         self._underway.clear()
-        results = yield from self.run_shards(
-            partial(survey_file, underway=self._underway), self.files
-        )
-        whole = Survey()
-        for result in results:
-            whole.absorb(result.value or Survey())
+        if streams := small_streams(self.files):
+            results = [(yield from survey_together(streams, self._underway))]
+        else:
+            task = partial(survey_file, underway=self._underway)
+            results = yield from self.run_shards(task, self.files)
+        whole, *later = (result.value or Survey() for result in results)
+        for survey in later:
+            whole.absorb(survey)
         self._underway.clear()
         self._specs = infer(whole)
         if any(spec.key.is_sequence for spec in self._specs):
@@ -163,7 +168,7 @@ class ExamplesLens(Lens):
 
     def _spec_so_far(self) -> View:
         if not self._surveyed.done:
-            survey = self._underway[0] if self._underway else Survey()
+            survey = self._underway[0].survey() if self._underway else Survey()
             note = f"From the first {counted(survey.records, 'record')}; the rest are not read yet."
             return Group([Text(note, "note"), spec_view.spec_table(infer(survey), self._shards)])
         views = [spec_view.spec_table(self._specs, self._shards)]

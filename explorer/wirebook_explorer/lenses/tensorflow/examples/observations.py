@@ -1,11 +1,14 @@
-"""Where each feature occurs in a file, with what kind, length and range, a batch at a time."""
+"""Where each feature occurs in a batch of records, with what kind, length and range.
+
+All is in flat arrays, so the work grows with the values present and not with the features named.
+"""
 
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,15 +21,9 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     UNSET,
     Feature,
     FeatureList,
-    Key,
     features_of,
 )
-from wirebook_explorer.lenses.tensorflow.examples.tally import (
-    STEPS,
-    Observation,
-    Observations,
-    Span,
-)
+from wirebook_explorer.lenses.tensorflow.examples.tally import STEPS
 from wirebook_explorer.rows.batches import Rows, read_rows
 from wirebook_explorer.rows.shards import check_messages
 from wirebook_explorer.wire.columns.numbers import Array
@@ -36,56 +33,89 @@ from wirebook_explorer.wire.validate import Validator
 _LISTS_PER_STEP = 128
 
 
+class Extremes(NamedTuple):
+    """Values that could be a feature's least and greatest finite ones; for bytes, sizes."""
+
+    name: Array
+    least: Array
+    greatest: Array
+    non_finite: Array
+    """The name of each value that is NaN or infinite."""
+
+
+class Observation(NamedTuple):
+    """Lists of one kind. A record recurs for each of its features, and each step of a sequence."""
+
+    kind: str
+    name: Array
+    """Each list's index among the `names` of its `Sighting`."""
+    records: Array
+    """Counted within the batch. They never fall."""
+    lengths: Array
+    extremes: Extremes | None = None
+
+
+class Sighting(NamedTuple):
+    """The plain features, or the feature lists, of some of a batch's records."""
+
+    is_sequence: bool
+    names: list[bytes]
+    observations: list[Observation]
+
+    def shows_presence(self, observation: Observation) -> bool:
+        """Whether it is among those that name each record with a feature just once."""
+        return observation.kind == STEPS or not self.is_sequence
+
+
+class Observations(NamedTuple):
+    record_count: int
+    found: list[Sighting]
+
+
 def observe_file(file: File, validator: Validator | None) -> Iterator[Observations | Progress]:
     """Every intact record, in order. A lone message is one record."""
     if isinstance(file, StreamFile):
         for rows in read_rows(file, validator):
-            yield (yield from _observe_rows(file, rows)) if isinstance(rows, Rows) else rows
+            yield (yield from observe_rows(file, rows)) if isinstance(rows, Rows) else rows
         return
     if validator:
         yield from check_messages(file, validator)
     observer = _RecordObserver()
     yield from (Progress("Reading features") for _ in observer.add(0, file.root))
-    yield Observations(1, observer.observations())
+    yield Observations(1, observer.sightings())
 
 
-def _observe_rows(file: StreamFile, rows: Rows) -> Job[Observations]:
+def observe_rows(file: StreamFile, rows: Rows) -> Job[Observations]:
     observer = _RecordObserver()
     for record in rows.left_out:
         yield from (
             rows.progress for _ in observer.add(record, file.record(rows.batch.first + record))
         )
-    found = []
-    for observation in chain.from_iterable(map(_observe_section, sections_of(rows.columns))):
-        found.append(observation)
-        yield rows.progress
-    return Observations(len(rows.batch.starts), found + observer.observations())
+    found = observer.sightings()
+    for section in sections_of(rows.columns):
+        found.append(Sighting(section.is_sequence, section.names, []))
+        for observation in _observe_section(section):
+            found[-1].observations.append(observation)
+            yield rows.progress
+    return Observations(len(rows.batch.starts), found)
 
 
 def _observe_section(section: Section) -> Iterator[Observation]:
     for lists in section.lists:
-        is_one_to_one = not section.is_sequence and len(section.entry) == len(section.key)
-        entry = lists.feature if is_one_to_one else section.entry[lists.feature]
-        key, records = section.key[entry], section.record[entry]
-        spans = _spans(lists, key, len(section.keys))
-        for index, rows in _groups(key):
-            lengths = lists.lengths[rows]
-            yield Observation(
-                section.keys[index], lists.kind, records[rows], lengths, *spans[index]
-            )
-    unset = _entries_without_a_list(section)
-    for index, rows in _groups(section.key[unset]):
-        records = section.record[unset[rows]]
-        yield Observation(section.keys[index], UNSET, records, np.zeros_like(records))
+        entry = section.entries_of(lists)
+        name = section.name[entry]
+        extremes = _extremes(lists, name)
+        yield Observation(lists.kind, name, section.record[entry], lists.lengths, extremes)
+    if len(unset := _entries_without_a_list(section)):
+        yield Observation(UNSET, section.name[unset], section.record[unset], np.zeros_like(unset))
     if section.is_sequence:
-        steps = np.bincount(section.entry, minlength=len(section.key))
-        for index, rows in _groups(section.key):
-            yield Observation(section.keys[index], STEPS, section.record[rows], steps[rows])
+        steps = np.bincount(section.entry, minlength=len(section.name))
+        yield Observation(STEPS, section.name, section.record, steps)
 
 
 def _entries_without_a_list(section: Section) -> Array:
     """In a sequence, an entry is there once for each step that has none."""
-    count = len(section.entry if section.is_sequence else section.key)
+    count = len(section.entry if section.is_sequence else section.name)
     if sum(len(lists.feature) for lists in section.lists) == count:
         return section.entry[:0]
     lacks = np.ones(count, np.bool_)
@@ -94,105 +124,83 @@ def _entries_without_a_list(section: Section) -> Array:
     return section.entry[lacks] if section.is_sequence else np.flatnonzero(lacks)
 
 
-def _groups(labels: Array) -> Iterator[tuple[int, Array]]:
-    """Each label that occurs, and where, in order. Narrow labels get NumPy's radix sort."""
-    sizes = np.bincount(labels).tolist()
-    order = np.argsort(labels.astype(np.min_scalar_type(len(sizes))), kind="stable")
-    start = 0
-    for label, size in enumerate(sizes):
-        if size:
-            yield label, order[start : start + size]
-            start += size
-
-
-def _spans(lists: Lists, key: Array, key_count: int) -> list[tuple[Span | None, int]]:
-    """For each key, the range of its finite values and how many are not finite."""
-    column = lists.values
+def _extremes(lists: Lists, name: Array) -> Extremes:
+    column, lengths = lists.values, lists.lengths
     values = column.end - column.body if lists.kind == BYTES else column.values
-    non_finite = [0] * key_count
     if lists.kind == FLOAT and not (finite := np.isfinite(values)).all():
-        owners = np.repeat(key, lists.lengths)
-        non_finite = np.bincount(owners[~finite], minlength=key_count).tolist()
-        owners = owners[finite]
-        least = greatest = values[finite]
-    else:
-        owners, least, greatest = _candidates(key, lists.lengths, values)
-    limits: Any = (np.finfo if lists.kind == FLOAT else np.iinfo)(values.dtype)
-    lows, highs = (np.full(key_count, end, values.dtype) for end in (limits.max, limits.min))
-    np.minimum.at(lows, owners, least)
-    np.maximum.at(highs, owners, greatest)
-    return [
-        ((low, high) if low <= high else None, count)
-        for low, high, count in zip(lows.tolist(), highs.tolist(), non_finite, strict=True)
-    ]
-
-
-def _candidates(key: Array, lengths: Array, values: Array) -> tuple[Array, Array, Array]:
-    """Keys, with values that could be their least and greatest: one pair for each list."""
-    if (lengths == 1).all():
-        return key, values, values
+        name, values = np.repeat(name, lengths), values[finite]
+        return Extremes(name[finite], values, values, name[~finite])
     if not lengths.all():
-        key, lengths = key[lengths > 0], lengths[lengths > 0]
+        name, lengths = name[lengths > 0], lengths[lengths > 0]
+    if len(values) == len(lengths):
+        return Extremes(name, values, values, name[:0])
     starts = np.cumsum(lengths, dtype=np.intp) - lengths
-    return key, np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    least, greatest = np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)
+    return Extremes(name, least, greatest, name[:0])
 
 
 class _Notes:
     """An observation in the making."""
 
     def __init__(self) -> None:
-        self.records: list[int] = []
-        self.lengths: list[int] = []
-        self.extremes: list[float] = []
-        self.non_finite = 0
+        self.lists: list[tuple[int, int, int]] = []
+        """The name, record and length of each."""
+        self._extremes: dict[int, list[Any]] = {}
+        self._non_finite: list[int] = []
 
-    def add_values(self, values: list[Any]) -> None:
+    def add_values(self, name: int, values: list[Any]) -> None:
         finite = list(filter(math.isfinite, values))
-        self.non_finite += len(values) - len(finite)
-        if finite := finite + self.extremes:
-            self.extremes = [min(finite), max(finite)]
+        self._non_finite += [name] * (len(values) - len(finite))
+        if finite := finite + self._extremes.get(name, []):
+            self._extremes[name] = [min(finite), max(finite)]
+
+    def observation(self, kind: str) -> Observation:
+        name, records, lengths = np.array(self.lists, np.intp).T
+        if kind in (UNSET, STEPS):
+            return Observation(kind, name, records, lengths)
+        pairs = np.array(list(self._extremes.values()), "f4" if kind == FLOAT else "i8")
+        least, greatest = pairs.reshape(-1, 2).T
+        named, non_finite = (np.array(list(n), np.intp) for n in (self._extremes, self._non_finite))
+        return Observation(
+            kind, name, records, lengths, Extremes(named, least, greatest, non_finite)
+        )
 
 
 class _RecordObserver:
     """The same as `_observe_section` finds, from one record at a time."""
 
     def __init__(self) -> None:
-        self._notes: dict[tuple[Key, str], _Notes] = {}
+        self._names: dict[bool, dict[str, int]] = defaultdict(dict)
+        self._notes: dict[bool, dict[str, _Notes]] = defaultdict(lambda: defaultdict(_Notes))
+        """By whether they are of sequences, as `_names` are, and then by kind."""
         self._lists = 0
 
     def add(self, record: int, node: Node) -> Iterator[None]:
         for key, value in features_of(node).items():
+            names, notes = self._names[key.is_sequence], self._notes[key.is_sequence]
+            name = names.setdefault(key.name, len(names))
             if isinstance(value, FeatureList):
-                self._note(key, STEPS, record, len(value))
+                notes[STEPS].lists.append((name, record, len(value)))
             for feature in value if isinstance(value, FeatureList) else [value]:
-                yield from self._add_feature(key, record, feature)
+                notes[feature.kind].lists.append((name, record, feature.length))
+                yield from self._add_values(notes[feature.kind], name, feature)
         if not self._notes:
             yield None
 
-    def observations(self) -> list[Observation]:
+    def sightings(self) -> list[Sighting]:
         return [
-            Observation(
-                key,
-                kind,
-                np.array(notes.records, np.intp),
-                np.array(notes.lengths, np.intp),
-                (notes.extremes[0], notes.extremes[1]) if notes.extremes else None,
-                notes.non_finite,
+            Sighting(
+                is_sequence,
+                [name.encode() for name in self._names[is_sequence]],
+                [notes.observation(kind) for kind, notes in by_kind.items()],
             )
-            for (key, kind), notes in self._notes.items()
+            for is_sequence, by_kind in self._notes.items()
         ]
 
-    def _add_feature(self, key: Key, record: int, feature: Feature) -> Iterator[None]:
-        notes = self._note(key, feature.kind, record, feature.length)
+    def _add_values(self, notes: _Notes, name: int, feature: Feature) -> Iterator[None]:
         sizes = [[run.size for run in feature.runs]]
         for values in sizes if feature.kind == BYTES else feature.number_chunks():
-            notes.add_values(values)
+            notes.add_values(name, values)
             self._lists += 1
             if len(values) > _LISTS_PER_STEP or self._lists % _LISTS_PER_STEP == 0:
                 yield None
-
-    def _note(self, key: Key, kind: str, record: int, length: int) -> _Notes:
-        notes = self._notes.get((key, kind)) or self._notes.setdefault((key, kind), _Notes())
-        notes.records.append(record)
-        notes.lengths.append(length)
-        return notes

@@ -4,29 +4,55 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.core.problems import ReadError
+from wirebook_explorer.identify.files import File, StreamFile
+from wirebook_explorer.lenses.tensorflow.examples.census import Census
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
-from wirebook_explorer.lenses.tensorflow.examples.observations import observe_file
+from wirebook_explorer.lenses.tensorflow.examples.observations import (
+    Observation,
+    Observations,
+    observe_file,
+    observe_rows,
+)
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
-from wirebook_explorer.lenses.tensorflow.examples.tally import Observations, Shape, Survey, lacking
+from wirebook_explorer.lenses.tensorflow.examples.tally import Shape, Survey
+from wirebook_explorer.rows.batches import read_rows_together
+from wirebook_explorer.rows.shards import Findings, ShardResult
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.validate import Validator
 
 
-def survey_file(file: File, validator: Validator, underway: list[Survey]) -> Job[Survey]:
-    """Read and validate one shard. The survey joins `underway` at once, for partial results."""
-    survey = Survey()
-    underway.append(survey)
+def survey_file(file: File, validator: Validator, underway: list[Census]) -> Job[Survey]:
+    """Read and validate one shard. The first to begin joins `underway`, for partial results."""
+    census = Census()
+    if not underway:
+        underway.append(census)
     for item in observe_file(file, validator):
         if isinstance(item, Progress):
             yield item
         else:
-            survey.add(item)
-    return survey
+            census.add(item)
+    return census.survey()
+
+
+def survey_together(
+    files: Sequence[StreamFile], underway: list[Census]
+) -> Job[ShardResult[Survey]]:
+    """Read and validate small shards as if they were one."""
+    underway.append(census := Census())
+    for item in read_rows_together(files):
+        if isinstance(item, Progress):
+            yield item
+            continue
+        with suppress(ReadError):  # Its source keeps the reason.
+            census.add((yield from observe_rows(*item)))
+    findings = Findings.merged(Findings(file.record_count, file.problems) for file in files)
+    return ShardResult(findings, census.survey())
 
 
 def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Job[Sequence[int]]:
@@ -46,18 +72,26 @@ def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Jo
 
 def _deviating(batch: Observations, suspects: dict[Key, FeatureSpec]) -> Array:
     deviates = np.zeros(batch.record_count, np.bool_)
-    present: dict[Key, list[Array]] = {key: [] for key in suspects}
-    for observation in batch.found:
-        if spec := suspects.get(observation.key):
-            lengths = np.unique(observation.lengths).tolist()
-            odd = [
-                length for length in lengths if spec.problem_with(Shape(observation.kind, length))
-            ]
-            deviates[
-                observation.records[np.isin(observation.lengths, odd) | spec.is_unexpected]
-            ] = True
-            present[observation.key].append(observation.records)
-    for key, spec in suspects.items():
-        if spec.is_expected:
-            deviates[lacking(present[key], batch.record_count)] = True
-    return np.flatnonzero(deviates)
+    lacking = np.full(batch.record_count, sum(spec.is_expected for spec in suspects.values()))
+    for sighting in batch.found:
+        specs = [suspects.get(Key(sighting.is_sequence, name.decode())) for name in sighting.names]
+        is_expected = np.array([bool(spec and spec.is_expected) for spec in specs])
+        for observation in sighting.observations:
+            deviates[observation.records[_is_odd(observation, specs)]] = True
+            if sighting.shows_presence(observation):
+                np.subtract.at(lacking, observation.records[is_expected[observation.name]], 1)
+    return np.flatnonzero(deviates | (lacking > 0))
+
+
+def _is_odd(observation: Observation, specs: Sequence[FeatureSpec | None]) -> Array:
+    """For each list, whether it deviates from the spec of its name."""
+
+    def is_odd(spec: FeatureSpec | None, length: int) -> bool:
+        shape = Shape(observation.kind, length)
+        return bool(spec and (spec.is_unexpected or spec.problem_with(shape)))
+
+    width = int(observation.lengths.max()) + 1
+    slots = observation.name.astype(np.int64) * width + observation.lengths
+    used, which = np.unique(slots, return_inverse=True)
+    verdicts = [is_odd(specs[slot // width], slot % width) for slot in used.tolist()]
+    return np.array(verdicts)[which]

@@ -22,7 +22,7 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     features_of,
 )
 from wirebook_explorer.rows.batches import rows_of
-from wirebook_explorer.wire.columns.numbers import Array
+from wirebook_explorer.wire.columns.decimals import shortest_doubles
 from wirebook_explorer.wire.node import Node
 
 Values: TypeAlias = list[Any] | None
@@ -53,7 +53,7 @@ def read_block(file: File, first: int) -> list[Record]:
     rows = finish(rows_of(batch, file.message, Progress("Reading records")))
     records: list[Record] = [{} for _ in ranges]
     for section in sections_of(rows.columns):
-        for record, key, value in _entries(section, data):
+        for record, key, value in entries_of(section, data):
             records[record][key] = value
     for index in rows.left_out:
         records[index] = record_values(file.record(first + index))
@@ -75,25 +75,31 @@ def _feature_values(feature: Feature) -> Values:
     if feature.kind == BYTES:
         return [run.read(0, run.size) for run in feature.runs]
     if feature.kind == FLOAT:
-        return _shortest(np.array(feature.numbers(), np.float32))
+        return shortest_doubles(np.array(feature.numbers(), np.float32))
     return None if feature.kind == UNSET else feature.numbers()
 
 
-def _entries(section: Section, data: bytes) -> Iterator[tuple[int, Key, Any]]:
+def entries_of(section: Section, data: bytes) -> Iterator[tuple[int, Key, Any]]:
+    """Each one's record, key and values. `data` is the batch's."""
     features: list[Values] = [None] * len(section.entry)
     for lists in section.lists:
-        values = _joined_values(lists, data)
-        bounds = pairwise(accumulate(lists.lengths.tolist(), initial=0))
-        for feature, (start, end) in zip(lists.feature.tolist(), bounds, strict=True):
-            features[feature] = values[start:end]
-    entries: list[Any] = [[] if section.is_sequence else None for _ in range(len(section.key))]
+        for feature, values in zip(lists.feature.tolist(), listed_values(lists, data), strict=True):
+            features[feature] = values
+    entries: list[Any] = [[] if section.is_sequence else None for _ in range(len(section.name))]
     for entry, held in zip(section.entry.tolist(), features, strict=True):
         if section.is_sequence:
             entries[entry].append(held)
         else:
             entries[entry] = held
-    keys = map(section.keys.__getitem__, section.key.tolist())
-    return zip(section.record.tolist(), keys, entries, strict=True)
+    keys = [Key(section.is_sequence, name.decode()) for name in section.names]
+    named = map(keys.__getitem__, section.name.tolist())
+    return zip(section.record.tolist(), named, entries, strict=True)
+
+
+def listed_values(lists: Lists, data: bytes) -> list[list[Any]]:
+    values = _joined_values(lists, data)
+    bounds = pairwise(accumulate(lists.lengths.tolist(), initial=0))
+    return [values[start:end] for start, end in bounds]
 
 
 def _joined_values(lists: Lists, data: bytes) -> list[Any]:
@@ -101,8 +107,4 @@ def _joined_values(lists: Lists, data: bytes) -> list[Any]:
     if lists.kind == BYTES:
         ranges = zip(column.body.tolist(), column.end.tolist(), strict=True)
         return [data[start:end] for start, end in ranges]
-    return _shortest(column.values) if lists.kind == FLOAT else list(column.values.tolist())
-
-
-def _shortest(floats: Array) -> list[Any]:
-    return list(map(float, floats.astype(str).tolist()))
+    return shortest_doubles(column.values) if lists.kind == FLOAT else list(column.values.tolist())
