@@ -9,7 +9,10 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import accessibility_violations
+from support.events import log
 from support.examples import example, picture, sequence_example, tfrecord, untidy_examples
+from support.shell import panel, region
+from wirebook_explorer.framing.tfrecord import frame
 
 TYPE_INTO_THE_NEXT_TABLE = """(words) => {
   const box = () => document.querySelector("[aria-label='Search the table']");
@@ -149,3 +152,25 @@ def test_a_search_outlasts_the_reading(explorer):
     expect(cells(explorer, 0)).to_have_text(["30,000", "1", "needle"])
     expect(explorer.root.get_by_label("Search the table")).to_have_value("needle")
     expect(explorer.root.get_by_label("Search the table")).to_be_focused()
+
+
+def test_a_foreign_file_among_many_shards_is_found_after_the_first_view(explorer, tmp_path):
+    for number in range(20):
+        data = log() if number == 12 else tfrecord([example(id=number)] * 40)
+        (tmp_path / f"train-{number:05}-of-00020").write_bytes(data)
+    explorer.open(tmp_path)
+    expect(panel(explorer)).to_contain_text("760 records in 19 shards")
+    expect(region(explorer, "Problems")).to_contain_text("holds tensorflow.Event")
+    assert explorer.documents.count() <= 1
+
+
+def test_large_checksums_find_the_one_record_that_is_damaged(explorer, tmp_path):
+    """The first records are checked in pieces, each continuing from the last; the rest in bulk."""
+    noise = random.Random(0).randbytes(1_100_000)
+    frames = [bytearray(frame(example(id=n, noise=noise[n:]))) for n in range(8)]
+    frames[6][-1000] ^= 1
+    (tmp_path / "noise.tfrecord").write_bytes(b"".join(frames))
+    explorer.open(tmp_path / "noise.tfrecord")
+    expect(panel(explorer)).to_contain_text("7 records")
+    expect(region(explorer, "Problems")).to_contain_text("fails its checksum")
+    assert any(worker.evaluate("'hashwasm' in self") for worker in explorer.page.workers)

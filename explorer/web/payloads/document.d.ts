@@ -80,7 +80,8 @@ export interface Selection {
 }
 
 interface DocumentActions {
-  analyse(): Status & { tabs: LaterView[] };
+  /** A document, to show instead, if some file is not what its name suggested. */
+  analyse(): (Status & { tabs: LaterView[] }) | DocumentView;
   status(): Status;
   damage(): string[];
   places_for(args: { names: string[] }): string[] | null;

@@ -17,6 +17,7 @@ const TELL_EVERY_MS = 400;
  * @property {() => void} onChange The status needs redrawing.
  * @property {(status: Status) => void} onStatus
  * @property {(tabs: LaterView[]) => void} onTabs Some tabs are only known once all is read.
+ * @property {(corrected: DocumentView) => void} onCorrected A file is not what its name suggested.
  * @property {(event: "progress" | "settled", progress?: Progress) => void} tellViews
  */
 
@@ -52,6 +53,7 @@ export class Analysis {
     const options = { signal: this.#runs.next(), onProgress: this.#advanced.bind(this) };
     try {
       const status = await this.#context.call(this.#document, "analyse", {}, options);
+      if ("handle" in status) return this.#listeners.onCorrected(status);
       this.#listeners.onStatus(status);
       this.#listeners.onTabs(status.tabs);
     } catch (error) {

@@ -88,6 +88,7 @@ export class Workspace {
         this.#problems.update(problems);
       },
       onTabs: (tabs) => this.#offerTabs(tabs),
+      onCorrected: (corrected) => slot.replace(corrected),
       tellViews: (event, progress) => this.#tell(event, progress),
     });
 

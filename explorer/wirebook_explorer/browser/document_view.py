@@ -94,8 +94,13 @@ class DocumentView(View):
         return view
 
     @action
-    def analyse(self) -> Job[dict[str, Any]]:
-        """Reading everything may turn up more to show, such as a graph deep in a log."""
+    def analyse(self) -> Job[dict[str, Any] | DocumentView]:
+        """Reading everything may turn up more to show, such as a graph deep in a log.
+
+        If a file proves not to be what it was presumed to be, the result is a new document.
+        """
+        if corrected := (yield from self._document.corrected()):
+            return DocumentView(corrected, self._own_schema)
         yield from self._document.analyse()
         return self.status() | {"tabs": self._tabs()}
 

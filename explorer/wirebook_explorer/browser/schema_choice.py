@@ -30,9 +30,8 @@ def open_with_best(
             request = Request.of(
                 schema, options.get("as"), options.get("layers"), options.get("page", ())
             )
-            documents.append(
-                (yield from Contents(schema, sources).open(request, options.get("item")))
-            )
+            contents = Contents(schema, sources, presumes=True)
+            documents.append((yield from contents.open(request, options.get("item"))))
         except ChoiceError as refusal:  # Another schema may have the message that was asked for.
             refusals.append(refusal)
     if not documents:

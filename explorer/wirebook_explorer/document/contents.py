@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from wirebook_explorer.core.jobs import Job, finish
 from wirebook_explorer.core.problems import ChoiceError, Problem, ReadError, fault_of
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.core.wording import counted, listed_briefly
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.identify.files import File, UnknownFile
+from wirebook_explorer.identify.files import File, StreamFile, UnknownFile
 from wirebook_explorer.identify.identifier import Identifier
+from wirebook_explorer.identify.lookalikes import Lookalikes
 from wirebook_explorer.identify.request import Request
 from wirebook_explorer.items.archives import Archive, open_archive
 from wirebook_explorer.items.folder import Folder
@@ -26,6 +28,8 @@ from wirebook_explorer.wire.node import Node
 
 _MEMBERS_NAMED = 5
 _ARCHIVES_TRIED = 16
+_FEW_FILES = 16
+"""So few are looked into at once, since that takes no time that would be noticed."""
 
 
 class Contents:
@@ -37,12 +41,22 @@ class Contents:
         is_folder: bool = False,
         find_nearby: Callable[[str], Source | None] | None = None,
         problems: Sequence[Problem] = (),
+        presumes: bool = False,
     ) -> None:
-        """Several sources are always a folder. `problems` are those met while listing it."""
+        """Several sources are always a folder. `problems` are those met while listing it.
+
+        If it `presumes`, many shards or runs are taken for what their names suggest. A document is
+        then a first view, which `Document.corrected` checks.
+        """
         self.schema = schema
         sources = list(sources) or [BytesSource(b"")]
         self._identifier = Identifier(schema, _run_check)
-        self._folder = Folder(self._identifier, sources, find_nearby)
+        self._presumes = presumes and len(sources) > _FEW_FILES
+        self._by_content = Lookalikes(self._identifier, Request(), presumes=self._presumes)
+        self._folder = Folder(self._identifier, sources, find_nearby, self._by_content)
+        self._afresh = partial(
+            Contents, schema, sources, find_nearby=find_nearby, problems=problems
+        )
         self._is_folder = is_folder or len(sources) > 1
         self._problems = list(problems)
         self._items: list[Item] | None = None
@@ -57,19 +71,31 @@ class Contents:
     ) -> Job[Document]:
         """`export` is what the item must hold, if `item` names none. Raises ChoiceError."""
         items = yield from self._list(item)
+        as_asked = None
+        if request != Request():
+            as_asked = Lookalikes(self._identifier, request, presumes=self._presumes)
         if items:
             selection = Selector(items, self._folder, _conventions_of).select(
                 item, request.choice, export
             )
-            files = [self._read(name, request) for name in selection.item.members]
+            files = [self._read(name, as_asked) for name in selection.item.members]
         else:
             [name] = self._folder.sources
             if item not in (None, name):
                 raise ChoiceError(
                     "item", "The input is a single file, so it has no items to choose from."
                 )
-            files = [self._read(name, request)]
+            files = [self._read(name, as_asked)]
             selection = Selection(item_of(files[0], files[0].format, Conventions(), []))
+        if isinstance(files[0], StreamFile) and files[0].is_lookalike:
+            files[0].reasons = self._identifier.identify(files[0].stored, request).reasons
+
+        def correct() -> Job[Document | None]:
+            for lookalikes in filter(None, (self._by_content, as_asked)):
+                if not (yield from lookalikes.confirm()):
+                    return (yield from self._afresh().open(request, item, export, run_shards))
+            return None
+
         return Document(
             self._folder,
             selection,
@@ -77,13 +103,14 @@ class Contents:
             items=items,
             folder_problems=self._problems,
             run_shards=run_shards,
+            correct=correct,
         )
 
-    def _read(self, name: str, request: Request) -> File:
+    def _read(self, name: str, as_asked: Lookalikes | None) -> File:
         """Listing went by content alone, which is enough unless the user has said more."""
-        if request == Request() or name in self._unreadable_archives:
+        if as_asked is None or name in self._unreadable_archives:
             return self._folder.file(name)
-        return self._folder.keep(self._identifier.identify(self._folder.source(name), request))
+        return self._folder.keep(as_asked.identify(self._folder.source(name)))
 
     def _list(self, wanted: str | None) -> Job[list[Item]]:
         """No items for a single file. An archive within a folder is unpacked only when needed."""

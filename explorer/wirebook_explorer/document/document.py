@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from typing import TYPE_CHECKING, Any
@@ -38,6 +38,7 @@ class Document:
         items: Sequence[Item],
         folder_problems: Sequence[Problem],
         run_shards: ShardRunner,
+        correct: Callable[[], Job[Document | None]],
     ) -> None:
         """`items` are all that the folder holds; none if the input is a single file."""
         self.schema, self.folder, self.items = folder.schema, folder, items
@@ -54,6 +55,7 @@ class Document:
         self.lens = self.lenses[0]
         self._lens_of_file = {file: lens for lens in self.lenses for file in lens.files}
         self._folder_problems = folder_problems
+        self._correction = Shared(correct)
         self._analysis = Shared(self._analyse)
         self._refusal: Problem | None = None
 
@@ -66,6 +68,10 @@ class Document:
         if file not in self._lens_of_file:
             self._lens_of_file[file] = lens_of(file.format)([file], self.folder)
         return self._lens_of_file[file]
+
+    def corrected(self) -> Job[Document | None]:
+        """The document to use instead, if a file proves not to be what its name suggested."""
+        return self._correction.wait()
 
     def analyse(self) -> Job[Findings]:
         """Check every field and checksum, and let the lens read what it needs."""
@@ -111,6 +117,8 @@ class Document:
                 yield tensor if len(self.lenses) == 1 else _within(lens.file.name, tensor)
 
     def _analyse(self) -> Job[Findings]:
+        if (yield from self.corrected()):
+            raise InputError("Some of the files are not what their names suggested. Try again.")
         parts = []
         for lens in self.lenses:
             parts.append((yield from self._analyse_with(lens)))

@@ -62,7 +62,7 @@ def _joined(path: str, members: Sequence[File], strays: Sequence[File]) -> Item:
 
 def _commonest(files: Sequence[File], folder: Folder) -> File:
     """A file of the kind that most of them can be read as. One without records has no say."""
-    telling = [file for file in files if file.record_count != 0] or files
+    telling = [f for f in files if not (isinstance(f, StreamFile) and f.is_empty)] or list(files)
     counts = Counter((file.format_id, file.message) for file in telling)
     models = {(file.format_id, file.message): file for file in reversed(telling)}
 
@@ -85,7 +85,7 @@ def _read_like(file: File, model: File, folder: Folder) -> File | None:
         and model.message
         and folder.identifier.fits(file, model.message)
     )
-    if not could_be and file.stream.count:
+    if not could_be and not file.is_empty:
         return None
     return replace(file.read_as(model.format, model.message), reasons=model.reasons)
 

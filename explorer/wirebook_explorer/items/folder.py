@@ -11,6 +11,8 @@ from wirebook_explorer.core.problems import Problem, fault_of
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.identify.identifier import Identifier
+from wirebook_explorer.identify.lookalikes import Lookalikes
+from wirebook_explorer.identify.request import Request
 
 VERSION_CONTROL = frozenset({".git", ".hg", ".svn"})
 """Folders that are never looked into."""
@@ -24,9 +26,11 @@ class Folder:
         identifier: Identifier,
         sources: Iterable[Source],
         find_nearby: Callable[[str], Source | None] | None = None,
+        lookalikes: Lookalikes | None = None,
     ) -> None:
         """`find_nearby` gives a file that was not opened, but lies beside one that was."""
         self.identifier, self.schema = identifier, identifier.schema
+        self._lookalikes = lookalikes or Lookalikes(identifier, Request())
         wanted = (s for s in sources if VERSION_CONTROL.isdisjoint(s.name.split("/")[:-1]))
         self.sources = {source.name: source for source in sorted(wanted, key=lambda s: s.name)}
         self.nearby: dict[str, Source] = {}
@@ -40,7 +44,7 @@ class Folder:
 
     def file(self, name: str) -> File:
         if name not in self._files:
-            self._files[name] = self.identifier.identify(self.source(name))
+            self._files[name] = self._lookalikes.identify(self.source(name))
         return self._files[name]
 
     def keep(self, file: File) -> File:
