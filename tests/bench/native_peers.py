@@ -44,11 +44,11 @@ def record_dataset(workload):
     """Each feature's presence and range. Batches spare the loop TensorFlow's cost for each call."""
     import tensorflow as tf
 
-    path, parse = str(workload.path), tf.train.Example.FromString
-    next(tf.data.TFRecordDataset(path).batch(1).as_numpy_iterator())
+    paths, parse = list(map(str, workload.files)), tf.train.Example.FromString
+    next(tf.data.TFRecordDataset(paths).batch(1).as_numpy_iterator())
     start = perf_counter()
     spec = {}
-    for batch in tf.data.TFRecordDataset(path).batch(256).as_numpy_iterator():
+    for batch in tf.data.TFRecordDataset(paths).batch(256).as_numpy_iterator():
         for record in batch:
             for name, feature in parse(record).features.feature.items():
                 kind = feature.WhichOneof("kind")

@@ -8,30 +8,32 @@ from fnmatch import fnmatch
 
 import click
 
-from bench import scale, speed
+from bench import scale, shapes, speed
 from bench.figures import describe, summarise
 from bench.rig import Rig
 
-ROWS = {**speed.ROWS, **scale.ROWS}
-GROUPS = {"speed": speed.ROWS, "scale": scale.ROWS, "all": ROWS}
+ROWS = {**speed.ROWS, **shapes.ROWS, **scale.ROWS}
+GROUPS = {"speed": speed.ROWS, "shapes": shapes.ROWS, "scale": scale.ROWS, "all": ROWS}
 
 _SPEED_RUNS, _SCALE_RUNS = 5, 1
 _PROFILE_LINES = 30
 
 
-@click.command(epilog=f"speed: {' '.join(speed.ROWS)}\n\nscale: {' '.join(scale.ROWS)}")
+@click.command(
+    epilog="\n\n".join(f"{name}: {' '.join(rows)}" for name, rows in GROUPS.items() if rows != ROWS)
+)
 @click.argument("patterns", metavar="[ROW]...", nargs=-1)
 @click.option(
     "--runs",
     type=click.IntRange(1),
-    help=f"Default: {_SPEED_RUNS} for speed and {_SCALE_RUNS} for scale.",
+    help=f"Default: {_SCALE_RUNS} for scale, and {_SPEED_RUNS} for the rest.",
 )
 @click.option("--alone", is_flag=True, help="Leave out the other tools.")
 @click.option("--profile", is_flag=True, help="Run once, alone, and print where the time goes.")
 def main(patterns, runs, alone, profile):
     """Time Wirebook beside other tools, and print medians, ratios and verdicts.
 
-    ROW is a name, a pattern such as 'huge-*', or a group: speed (the default), scale or all.
+    ROW is a name, a pattern such as 'huge-*', or a group: speed (the default), all, or one below.
     The exit status is 1 if a row could not do its work. A missed target does not change it.
     """
     names = dict.fromkeys(name for one in patterns or ["speed"] for name in _matching(one))
@@ -44,7 +46,7 @@ def main(patterns, runs, alone, profile):
             f"Python {platform.python_version()}, Chromium {rig.browser.version}"
         )
         for name in names:
-            usual = _SPEED_RUNS if name in speed.ROWS else _SCALE_RUNS
+            usual = _SCALE_RUNS if name in scale.ROWS else _SPEED_RUNS
             try:
                 verdicts = _measure(rig, name, 1 if profile else runs or usual)
             except speed.MissingInputError as error:

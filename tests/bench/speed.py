@@ -17,11 +17,11 @@ class MissingInputError(Exception):
     """A row cannot run on this machine."""
 
 
-def log(workload, small, rig):
+def log(workload, small, must, aim, rig):
     ours = openings.log(rig, workload, small)
     rust = rig.peer(native_peers.rust_loader, workload)
     accumulator = rig.peer(apart, native_peers.event_accumulator, workload)
-    yield Figure("every point charted", ours.seconds, SECONDS, "Rust loader", rust, 1.5, 1)
+    yield Figure("every point charted", ours.seconds, SECONDS, "Rust loader", rust, must, aim)
     if accumulator:
         yield Figure("the same", ours.seconds, SECONDS, "EventAccumulator", accumulator)
     yield from _besides(ours)
@@ -106,10 +106,10 @@ _DENSENET = ("onnx-model/light_densenet121.onnx", "onnx-model/cnn_mnist_pytorch.
 _LSTM = ("graphdef/lstm/frozen.pb", "graphdef/MNIST.pb")
 
 ROWS = {
-    "log": partial(log, workloads.LOG, workloads.SMALL_LOG),
-    "tf2-log": partial(log, workloads.TF2_LOG, workloads.SMALL_TF2_LOG),
-    "examples": partial(dataset, workloads.EXAMPLES, workloads.SMALL_EXAMPLES, 0.5, 0.25),
-    "images": partial(dataset, workloads.IMAGES, workloads.SMALL_IMAGES, None, None),
+    "log": partial(log, workloads.LOG, workloads.SMALL_LOG, 1, 0.7),
+    "tf2-log": partial(log, workloads.TF2_LOG, workloads.SMALL_TF2_LOG, 1.5, 1),
+    "examples": partial(dataset, workloads.EXAMPLES, workloads.SMALL_EXAMPLES, 0.35, 0.2),
+    "images": partial(dataset, workloads.IMAGES, workloads.SMALL_IMAGES, 3, 1.5),
     "deep-model": deep_model,
     "heavy-model": heavy_model,
     "densenet": partial(real_graph, *_DENSENET, ".graph-operation", 668, 668),

@@ -110,6 +110,19 @@
       };
     },
 
+    /** Press a button that saves a file, and give the time until the download begins. */
+    async save(label) {
+      const start = now();
+      named("button", label).click();
+      await new Promise((resolve) => {
+        const { click } = HTMLAnchorElement.prototype;
+        HTMLAnchorElement.prototype.click = function () {
+          resolve(click.call(this));
+        };
+      });
+      return now() - start;
+    },
+
     /** Netron takes the file's name for its title once the graph is drawn. */
     watchNetron(name) {
       const start = chosen();

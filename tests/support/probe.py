@@ -13,7 +13,7 @@ class ProbedExplorer(Explorer):
         page.add_init_script(path=SCRIPT)
 
     def choose(self, *paths, tab=None, drawn=None, then="null"):
-        """Choose files without waiting for them to open.
+        """Choose files, or one folder, without waiting for them to open.
 
         `tab` is pressed after the first view, and `drawn` selects what the mark of that name
         waits for. `then` is a call of the probe, whose result `outcome` gives: it starts in the
@@ -24,7 +24,8 @@ class ProbedExplorer(Explorer):
           probe.outcome = probe.marks.first_view.then(() => {then});
         }}"""
         self.page.evaluate(script, [tab, drawn])
-        self.page.locator("#open-file").set_input_files(paths)
+        is_folder = Path(paths[0]).is_dir()
+        self.page.locator("#open-folder" if is_folder else "#open-file").set_input_files(paths)
         return self
 
     def seconds_to(self, mark):
