@@ -156,3 +156,44 @@ MAX_MODEL_DESCRIPTION_BYTES = 2**24
 
 MAX_HYPERPARAMETERS = 200
 """Hyperparameters, and likewise metrics, that get a column."""
+
+# Questions
+
+MAX_EXPRESSION_LENGTH = 10_000
+"""Characters in one expression."""
+
+MAX_EXPRESSION_OPERATORS = 256
+"""Operators and opening brackets in one expression."""
+
+MAX_EXPRESSION_BRACKETS = 16
+"""Brackets within brackets."""
+
+MAX_EXPRESSION_DEPTH = 48
+"""Levels of an expression's syntax tree, with one for each loop."""
+
+MAX_EXPRESSION_STEPS = 2_000_000
+"""Work on one row: about a step for each turn of a loop, or for each 16 characters."""
+
+MAX_INTEGER_BITS = 1024
+"""A whole number in an expression. A larger one would not fit a float."""
+
+MAX_PATTERN_STATES = 2000
+"""Parts of a regular expression, with counted repeats written out."""
+
+MAX_COLUMNS = 2000
+"""Columns that get statistics, or that a table offers."""
+
+MAX_COLUMN_DEPTH = 12
+"""Fields from a row down to one of its columns."""
+
+MAX_GROUP_COLUMNS = 50_000
+"""Groups times columns, in statistics by group."""
+
+MAX_EXACT_VALUES = 20_000
+"""Different values of one column that are counted exactly."""
+
+MAX_COUNTED_VALUES = 2_000_000
+"""The same for all columns and groups together, among which it is shared out."""
+
+MAX_EXACT_DUPLICATES = 500_000
+"""Different rows among which duplicates are counted exactly."""

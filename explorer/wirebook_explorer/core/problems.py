@@ -161,7 +161,7 @@ class InputError(ValueError):
 class ChoiceError(InputError):
     """One of the user's choices is wrong, or the input needs one that was not made."""
 
-    def __init__(self, option: Literal["as", "item", "layers"], message: str) -> None:
+    def __init__(self, option: Literal["as", "item", "layers", "rows"], message: str) -> None:
         super().__init__(message)
         self.option = option
 

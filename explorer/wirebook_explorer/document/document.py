@@ -15,6 +15,8 @@ from wirebook_explorer.items.item import Item
 from wirebook_explorer.items.selection import Selection
 from wirebook_explorer.lenses import lens_of
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.rows.nesting import steps_to
+from wirebook_explorer.rows.row_set import RowSet
 from wirebook_explorer.rows.shards import Findings, ShardRunner
 
 if TYPE_CHECKING:
@@ -116,15 +118,23 @@ class Document:
             for tensor in lens.tensors():
                 yield tensor if len(self.lenses) == 1 else _within(lens.file.name, tensor)
 
+    def rows(self, path: str | None = None) -> RowSet:
+        """Its records, or every message at a path such as `graph.node`. Raises InputError."""
+        return self.lens.rows(steps_to(path or "", self.file.message), self.files)
+
+    def verify_files(self) -> Job[None]:
+        """Check each against any checksum kept outside it, as in a zip archive."""
+        for name in self.item.files:
+            with suppress(ReadError):
+                yield from self.folder.source(name).verify()
+
     def _analyse(self) -> Job[Findings]:
         if (yield from self.corrected()):
             raise InputError("Some of the files are not what their names suggested. Try again.")
         parts = []
         for lens in self.lenses:
             parts.append((yield from self._analyse_with(lens)))
-        for name in self.item.files:
-            with suppress(ReadError):
-                yield from self.folder.source(name).verify()
+        yield from self.verify_files()
         return Findings.merged(parts)
 
     def _analyse_with(self, lens: Lens) -> Job[Findings]:

@@ -11,13 +11,12 @@ from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.core.json_text import LazyList, json_pieces, json_scalar, json_text
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem, ReadError, Severity
-from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.export.resolved import ResolvedDecoder
 from wirebook_explorer.identify.files import File, Located, MessageFile
-from wirebook_explorer.schema.model import Message
+from wirebook_explorer.rows.readers import MessageReader
 from wirebook_explorer.wire import protojson, prototext
 from wirebook_explorer.wire.decoding.large import READ_AT_ONCE
 from wirebook_explorer.wire.guessed import guessed_json
@@ -63,8 +62,7 @@ def records_csv(files: Sequence[File]) -> Iterator[Piece]:
     A message that has no such fields in JSON, as a Struct has not, gets the one column `value`.
     """
     writer, sheet, type = _JsonWriter("error"), CsvWriter(), files[0].message
-    has_fields = type is not None and type.full_name not in protojson.SPECIAL_TYPES
-    columns = _columns(type) if type and has_fields else {}
+    columns = MessageReader().csv_columns(type) if type else {}
     yield sheet.lines([list(columns) or ["value"]])
     others = 0
     for file in files:
@@ -83,18 +81,6 @@ def records_csv(files: Sequence[File]) -> Iterator[Piece]:
         why = f"CSV leaves out {counted(others, 'message')} of another type. JSON Lines has all."
         yield Problem("error", "left-out", why)
     yield from sheet.warnings()
-
-
-def _columns(type: Message) -> dict[str, Any]:
-    """Each column's title, and its cell in a row that lacks the field.
-
-    That is empty if the field can be unset. Otherwise its absence is how a zero is written.
-    """
-    empty, decoder = Node.over(BytesSource(b""), type), protojson.JsonDecoder()
-    return {
-        protojson.json_key(field): "" if field.has_presence else decoder.field(empty, field)
-        for field in type.by_number.values()
-    }
 
 
 class _JsonWriter:

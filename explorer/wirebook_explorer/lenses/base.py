@@ -11,6 +11,9 @@ from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.items.item import Conventions
+from wirebook_explorer.rows.nesting import Step
+from wirebook_explorer.rows.readers import Reader
+from wirebook_explorer.rows.row_set import RowSet
 from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages, run_here
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
@@ -77,6 +80,14 @@ class Lens:
     def held(self, ancestors: Sequence[Node], field: Field) -> Message | None:
         """The message in a bytes field of `ancestors[-1]`, where that depends on its context."""
         return None
+
+    def reader(self, type: Message) -> Reader | None:
+        """For rows of this type, if they go by other names than their fields."""
+        return None
+
+    def rows(self, steps: tuple[Step, ...] = (), files: Sequence[File] = ()) -> RowSet:
+        """The records of its files, or of these, or the messages that the steps lead to in them."""
+        return RowSet(files or self.files, steps, self.choices, self.reader)
 
     def tensors(self) -> Iterator[Tensor]:
         """Every tensor, unread, under a name of its own. Called after `analyse`."""

@@ -1,1 +1,1 @@
-"""Reading the records of streams: in validated batches, a shard at a time."""
+"""Any data as rows: read in validated batches, a shard at a time, then filtered and counted."""

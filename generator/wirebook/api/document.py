@@ -123,6 +123,31 @@ class Document:
         if not has_warned:
             _warn_of_damage(_analysed(document).problems)
 
+    def query(
+        self,
+        where: str | None = None,
+        select: str | Sequence[str] = (),
+        *,
+        rows: str | None = None,
+        limit: int | None = None,
+    ) -> Iterator[Any]:
+        """The rows for which `where` is true: whole, or each as a dict keyed by `select`.
+
+        `rows` is a path such as `graph.node`; by default, a row is a record. Raises `InputError`
+        for a mistake in an expression. Damage gives a warning.
+        """
+        from wirebook.api.questions import query
+
+        return query(self._holder_of("records"), rows, where, select, limit)
+
+    def stats(
+        self, where: str | None = None, by: str | None = None, *, rows: str | None = None
+    ) -> dict[str, Any]:
+        """What `wirebook stats --json` prints. Damage gives a warning."""
+        from wirebook.api.questions import stats
+
+        return stats(self._holder_of("records"), rows, where, by)
+
     def tensors(self) -> dict[str, NDArray[Any]]:
         """Every readable tensor by node, initializer or checkpoint name.
 

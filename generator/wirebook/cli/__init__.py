@@ -14,6 +14,8 @@ from wirebook_explorer.core.problems import InputError
 _COMMANDS = (
     "inspect",
     "decode",
+    "query",
+    "stats",
     "export",
     "encode",
     "edit",
@@ -68,6 +70,7 @@ class _Commands(click.Group):
 Examples:
   wirebook inspect model.pb        say what a file is, and what is wrong with it
   wirebook decode model.onnx       print it as JSON
+  wirebook stats train.tfrecord    summarise each column of a data set
   wirebook serve                   browse the built-in reference and explorer
   wirebook build protos/ -o site   make the same site for your own schemas""",
 )

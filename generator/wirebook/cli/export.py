@@ -8,9 +8,15 @@ from pathlib import Path
 
 import click
 
-from wirebook.api.opening import FileSource
 from wirebook.cli.console import err, progress_bar, safe
-from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
+from wirebook.cli.inputs import (
+    Input,
+    exit_status,
+    input_options,
+    is_input,
+    report,
+    settle_what_is_read,
+)
 from wirebook.cli.meta_graphs import choose_meta_graph, mention_other_meta_graphs, tags_option
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
@@ -55,7 +61,7 @@ def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
         message = f"{what} are saved as {listed(_SUFFIXES[what], 'or')}."
         raise click.BadParameter(message, param_hint="--output")
     document, caveats = input.open(what), []
-    if _is_input(output, input, document):
+    if is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
     settle_what_is_read(document)
     if tags is not None:
@@ -80,12 +86,6 @@ def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
         report(problems)
     err.print(f"Saved {safe(str(output))} ({byte_size(size)}).", markup=False, soft_wrap=True)
     sys.exit(exit_status(problems))
-
-
-def _is_input(output: Path, input: Input, document: Document) -> bool:
-    sources = map(document.folder.source, document.item.files)
-    paths = [Path(input.path), *(each.path for each in sources if isinstance(each, FileSource))]
-    return output.exists() and any(path.exists() and output.samefile(path) for path in paths)
 
 
 def _pieces(document: Document, what: Export, suffix: str) -> Iterator[Piece]:

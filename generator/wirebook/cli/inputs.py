@@ -124,6 +124,12 @@ def settle_what_is_read(document: Document, to: str = "json") -> None:
         click.echo(safe(note), err=True)
 
 
+def is_input(output: Path, input: Input, document: Document) -> bool:
+    sources = map(document.folder.source, document.item.files)
+    paths = [Path(input.path), *(each.path for each in sources if isinstance(each, FileSource))]
+    return output.exists() and any(path.exists() and output.samefile(path) for path in paths)
+
+
 def report(problems: Iterable[Problem]) -> None:
     for repeated in group_repeats(problems):
         err.print(problem_text(repeated), soft_wrap=True)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from wirebook_explorer.wire.values import shortest_float32
 
@@ -11,8 +12,12 @@ _POWERS_OF_TEN = np.array([float(10**power) for power in range(13)])
 
 
 def shortest_float32s(values: list[float]) -> list[float]:
-    """Magnitudes that would need a larger or a negative power of ten are done one by one."""
-    result = np.array(values)
+    shortest: list[float] = shortened(np.array(values)).tolist()
+    return shortest
+
+
+def shortened(result: NDArray[np.float64]) -> NDArray[np.float64]:
+    """In place. Magnitudes that need a larger or a negative power of ten are done one by one."""
     sizes = np.abs(result)
     is_in_reach = (sizes >= 1e-4) & (sizes < 1e6)
     others = np.flatnonzero(~is_in_reach & (sizes != 0))
@@ -25,5 +30,4 @@ def shortest_float32s(values: list[float]) -> list[float]:
         is_enough = rounded.astype(np.float32) == exact
         result[waiting[is_enough]] = rounded[is_enough]
         waiting, exponents = waiting[~is_enough], exponents[~is_enough]
-    shortest: list[float] = result.tolist()
-    return shortest
+    return result

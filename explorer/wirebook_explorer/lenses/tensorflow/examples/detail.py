@@ -24,9 +24,9 @@ from wirebook_explorer.lenses.tensorflow.examples.preview import (
     first_picture,
     kind_of,
     number_text,
-    searchable,
 )
 from wirebook_explorer.lenses.tensorflow.examples.spec import labels
+from wirebook_explorer.rows.searching import searchable
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Download, Fact, Facts, Group, Later, Text
 from wirebook_explorer.views.picture import PictureView

@@ -29,12 +29,15 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
     FeatureList,
 )
 from wirebook_explorer.lenses.tensorflow.examples.preview import feature_text, kind_of, record_text
+from wirebook_explorer.lenses.tensorflow.examples.reader import ExampleReader
 from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
+from wirebook_explorer.rows.readers import Reader
 from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here, small_streams
+from wirebook_explorer.schema.model import Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Export, Group, Later, Live, Text
 from wirebook_explorer.wire.node import Node
@@ -106,6 +109,9 @@ class ExamplesLens(Lens):
             return detail.record_view("Features", node, [])
         value = _as_feature(node)
         return None if value is None else detail.values_view("Values", value)
+
+    def reader(self, type: Message) -> Reader | None:
+        return ExampleReader() if type.full_name in (EXAMPLE, SEQUENCE_EXAMPLE) else None
 
     def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         is_ours = what == "records" and suffix in _EXPORTS and self._has_features

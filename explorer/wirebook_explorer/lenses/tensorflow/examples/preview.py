@@ -23,23 +23,11 @@ _SHOWN_VALUES = 10
 _SHOWN_STEPS = 3
 _SHOWN_CHARACTERS = 160
 _SHOWN_BYTES = 8
-_JUDGED_BYTES = 1024
 
 
 def as_text(data: bytes, *, whole: bool = True) -> str | None:
     """None unless it is UTF-8 without control characters other than tabs and line ends."""
     return data.decode("utf-8", "ignore") if is_text(data, whole=whole) else None
-
-
-def searchable(value: object) -> str:
-    """All the text and numbers in bytes, or in lists of values. Binary data has none."""
-    if isinstance(value, bytes):
-        head = value[:_JUDGED_BYTES].decode(errors="replace")
-        is_binary = head.count("\N{REPLACEMENT CHARACTER}") > max(2, len(head) // 5)
-        return "" if is_binary else value.decode(errors="replace")
-    if value and isinstance(value, list):
-        return " ".join(map(str if isinstance(value[0], int | float) else searchable, value))
-    return ""
 
 
 def number_text(kind: str, number: float) -> str:

@@ -23,7 +23,6 @@ from wirebook_explorer.lenses.tensorflow.examples.preview import (
     feature_text,
     first_picture,
     kind_of,
-    searchable,
 )
 from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
 from wirebook_explorer.lenses.tensorflow.examples.spec import (
@@ -33,6 +32,7 @@ from wirebook_explorer.lenses.tensorflow.examples.spec import (
     labels,
 )
 from wirebook_explorer.lenses.tensorflow.examples.tally import Shape
+from wirebook_explorer.rows.searching import searchable
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Cell, CellValue, Column, Row, Table
 

@@ -1,0 +1,1 @@
+"""Some thousands of rows at a time: where they lie, and their values by name."""

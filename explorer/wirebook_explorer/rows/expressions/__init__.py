@@ -1,0 +1,1 @@
+"""The language of `--where` and `--select`: part of Python, interpreted from its syntax tree."""

@@ -1,0 +1,1 @@
+"""Finding the rows that a filter keeps, and saving them."""

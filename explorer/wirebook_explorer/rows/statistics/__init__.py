@@ -1,0 +1,1 @@
+"""What columns hold, in bounded memory. Every class here pickles, and merges with `absorb`."""
