@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 from google.protobuf import json_format
+from google.protobuf.internal.type_checkers import ToShortestFloat
 
 import wirebook
 import wirebook.schema
@@ -16,9 +17,11 @@ from support.command_line import run
 from support.documents import analysed, builtin_schema, official
 from support.random_messages import fill
 from support.wire import group, sized, tag, varint
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.json_text import json_pieces, json_text
+from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.source import BytesSource
-from wirebook_explorer.wire import guessed, prototext
+from wirebook_explorer.wire import guessed, prototext, quick_check, stretches, validate
 from wirebook_explorer.wire.decoding import decoder, large, reader_source
 from wirebook_explorer.wire.decoding.floats import shortest_float32s
 from wirebook_explorer.wire.decoding.python import PythonDecoder
@@ -163,6 +166,32 @@ def test_decode_of_a_large_message_equals_the_official_librarys(tmp_path, name, 
     assert json.loads(result.stdout) == as_official(make.FromString(data))
 
 
+def test_decoding_first_changes_nothing_that_the_check_finds(samples, monkeypatch):
+    for module in (large, decoder):
+        monkeypatch.setattr(module, "READ_AT_ONCE", 400)
+    for module in (stretches, validate, quick_check):
+        monkeypatch.setattr(module, "STRETCH_BYTES", 400)
+    random, vouched = Random(7), 0
+    for type, message in samples[:: max(1, len(samples) // 100)]:
+        data = message.SerializeToString()
+        fields = [
+            data[span[START] : span[END]] for span in scan(BytesSource(data), 0, len(data))[0]
+        ]
+        for field in [each for each in fields if len(each) < 100][-2:]:
+            many = field * (800 // len(field))
+            for odd in [*mutated(field, random)][3:]:
+                node, found = node_of(type, many + odd + many), []
+                for _ in range(2):
+                    found.append(Problems())
+                    finish(
+                        validate.Validator(node.source, found[-1]).check(type, 0, node.source.size)
+                    )
+                    JsonDecoder().message(node)
+                assert list(found[0]) == list(found[1])
+                vouched += bool(stretches.sound_stretches(node.source))
+    assert vouched > 10
+
+
 def test_damage_deep_in_a_long_list_has_its_offset_and_index():
     item = sized(1, varint(1, 7), sized(2, "name"))
     data = item * 7000 + sized(1, sized(2, b"\xff")) + item * 7000
@@ -171,14 +200,16 @@ def test_damage_deep_in_a_long_list_has_its_offset_and_index():
     assert problem.offset == len(item) * 7000 + 2
 
 
-def test_many_floats_are_shortened_as_each_one_is():
+def test_floats_are_shortened_as_the_official_library_does():
     random = Random(5)
     values = list(struct.unpack("<20000f", random.randbytes(80_000)))
     values += [random.gauss(0, 1) * 10 ** random.randint(-5, 6) for _ in range(20_000)]
     values += [n / 2**shift for n in range(-50, 2000) for shift in (0, 5, 11, 17)]
     values += [10.0**power for power in range(-6, 8)]
     values = list(struct.unpack(f"<{len(values)}f", struct.pack(f"<{len(values)}f", *values)))
-    assert repr(shortest_float32s(values)) == repr(list(map(shortest_float32, values)))
+    expected = repr([ToShortestFloat(v) if math.isfinite(v) else v for v in values])
+    assert repr(shortest_float32s(values)) == expected
+    assert repr(list(map(shortest_float32, values))) == expected
 
 
 def test_without_a_schema_the_fast_path_guesses_as_the_general_one_does(samples, monkeypatch):

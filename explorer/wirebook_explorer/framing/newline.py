@@ -19,6 +19,7 @@ from wirebook_explorer.wire.scan import END, NUMBER, START, Span, scan
 
 _NEWLINE = b"\n"
 _RECORDS_PER_STEP = 256
+_GUESSED_GROUP_BYTES = 2**12
 _FIELDS_BEFORE_RECOGNITION = 64
 """A file whose first message has more fields than this is read as a stream only on request."""
 
@@ -49,7 +50,7 @@ class NewlineStream(RecordStream):
         """Where the newline after the message at `start` is; None if its fields lead to none."""
         position, previous, count = start, None, 0
         while most_fields is None or count < most_fields:
-            span = self._field_at(position)
+            span = self._field_at(position, None if most_fields is None else _GUESSED_GROUP_BYTES)
             if self.source.read(position, 1) == _NEWLINE and self._is_separator(span, previous):
                 return position
             if span is None:
@@ -80,8 +81,10 @@ class NewlineStream(RecordStream):
         goes_on = self.source.read(span[END], 1) == _NEWLINE or self._field_at(span[END])
         return span[:2] == other[:2] and len(kinds) == 1 and bool(goes_on)
 
-    def _field_at(self, position: int) -> Span | None:
-        spans, damage = scan(self.source, position, self.source.size, 1)
+    def _field_at(
+        self, position: int, group_bytes: int | None = _GUESSED_GROUP_BYTES
+    ) -> Span | None:
+        spans, damage = scan(self.source, position, self.source.size, 1, group_bytes=group_bytes)
         return spans[0] if spans and not damage else None
 
     def _read(self) -> Iterator[None]:

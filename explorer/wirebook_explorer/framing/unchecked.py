@@ -218,7 +218,7 @@ class LengthPrefixed(Framing[RecordStream]):
                 start_ends = (
                     source.available(min(end, body + 64)) if end - body <= longest else body
                 )
-                spans, _ = scan(source, body, start_ends, 1, groups=False)
+                spans, _ = scan(source, body, start_ends, 1, group_bytes=0)
                 return Likelihood.POSSIBLE if spans else None
             position = end
         return None

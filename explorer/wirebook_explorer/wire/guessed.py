@@ -90,8 +90,11 @@ class _Guesser:
 
 def _by_number(fields: Guessed) -> dict[str, Any]:
     message: dict[str, Any] = {}
-    for number, guessed in fields:
-        key, value = str(number), guessed if type(guessed) is str else _as_json(guessed)
+    for number, value in fields:
+        kind = type(value)
+        if kind is not str and not (kind is int and 0 <= value <= _LARGEST_SAFE_INTEGER):
+            value = _by_number(value) if kind is list else _as_json(value)
+        key = str(number)
         if key not in message:
             message[key] = value
         elif type(message[key]) is list:

@@ -40,7 +40,7 @@ def guessed_fields(source: Source, start: int, end: int, depth: int) -> Guessed 
         return None
 
 
-def _fields(data: bytes, depth: int) -> Guessed | None:
+def _fields(data: bytes, depth: int) -> Guessed | None:  # noqa: C901
     """None if the bytes are not a likely message."""
     if depth >= MAX_DEPTH:
         raise _UnusualError
@@ -60,9 +60,11 @@ def _fields(data: bytes, depth: int) -> Guessed | None:
             if wire_type == VARINT:
                 value: Any = data[at]
                 at += 1
-                if value > 0x7F:
+                if value > 0x7F and 0 < data[at] < 0x80:
+                    value += (data[at] << 7) - 0x80
+                    at += 1
+                elif value > 0x7F:
                     value, at = _long_varint(data, at, 10)
-                    value = as_int64(value)
             elif wire_type == LEN:
                 size = data[at]
                 at += 1
@@ -103,7 +105,7 @@ def _long_varint(data: bytes, after_first: int, longest: int) -> tuple[int, int]
     value, after = read_varint(data, after_first - 1, longest)
     if data[after - 1] == 0 or (after - after_first == 9 and data[after - 1] > 1):
         raise _UnusualError  # Written again, it would be other bytes.
-    return value, after
+    return as_int64(value), after
 
 
 def _unlikely(at: int) -> Guessed | None:

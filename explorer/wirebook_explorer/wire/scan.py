@@ -62,12 +62,13 @@ def scan(
     end: int,
     limit: int = MAX_FIELDS_PER_MESSAGE,
     *,
-    groups: bool = True,
+    group_bytes: int | None = None,
 ) -> tuple[list[Span], Damage | None]:
     """The fields in `start..end`, up to the first damage or to `limit` of them.
 
     A LEN field or group that runs past `end` is both listed, cut short, and reported. Finding a
-    group's end means reading all of it, so without `groups` the start of one counts as damage.
+    group's end means reading all of it, and a stray byte can start one that runs to the file's end.
+    So a caller that is only guessing gives `group_bytes`: a longer group then counts as damage.
     """
     spans: list[Span] = []
     position = start
@@ -77,21 +78,29 @@ def scan(
             data, base = source.window(position)
             top = base + len(data)
             refill = end if top >= end else top - WINDOW_MARGIN
-        # Most fields have a one-byte tag and a one-byte number or length after it.
+        # Most fields have a one-byte tag and a number or length of one or two bytes.
         index = position - base
-        if position + 2 <= end and 8 <= (tag := data[index]) < 0x80 > (value := data[index + 1]):
-            body = position + 2
-            if tag & 7 == LEN and body + value <= end:
+        if position + 2 <= end and 8 <= (tag := data[index]) < 0x80:
+            value, body = data[index + 1], position + 2
+            is_short = value < 0x80
+            if not is_short and body < end and (is_short := data[index + 2] < 0x80):
+                value, body = value - 0x80 + (data[index + 2] << 7), body + 1
+            if is_short and tag & 7 == LEN and body + value <= end:
                 spans.append((tag >> 3, LEN, position, body, body + value, value))
                 position = body + value
                 continue
-            if tag & 7 == VARINT:
-                spans.append((tag >> 3, VARINT, position, body - 1, body, value))
+            if is_short and tag & 7 == VARINT:
+                spans.append((tag >> 3, VARINT, position, position + 1, body, value))
                 position = body
                 continue
-        if not groups and data[index] & 7 == SGROUP:
-            return spans, Damage(position, "bad-group", "no group belongs here")
-        span, damage = _read_field(source, data, base, position, end)
+        if group_bytes is None or data[index] & 7 != SGROUP:
+            span, damage = _read_field(source, data, base, position, end)
+        else:
+            span, damage = _read_field(
+                source, data, base, position, min(end, position + group_bytes)
+            )
+            if damage:
+                return spans, Damage(position, "bad-group", "no group belongs here")
         if span:
             spans.append(span)
             position = span[END]

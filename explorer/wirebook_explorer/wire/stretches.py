@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import VarintTooLongError, encode_varint, read_varint
-from wirebook_explorer.schema.model import LEN, SGROUP
+from wirebook_explorer.schema.model import LEN, SGROUP, Message
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span, scan
 from wirebook_explorer.wire.values import FIXED_SIZES
 
@@ -35,6 +36,9 @@ class Stretch(NamedTuple):
         return [self.first] if self.occurrences == 1 else scan(source, self.start, self.end)[0]
 
 
+_sound: WeakKeyDictionary[Source, set[tuple[Message, Stretch]]] = WeakKeyDictionary()
+
+
 def stretches(source: Source, start: int, end: int) -> Iterator[Stretch]:
     """Those of the message in `start..end`, up to its first damage."""
     while start < end:
@@ -44,6 +48,11 @@ def stretches(source: Source, start: int, end: int) -> Iterator[Stretch]:
         stretch = _stretch_from(source, spans[0], min(end, start + STRETCH_BYTES))
         yield stretch
         start = stretch.end
+
+
+def sound_stretches(source: Source) -> set[tuple[Message, Stretch]]:
+    """Those that need no check, since decoding has taken them as parts of these messages."""
+    return _sound.setdefault(source, set())
 
 
 def divides_into_fields(source: Source, start: int, end: int) -> bool:
@@ -60,6 +69,11 @@ def _stretch_from(source: Source, first: Span, limit: int) -> Stretch:
     tag_size, fixed_size, has_length = len(tag), FIXED_SIZES.get(wire_type), wire_type == LEN
     taken, count = 0, 1
     with suppress(IndexError, VarintTooLongError):
+        # The commonest list of all, of short fields with a one-byte tag, needs only this much.
+        only, room = tag[0] if has_length and tag_size == 1 else None, len(data) - 0x81
+        while taken < room and data[taken] == only and (size := data[taken + 1]) < 0x80:
+            taken += 2 + size
+            count += 1
         while data.startswith(tag, taken):
             at = taken + tag_size
             if fixed_size:

@@ -27,7 +27,7 @@ from wirebook_explorer.wire.scan import (
     nests_too_deep,
     payload,
 )
-from wirebook_explorer.wire.stretches import STRETCH_BYTES, stretches
+from wirebook_explorer.wire.stretches import STRETCH_BYTES, sound_stretches, stretches
 from wirebook_explorer.wire.values import FIXED_SIZES, as_int32, unpack, untyped_field_of
 
 _FIELDS_PER_STEP = 256
@@ -93,14 +93,18 @@ class Validator:
 
         Its last stretch is left, since resuming after damage goes by the fields just before it.
         """
-        if end - start > STRETCH_BYTES:
-            for stretch, following in pairwise(stretches(self.source, start, end)):
-                is_list = stretch.occurrences > 1 and following.number == stretch.number
-                if not is_list or (type and not self._quick.passes(type, stretch, depth)):
-                    break
-                seen[stretch.number] = seen.get(stretch.number, -1) + stretch.occurrences
-                start = stretch.end
-                yield Progress("Checking fields", start, self._end)
+        if end - start <= STRETCH_BYTES:
+            return start
+        decoded = sound_stretches(self.source)
+        for stretch, following in pairwise(stretches(self.source, start, end)):
+            if stretch.occurrences == 1 or following.number != stretch.number:
+                break
+            is_decoded = type and (type, stretch) in decoded
+            if type and not is_decoded and not self._quick.passes(type, stretch, depth):
+                break
+            seen[stretch.number] = seen.get(stretch.number, -1) + stretch.occurrences
+            start = stretch.end
+            yield Progress("Checking fields", start, self._end)
         return start
 
     def _passes_quickly(self, owner: Message, span: Span, depth: int) -> bool:

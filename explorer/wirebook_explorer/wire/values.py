@@ -23,6 +23,9 @@ FIXED_CODES = {
 }
 """`struct` codes, which NumPy reads too."""
 FIXED_SIZES = {I32: 4, I64: 8}
+EXACTLY_SCALED = (1e-4, 1e6)
+"""A float32 in this range is brought to 6 to 9 whole digits by a power of ten, with no rounding."""
+_SCALES_BY_EXPONENT = {e: [10.0 ** (n - 1 - e) for n in range(6, 10)] for e in range(-4, 6)}
 _as_float32 = struct.Struct("<f").pack
 _FLOAT32_OVERFLOW = 3.4028235677973366e38
 CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]")
@@ -50,7 +53,7 @@ FROM_VARINT: dict[str, Callable[[int], int]] = {
     "sint64": unzigzag,
     "bool": bool,
 }
-ALWAYS_CONVERTED = ("sint32", "sint64", "bool")
+_ALWAYS_CONVERTED = ("sint32", "sint64", "bool")
 """A varint of any other kind stands for itself, as far as the largest int32."""
 
 
@@ -59,9 +62,16 @@ def unpack(kind: str, data: bytes) -> list[Any]:
     if code := FIXED_CODES.get(kind):
         return list(struct.unpack_from(f"<{len(data) // struct.calcsize(code)}{code}", data))
     raw = list(data) if data.isascii() else _varints(data)
-    if kind in ALWAYS_CONVERTED or (raw and max(raw) >> 31):
+    if kind in _ALWAYS_CONVERTED or (raw and max(raw) >> 31):
         return list(map(FROM_VARINT[kind], raw))
     return raw
+
+
+def is_whole_run(field: Field, data: bytes) -> bool:
+    """Whether a packed run is nothing but whole numbers."""
+    if size := FIXED_SIZES.get(field.element_wire_type):
+        return len(data) % size == 0
+    return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)
 
 
 def _varints(data: bytes) -> list[int]:
@@ -127,7 +137,12 @@ def default_value(field: Field) -> Any:
 
 def shortest_float32(value: float) -> float:
     """The double with the fewest digits that rounds to the same float32: 0.1, not 0.10000000149."""
-    if math.isfinite(value):
+    if EXACTLY_SCALED[0] <= abs(value) < EXACTLY_SCALED[1]:
+        bits = _as_float32(value)
+        for scale in _SCALES_BY_EXPONENT[math.floor(math.log10(abs(value)))]:
+            if _as_float32(candidate := round(value * scale) / scale) == bits:
+                return candidate
+    elif math.isfinite(value):
         bits = _as_float32(value)
         for digits in ("%.6g", "%.7g", "%.8g", "%.9g"):
             candidate = float(digits % value)

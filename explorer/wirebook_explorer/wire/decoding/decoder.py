@@ -14,11 +14,17 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.schema.model import LEN, Field, Message
 from wirebook_explorer.wire.decoding.conversion import Conversion, Convert, UnusualError
 from wirebook_explorer.wire.decoding.large import READ_AT_ONCE, packed_pieces, set_apart
-from wirebook_explorer.wire.decoding.readers import REFUSALS, Reader, make_reader, refuse
+from wirebook_explorer.wire.decoding.readers import (
+    REFUSALS,
+    Reader,
+    checks_all_of,
+    make_reader,
+    refuse,
+)
 from wirebook_explorer.wire.guessed import guessed_value
 from wirebook_explorer.wire.node import ANY, Node
 from wirebook_explorer.wire.scan import WIRE_TYPE, payload
-from wirebook_explorer.wire.stretches import Stretch
+from wirebook_explorer.wire.stretches import Stretch, sound_stretches
 from wirebook_explorer.wire.values import untyped_field_of
 
 MESSAGES_BEFORE_A_READER = 8
@@ -41,6 +47,7 @@ class Decoder(ABC):
         self._reader = cache(self._make_reader)
         self._fields_reader = cache(self._make_fields_reader)
         self._met = Counter[Message]()
+        self._has_met_unknown = False
 
     def message(self, node: Node) -> Any:
         if len(node.pieces) == 1 and self._has_earned_a_reader(node.type):
@@ -116,9 +123,13 @@ class Decoder(ABC):
         is_chosen = self.opens_held_messages and field.cases
         return not (field.kind == "group" or field.element.untyped or is_chosen)
 
+    def _skips_unknown(self, type: Message) -> bool:
+        self._has_met_unknown = True
+        return self._may_skip_unknown(type)
+
     def _make_fields_reader(self, type: Message) -> Reader:
         fields = [field for field in type.by_number.values() if self._is_readable(field)]
-        return make_reader(type, fields, self.conversion, self._reader, self._may_skip_unknown)
+        return make_reader(type, fields, self.conversion, self._reader, self._skips_unknown)
 
     def _make_reader(self, type: Message) -> Reader:
         if type.full_name == ANY:
@@ -130,7 +141,7 @@ class Decoder(ABC):
 
     def _make_any_reader(self, type: Message) -> Reader:
         read = make_reader(
-            type, type.fields, lambda field: Conversion(field.name), refuse, self._may_skip_unknown
+            type, type.fields, lambda field: Conversion(field.name), refuse, self._skips_unknown
         )
 
         def read_any(data: bytes, start: int, end: int, depth: int) -> Any:
@@ -175,6 +186,8 @@ class Decoder(ABC):
             with suppress(*REFUSALS):
                 read = self._fields_reader(node.type)
                 fields: dict[str, Any] = read(source.read(stretch.start, size), 0, size, node.depth)
+                if not self._has_met_unknown and checks_all_of(field):
+                    sound_stretches(source).add((node.type, stretch))
                 return iter(fields.values())
         alone = node.with_only(stretch.spans(source))
         self._notice_unknown(alone)

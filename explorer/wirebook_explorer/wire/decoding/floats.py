@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import NDArray
 
-from wirebook_explorer.wire.values import shortest_float32
+from wirebook_explorer.wire.values import EXACTLY_SCALED, shortest_float32
 
 _POWERS_OF_TEN = np.array([float(10**power) for power in range(13)])
-"""A float32 times any of these is exact as a double, so rounding the product rounds the value."""
 
 
 def shortest_float32s(values: list[float]) -> list[float]:
@@ -17,9 +16,9 @@ def shortest_float32s(values: list[float]) -> list[float]:
 
 
 def shortened(result: NDArray[np.float64]) -> NDArray[np.float64]:
-    """In place. Magnitudes that need a larger or a negative power of ten are done one by one."""
+    """In place. Those that are very large or very small are done one by one."""
     sizes = np.abs(result)
-    is_in_reach = (sizes >= 1e-4) & (sizes < 1e6)
+    is_in_reach = (sizes >= EXACTLY_SCALED[0]) & (sizes < EXACTLY_SCALED[1])
     others = np.flatnonzero(~is_in_reach & (sizes != 0))
     result[others] = list(map(shortest_float32, result[others].tolist()))
     waiting = np.flatnonzero(is_in_reach)

@@ -9,7 +9,7 @@ run of `if` statements. For `message M { string name = 1; }` it is:
         tag = data[at]
         if tag == 10:
             size = data[at + 1]; at += 2
-            if size > 127: size, at = read_varint(data, at - 1, 5)
+            if size > 127: ...
             value = data[at:(at := at + size)].decode()
             if size: fields[name_0] = value
             if at == end: return fields
@@ -28,15 +28,15 @@ from functools import partial
 from typing import Any
 
 from wirebook_explorer.core.limits import MAX_DEPTH
-from wirebook_explorer.core.varint import encode_varint, read_varint
+from wirebook_explorer.core.varint import MAX_VARINT_BYTES, encode_varint, read_varint
 from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
 from wirebook_explorer.wire.decoding.conversion import Conversion, UnusualError
 from wirebook_explorer.wire.values import (
-    ALWAYS_CONVERTED,
     FIXED_CODES,
     FIXED_SIZES,
     FROM_VARINT,
     default_value,
+    is_whole_run,
     unpack,
 )
 
@@ -97,11 +97,16 @@ class ReaderSource:
 
     def _packed(self, field: Field, tag: bytes) -> Iterator[str]:
         conversion = self._conversion(field)
+        target = f"fields[{self._named(conversion.key)}]"
         numbers = f"{self._named(partial(_numbers_in, field))}(data[at:(at := at + size)])"
         if conversion.one:
-            numbers = f"{self._named(conversion.many or conversion.of_many)}({numbers})"
+            numbers = f"{self._named(conversion.of_many)}({numbers})"
         yield from _size(len(tag))
-        yield f"if size: fields[{self._named(conversion.key)}] = {numbers}"
+        # A run of one number, as most features of an Example are, is read as any other value is.
+        size = FIXED_SIZES.get(field.element_wire_type)
+        yield f"if size == {size:d}:" if size else "if size == 1 and data[at] < 128:"
+        yield from _indented([*self._value(field, 0), f"{target} = [{self._converted(field)}]"])
+        yield f"elif size: {target} = {numbers}"
 
     def _entry(self, field: Field, tag_size: int) -> Iterator[str]:
         """Read one entry of a map into `entries`. Its key, its value or both may be absent."""
@@ -140,14 +145,11 @@ class ReaderSource:
                 yield f"{variable} = data[at:(at := at + size)]{decode}"
 
     def _varint(self, field: Field, tag_size: int, variable: str) -> Iterator[str]:
+        yield from _raw_varint(variable, tag_size, MAX_VARINT_BYTES)
         convert = f"{variable} = {self._named(FROM_VARINT[field.kind])}({variable})"
-        yield f"{variable} = data[at + {tag_size:d}]; at += {tag_size + 1:d}"
-        yield f"if {variable} > 127:"
-        yield f"    {variable}, at = read_varint(data, at - 1)"
-        if field.kind in ALWAYS_CONVERTED:
-            yield convert
-        else:
-            yield f"    if {variable} > {2**31 - 1:d}: {convert}"
+        yield convert if field.kind == "bool" else f"if {variable} > {2**31 - 1:d}: {convert}"
+        if field.kind.startswith("sint"):
+            yield f"else: {variable} = {variable} >> 1 ^ -({variable} & 1)"
         if field.enum and field.enum.closed:
             yield f"if {variable} not in {self._named(field.enum.names)}: raise Unusual"
 
@@ -178,8 +180,17 @@ def _is_next(tag: bytes, first_byte: str = "data[at]") -> str:
 
 def _size(tag_size: int) -> Iterator[str]:
     """Read the length after the tag at `at` into `size`, and move `at` to the payload."""
-    yield f"size = data[at + {tag_size:d}]; at += {tag_size + 1:d}"
-    yield "if size > 127: size, at = read_varint(data, at - 1, 5)"
+    return _raw_varint("size", tag_size, 5)
+
+
+def _raw_varint(variable: str, tag_size: int, longest: int) -> Iterator[str]:
+    """A call costs more than three bytes do, so only a longer varint gets one."""
+    yield f"{variable} = data[at + {tag_size:d}]; at += {tag_size + 1:d}"
+    yield f"if {variable} > 127:"
+    yield f"    if data[at] < 128: {variable} += (data[at] << 7) - 128; at += 1"
+    yield "    elif data[at + 1] < 128:"
+    yield f"        {variable} += (data[at] << 7) + (data[at + 1] << 14) - 16512; at += 2"
+    yield f"    else: {variable}, at = read_varint(data, at - 1, {longest:d})"
 
 
 def _if_set(field: Field) -> str:
@@ -194,7 +205,7 @@ def _if_set(field: Field) -> str:
 def _numbers_in(field: Field, run: bytes) -> list[Any]:
     numbers = unpack(field.kind, run)
     is_unlisted = field.enum and field.enum.closed and not field.enum.names.keys() >= set(numbers)
-    if is_unlisted or not numbers:
+    if is_unlisted or not is_whole_run(field, run):
         raise UnusualError
     return numbers
 

@@ -18,6 +18,7 @@ from wirebook_explorer.core.varint import VarintTooLongError
 from wirebook_explorer.schema.model import SGROUP, Field, Message
 from wirebook_explorer.wire.decoding.conversion import Conversion, UnusualError
 from wirebook_explorer.wire.decoding.reader_source import ReaderSource
+from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, scan
 
 Reader: TypeAlias = Callable[[bytes, int, int, int], Any]
@@ -56,6 +57,18 @@ def make_reader(
     names["read_rest"] = partial(_read_rest, type, names["read"], keys, may_skip_unknown)
     reader: Reader = names["read"]
     return reader
+
+
+@lru_cache(maxsize=64)
+def checks_all_of(field: Field) -> bool:
+    """Whether the validator has nothing to add about a value that a reader has taken for it.
+
+    Readers do not miss a required field, or look into bytes that hold a message.
+    """
+    types = field.message.reached() if field.message else set()
+    members = [field, *(member for type in types for member in type.by_number.values())]
+    holds_any = any(type.full_name == ANY for type in types)
+    return not holds_any and not any(each.required or each.held_message for each in members)
 
 
 @lru_cache(maxsize=1024)

@@ -167,7 +167,9 @@ class Search:
         """Up to `most` whole, declared fields, for as long as their numbers rise from `least`."""
         step, has_groups = min(most, _FIELDS_PER_STEP), _has_groups(type)
         for _ in range(0, most, _FIELDS_PER_STEP):
-            spans, damage = scan(self._source, start, end, step, groups=has_groups)
+            spans, damage = scan(
+                self._source, start, end, step, group_bytes=None if has_groups else 0
+            )
             for span in spans:
                 field = field_of(type, span)
                 if not field or span[NUMBER] < least or is_cut(span):
