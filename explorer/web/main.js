@@ -27,28 +27,49 @@ import { STAGES } from "./runtime/stages.js";
 /** How long the runtime's few large files have the connection to themselves, at most. */
 const HEAD_START_MS = 400;
 
+/** The runtime while it starts, and what it has to tell the app once there is one. */
+class Launch {
+  /** @type {import("./shell/app.js").App | undefined} */
+  app;
+  /** @type {import("./context.js").Progress} */
+  stage = { label: "Starting", done: 0, total: null };
+
+  /** @param {string} manifest */
+  constructor(manifest) {
+    let downloaded = () => {};
+    this.headStart = new Promise((resolve) => {
+      downloaded = () => resolve(null);
+      setTimeout(downloaded, HEAD_START_MS);
+    });
+    this.runtime = new Runtime(manifest, {
+      onStage: (label) => {
+        if (label === STAGES.starting) downloaded();
+        this.#show(label === STAGES.downloading ? { label, done: 0, total: null } : { label });
+      },
+      onDownload: ({ done, total }) => this.#show({ done, total }),
+      onCrash: (error) => this.app?.crashed(error),
+    });
+  }
+
+  /** @param {Partial<import("./context.js").Progress>} change */
+  #show(change) {
+    this.stage = { ...this.stage, ...change };
+    this.app?.staged(this.stage);
+  }
+}
+
+// The explorer's own page runs this module as a script, ahead of its styles and all else.
+const ownManifest = document.querySelector("script[data-manifest]")?.getAttribute("data-manifest");
+const early = ownManifest ? new Launch(ownManifest) : null;
+
 /** @param {Settings} settings */
 export async function start(settings) {
-  /** @type {import("./shell/app.js").App | undefined} */
-  let app;
-  let stage = "Starting";
-  let downloaded = () => {};
-  const runtime = new Runtime(settings.manifest, {
-    onStage(name) {
-      if (name === STAGES.starting) downloaded();
-      stage = name;
-      app?.staged(name);
-    },
-    onCrash: (error) => app?.crashed(error),
-  });
-  await new Promise((resolve) => {
-    downloaded = () => resolve(null);
-    setTimeout(downloaded, HEAD_START_MS);
-  });
+  const launch = early ?? new Launch(settings.manifest);
+  await launch.headStart;
   const [{ App }] = await Promise.all([import("./shell/app.js"), loadStyles(settings.stylesheet)]);
-  app = new App(settings, runtime);
-  app.staged(stage);
-  return app;
+  launch.app = new App(settings, launch.runtime);
+  launch.app.staged(launch.stage);
+  return launch.app;
 }
 
 /** @param {string} href */

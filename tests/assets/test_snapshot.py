@@ -1,4 +1,3 @@
-import gzip
 import json
 import re
 import shutil
@@ -9,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from wirebook.assets import drivers, store, write_explorer
+from wirebook_explorer.layers.codecs import zstd_module
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -19,7 +19,7 @@ def snapshot_of(site, explorer):
 
 def test_it_holds_the_parser_and_nothing_of_this_machine(built):
     snapshot = snapshot_of(*built)
-    memory = gzip.decompress((built[0] / "assets" / snapshot["address"]).read_bytes())
+    memory = zstd_module().decompress((built[0] / "assets" / snapshot["address"]).read_bytes())
     assert len(memory) == snapshot["size"]
     assert b"wirebook_explorer.lenses.onnx.nodes" in memory
     places = (store.folder(), drivers.FOLDER, Path(tempfile.gettempdir(), "wirebook-"))

@@ -45,7 +45,7 @@ def netron(rig, path, small_path, nodes):
     return seconds
 
 
-def bare_pyodide(rig):
+def bare_pyodide(rig, host):
     """From navigation until a worker has run a line of Python, on the site's own runtime files."""
     [path] = rig.site.glob("assets/manifest-*.json")
     manifest = json.loads(path.read_bytes())
@@ -56,7 +56,7 @@ def bare_pyodide(rig):
     (rig.site / "bare.js").write_text(worker, encoding="utf-8")
     (rig.site / "bare.html").write_text(_BARE_PAGE, encoding="utf-8")
     with rig.page() as page:
-        page.goto(f"{rig.host.url}bare.html")
+        page.goto(f"{host.url}bare.html")
         module, seconds = page.evaluate("answered")
     assert module.endswith(".pyc"), f"The standard library is not byte-compiled: {module}"
     return seconds

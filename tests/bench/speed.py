@@ -5,6 +5,7 @@ from functools import partial
 from bench import browser_peers, builds, native_peers, openings, profiling, workloads
 from bench.figures import MEGABYTES, PERCENT, SECONDS, Figure
 from bench.inputs.profiles import PPROF
+from bench.link import slow_link
 from bench.processes import WIREBOOK, apart, timed
 from support.probe import ProbedExplorer
 from support.shared import CORPUS
@@ -52,17 +53,12 @@ def real_graph(name, small_name, selector, count, netron_nodes, rig):
 
 
 def cold_start(rig):
-    sample, format_id = _SAMPLE
-    address = f"{rig.host.url}explorer/#sample={sample}"
-    with rig.page() as page:
-        explorer = ProbedExplorer(page)
-        page.goto(address)
-        ours = page.evaluate("probe.firstView")
-        assert (explorer.state, explorer.format) == ("ready", format_id)
-        if rig.profile_lines:
-            profiling.print_requests(page)
-    theirs = rig.peer(browser_peers.bare_pyodide, rig)
-    yield Figure("first view", ours, SECONDS, "bare Pyodide", theirs, 1.4, 1.1)
+    yield from _first_view(rig, rig.host, must=1.4, aim=1.1)
+
+
+def first_visit(rig):
+    with slow_link(rig.site) as host:
+        yield from _first_view(rig, host, must=1.15, aim=1)
 
 
 def site(rig):
@@ -81,6 +77,19 @@ def resolve(_rig):
     yield Figure(
         "a million references", resolved.seconds, SECONDS, "plain decode", plain.seconds, 2
     )
+
+
+def _first_view(rig, host, must, aim):
+    sample, format_id = _SAMPLE
+    with rig.page() as page:
+        explorer = ProbedExplorer(page)
+        page.goto(f"{host.url}explorer/#sample={sample}")
+        ours = page.evaluate("probe.firstView")
+        assert (explorer.state, explorer.format) == ("ready", format_id)
+        if rig.profile_lines:
+            profiling.print_requests(page)
+    theirs = rig.peer(browser_peers.bare_pyodide, rig, host)
+    yield Figure("first view", ours, SECONDS, "bare Pyodide", theirs, must, aim)
 
 
 def _model(rig, workload, must, aim, most_read):
@@ -115,6 +124,7 @@ ROWS = {
     "densenet": partial(real_graph, *_DENSENET, ".graph-operation", 668, 668),
     "lstm": partial(real_graph, *_LSTM, ".graph-scope", 1, 400),
     "cold-start": cold_start,
+    "first-visit": first_visit,
     "site": site,
     "resolve": resolve,
 }

@@ -57,3 +57,11 @@ def test_firefox_opens_files_online_and_offline(firefox, host, graph, text_graph
     firefox.execute_async_script("navigator.serviceWorker.ready.then(() => arguments[0]())")
     host.offline = True
     assert open_in_explorer(text_graph) == "tf-graphdef"
+
+
+def test_a_first_view_waits_for_no_wheel_but_the_schemas(page, host):
+    host.faults = dict.fromkeys(("wirebook_explorer", "numpy", "protobuf", "stdlib", "crc32"), 503)
+    page.goto(f"{host.url}explorer/#sample=frozen-graph")
+    page.locator('#explorer[data-state="ready"] .graph-operation').first.wait_for()
+    drawing = next(n for n, path in enumerate(host.requests) if path.endswith("views/graph.js"))
+    assert not [path for path in host.requests[:drawing] if any(map(path.count, host.faults))]

@@ -20,8 +20,11 @@ START = """async () => {
   const { bridge, manifest } = document.querySelector("main").dataset;
   const { Runtime } = await import(bridge);
   window.stages = [];
+  window.downloads = [];
   window.crashed = new Promise((onCrash) => {
-    window.runtime = new Runtime(manifest, { onStage: (name) => stages.push(name), onCrash });
+    const onStage = (name) => stages.push(name);
+    const onDownload = ({ done, total }) => downloads.push([done, total]);
+    window.runtime = new Runtime(manifest, { onStage, onDownload, onCrash });
   });
   window.failure = (promise) => promise.then(
     () => null,
@@ -97,6 +100,14 @@ def warm(browser, folder):
 def test_start_names_its_stages_and_runs_bytecode(warm):
     assert warm.evaluate("stages") == ["Loading Python", "Starting Python", "Loading the parser"]
     assert [Path(origin).suffix for origin in call(warm, "origins")] == [".pyc", ".pyc"]
+
+
+def test_the_download_is_counted_in_bytes_to_its_end(warm, folder):
+    large = ("pyodide-*/*.wasm", "snapshot-*", "wheels/wirebook_schema-*")
+    total = sum(next(folder.glob(f"assets/{name}")).stat().st_size for name in large)
+    downloads = warm.evaluate("downloads")
+    assert downloads == sorted(downloads)
+    assert (downloads[0][0] < total, downloads[-1]) == (True, [total, total])
 
 
 def test_a_restored_python_keeps_the_fast_trampoline_and_has_the_real_clock(warm):
@@ -201,7 +212,9 @@ def test_libraries_load_on_demand_and_a_failed_one_is_tried_again(new_page, host
     page = new_page(service_workers="block")
     assert start(page, host) is None
     assert call(page, "loaded") == []
-    assert not [path for path in host.requests if re.search("numpy|protobuf|stdlib", path)]
+    assert not [
+        path for path in host.requests if re.search("numpy|protobuf|stdlib|wirebook_explorer", path)
+    ]
 
     host.faults["wheels/protobuf"] = 503
     error = failure(page, 'runtime.call(0, "schema_files")')

@@ -51,8 +51,8 @@ def build_site(output, source=None):
 class Host(ThreadingHTTPServer):
     """A static host. A test may change its attributes while it runs."""
 
-    def __init__(self, folder):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, folder, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.folder = folder
         self.url = f"http://127.0.0.1:{self.server_port}{SUB_PATH}"
         self.requests = []
@@ -69,7 +69,7 @@ class Host(ThreadingHTTPServer):
             super().handle_error(request, client_address)
 
 
-class _Handler(SimpleHTTPRequestHandler):
+class Handler(SimpleHTTPRequestHandler):
     def do_GET(self):
         if self.server.offline:
             return
@@ -99,9 +99,9 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def serve(folder):
+def serve(folder, handler=None):
     """Serve a built site under a sub-path. Yields the Host, whose `url` ends in a slash."""
-    with Host(folder) as host:
+    with Host(folder, handler) as host:
         threading.Thread(target=partial(host.serve_forever, 0.05), daemon=True).start()
         try:
             yield host

@@ -15,6 +15,27 @@ export class AssetError extends Error {
 // interpreter.js borrows the global while Pyodide starts.
 const network = fetch.bind(globalThis);
 
+/** @type {Map<string, (bytes: number) => void>} */
+const watchers = new Map();
+const REPORT_MS = 100;
+
+/**
+ * Have `report` told now and then how much of these files has arrived, once they are asked for.
+ * @param {[url: string, size: number][]} files
+ * @param {(done: number, total: number) => void} report
+ */
+export function watchDownloads(files, report) {
+  const total = files.reduce((sum, [, size]) => sum + size, 0);
+  let [done, due] = [0, 0];
+  const count = (/** @type {number} */ bytes) => {
+    done = Math.min(total, done + bytes);
+    if (done < total && performance.now() < due) return;
+    due = performance.now() + REPORT_MS;
+    report(done, total);
+  };
+  for (const [url] of files) watchers.set(url, count);
+}
+
 /**
  * @param {string} url
  * @returns {Promise<Response>} never an error page
@@ -25,6 +46,15 @@ export async function download(url) {
   });
   const fault = faultOf(response.status, response.headers.get("Content-Type"));
   if (fault) throw new AssetError(url, fault);
+  const count = watchers.get(url);
+  if (count) {
+    // A copy is counted, since the browser keeps compiled code only beside an original response.
+    const counter = new WritableStream({ write: (piece) => count(piece.length) });
+    response
+      .clone()
+      .body?.pipeTo(counter)
+      .catch(() => {}); // Whoever reads the original reports it.
+  }
   return response;
 }
 

@@ -12,6 +12,7 @@ export { RemoteError };
 /**
  * @typedef {object} Listeners
  * @property {(name: string) => void} [onStage] a step of starting up has begun
+ * @property {RequestOptions["onProgress"]} [onDownload] more bytes of the runtime have arrived
  * @property {(error: RemoteError) => void} [onCrash] the worker died after it had started
  */
 
@@ -143,9 +144,12 @@ export class Runtime {
       (name) => this.#listeners.onStage?.(name),
       (error) => started && this.#listeners.onCrash?.(error),
     );
-    const ready = connection.ask({ kind: "start", manifestUrl: this.#manifestUrl }).then(() => {
-      started = true;
-    });
+    const options = { onProgress: this.#listeners.onDownload };
+    const ready = connection
+      .ask({ kind: "start", manifestUrl: this.#manifestUrl }, options)
+      .then(() => {
+        started = true;
+      });
     // Whoever awaits `ready` or makes a request hears of a failure. Nobody has to.
     ready.catch((error) => connection.close(error));
     return [connection, ready];

@@ -5,13 +5,15 @@ export interface Manifest {
   schema: string;
   /** Pyodide's folder. Like every address here, it is relative to the manifest. */
   runtime: string;
-  /** Python's memory with the parser imported, compressed with gzip, if the build could take it. */
+  /** Python's memory with the parser imported, compressed with zstd, if the build could take it. */
   snapshot: { address: string; size: number } | null;
   packageIndex: import("../vendor/pyodide.js").Lockfile;
   /** Python package to wheel, fetched at the start. */
   wheels: Record<string, string>;
   /** Python package to wheel, fetched by the first import or by a preload. */
   onDemand: Record<string, string>;
+  /** The bytes in each large file that is fetched at the start, by its address. */
+  sizes: Record<string, number>;
 }
 
 export interface NamedFile {

@@ -2,18 +2,28 @@
 //
 // Pyodide marks all of this as private. Its version is locked, and the browser tests rest on it.
 
-import { AssetError, download } from "./assets.js";
+import { AssetError, downloadBytes } from "./assets.js";
+
+// As in the build's take_snapshot.mjs.
+const PAGE_BYTES = 1024;
+const CONSTANT_BYTES = 2 ** 22;
 
 export class Snapshot {
+  #url;
   #memory;
+  /** @type {Uint8Array | undefined} */
+  #compressed;
 
   /**
    * @param {string} url
    * @param {number} size once decompressed
    */
   constructor(url, size) {
+    this.#url = url;
     this.#memory = new Uint8Array(size);
-    this.downloaded = this.#fill(url);
+    this.downloaded = downloadBytes(url).then((bytes) => {
+      this.#compressed = bytes;
+    });
   }
 
   /**
@@ -32,6 +42,9 @@ export class Snapshot {
       createPyodideModule: async (/** @type {object} */ settings) => {
         const [module] = await Promise.all([createModule(settings), this.downloaded]);
         trampoline = module.HEAP32[trampolineSlot(module)];
+        const constants = module.HEAPU8.slice(0, CONSTANT_BYTES);
+        this.#decompress(module);
+        this.#fillBlankPages(constants);
         return module;
       },
     };
@@ -42,19 +55,31 @@ export class Snapshot {
     return pyodide;
   }
 
-  /** @param {string} url */
-  async #fill(url) {
-    const { body } = await download(url);
-    let filled = 0;
-    const write = (/** @type {Uint8Array} */ piece) => {
-      this.#memory.set(piece, filled);
-      filled += piece.length;
-    };
-    const pieces = body?.pipeThrough(new DecompressionStream("gzip"));
-    await pieces?.pipeTo(new WritableStream({ write })).catch(() => {
-      filled = 0;
-    });
-    if (filled !== this.#memory.length) throw new AssetError(url, "damaged or cut short");
+  /**
+   * With Python's own zstd library. The room taken for that also ensures that the snapshot fits,
+   * and need not be freed: restoring overwrites the allocator too.
+   * @param {any} module
+   */
+  #decompress(module) {
+    const [compressed, size] = [this.#compressed ?? [], this.#memory.length];
+    const target = module._malloc(size + compressed.length);
+    module.HEAPU8.set(compressed, target + size);
+    this.#compressed = undefined;
+    if (module._ZSTD_decompress(target, size, target + size, compressed.length) !== size)
+      throw new AssetError(this.#url, "damaged or cut short");
+    this.#memory.set(module.HEAPU8.subarray(target, target + size));
+  }
+
+  /** @param {Uint8Array} constants The build blanks each page that is just as it is in these. */
+  #fillBlankPages(constants) {
+    // A short header comes first, and then whole pages of WebAssembly's.
+    const heap = this.#memory.subarray(this.#memory.length % 2 ** 16);
+    const words = new Int32Array(heap.buffer, heap.byteOffset);
+    for (let start = 0; start < CONSTANT_BYTES; start += PAGE_BYTES) {
+      let bits = 0;
+      for (let at = start; at < start + PAGE_BYTES; at += 4) bits |= words[at / 4];
+      if (!bits) heap.set(constants.subarray(start, start + PAGE_BYTES), start);
+    }
   }
 }
 

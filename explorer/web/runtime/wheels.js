@@ -28,7 +28,7 @@ export class Wheels {
    */
   place(name, content) {
     if (this.#placed.has(name)) return;
-    this.#pyodide.FS.writeFile(this.#pathOf(name), content, { canOwn: true });
+    this.#pyodide.FS.writeFile(this.pathOf(name), content, { canOwn: true });
     this.#placed.add(name);
   }
 
@@ -38,7 +38,7 @@ export class Wheels {
    */
   locate(name) {
     if (!this.#placed.has(name)) this.place(name, downloadBytesNow(this.#addresses[name]));
-    return this.#pathOf(name);
+    return this.pathOf(name);
   }
 
   /** Download the wheels not yet here, without holding up other work. */
@@ -49,8 +49,8 @@ export class Wheels {
     );
   }
 
-  /** @param {string} name */
-  #pathOf(name) {
+  /** @param {string} name A package, whose wheel may not be here yet. */
+  pathOf(name) {
     if (name !== LIBRARY) return `/lib/${name}.whl`;
     const { major, minor } = this.#pyodide.pyimport("sys").version_info;
     return `/lib/python${major}${minor}.zip`;

@@ -1,7 +1,7 @@
 // The parser's worker: starts Python, passes it requests, and gives it time in slices.
 // Its Python half is wirebook_explorer/browser/worker.py.
 
-import { AssetError, download, downloadBytes } from "./assets.js";
+import { AssetError, download, downloadBytes, watchDownloads } from "./assets.js";
 import { Checksums } from "./checksums.js";
 import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
 import { Reader } from "./reader.js";
@@ -54,7 +54,7 @@ turns.port1.onmessage = () => {
 };
 
 self.onmessage = (/** @type {MessageEvent<Request>} */ { data: request }) => {
-  if (request.kind === "start") starting = start(request.manifestUrl);
+  if (request.kind === "start") starting = start(request.manifestUrl, request.id);
   starting.then((parser) => accept(request, parser)).catch(crash);
 };
 
@@ -65,9 +65,10 @@ navigator.locks?.request(`wirebook-worker-${crypto.randomUUID()}`, (lock) => {
 
 /**
  * @param {string} manifestUrl
+ * @param {number} id Of the request, whose progress is the download's.
  * @returns {Promise<Parser>}
  */
-async function start(manifestUrl) {
+async function start(manifestUrl, id) {
   send({ kind: "stage", name: STAGES.downloading });
   /** @type {Manifest} */
   const manifest = await (await download(manifestUrl)).json();
@@ -77,6 +78,10 @@ async function start(manifestUrl) {
       name,
       absolute(address),
     ]),
+  );
+  watchDownloads(
+    Object.entries(manifest.sizes).map(([address, size]) => [absolute(address), size]),
+    (done, total) => send({ kind: "progress", id, progress: { label: "", done, total } }),
   );
   const runtime = absolute(manifest.runtime);
   const saved = manifest.snapshot;
@@ -106,7 +111,7 @@ function startEngine(pyodide, wheels, packages) {
   // What starting up makes is there for good, so the garbage collector need never look at it.
   const collector = pyodide.pyimport("gc");
   collector.disable();
-  pyodide.pyimport("sys").path.insert(0, wheels.locate(ENGINE));
+  pyodide.pyimport("sys").path.insert(0, wheels.pathOf(ENGINE));
   pyodide.pyimport(`${ENGINE}.browser.imports`).install(packages, wheels.locate.bind(wheels));
   const python = pyodide
     .pyimport(`${ENGINE}.browser.worker`)

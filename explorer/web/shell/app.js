@@ -1,8 +1,8 @@
 /** The explorer's life: starting up, the documents that are open, failing and recovering. */
 
 import { isAbort } from "../context.js";
-import { STAGES } from "../runtime/stages.js";
 import { preloadViews } from "../views/registry.js";
+import { sizeText } from "../wording.js";
 import { readAddress, writeAddress } from "./address.js";
 import { Arrival, tellOf } from "./arrival.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
@@ -236,12 +236,11 @@ export class App {
     this.settings.keep(pack(requests, visit));
   }
 
-  /** @param {string} name A step of starting the runtime. */
-  staged(name) {
+  /** @param {import("../context.js").Progress} stage Of starting the runtime, with its bytes. */
+  staged({ label, done, total }) {
+    const bytes = total && done < total ? `: ${sizeText(done)} of ${sizeText(total)}` : "";
     // A bar without a total is animated, which takes a core from Python where there is no GPU.
-    const names = Object.values(STAGES);
-    const done = names.indexOf(name) + 1;
-    this.#screen.showStage({ label: name, done, total: names.length + 1 });
+    this.#screen.showStage({ label: label + bytes, done, total: total ?? 1 });
   }
 
   /**

@@ -9,6 +9,9 @@ import { Canvas, ZOOM_STEP } from "./graph/canvas.js";
 import { layOut } from "./graph/layout.js";
 import { prepare } from "./graph/placer.js";
 import { searchBox } from "./graph/search.js";
+// The canvas's own modules. Named here, they are fetched with it and not a round trip later.
+import "./graph/picture.js";
+import "./graph/viewport.js";
 
 /** @import { Context, Progress } from "../context.js" */
 /** @import { Card, GraphLink, GraphView, Match, Mode, Scene } from "../payloads/graph.js" */

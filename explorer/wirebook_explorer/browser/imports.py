@@ -49,8 +49,12 @@ class _WheelFinder:
             folder = "/".join([self._fetched(name), *name.split(".")[:-1]])
             return _ZipImporter(folder).find_spec(name)
         top = name.partition(".")[0]
+        if top == _ENGINE:
+            # A package that was restored from a snapshot may not have its wheel yet.
+            self._fetched(max((p for p in self._packages if name.startswith(f"{p}.")), key=len))
+            return None
         if top in self._packages:
-            return None if top == _ENGINE else _extension(name, self._fetched(top))
+            return _extension(name, self._fetched(top))
         if _LIBRARY in self._packages and name not in sys.builtin_module_names:
             self._fetched(_LIBRARY)
         return None

@@ -15,6 +15,7 @@ ENTRY = "main.js"
 STYLESHEET = "explorer.css"
 SERVICE_WORKER = "runtime/service-worker.js"
 
+_WORKER = "runtime/worker.js"
 _VENDOR = {
     "vendor/lit-html.js": ("lit-html", "lit-html.js"),
     "vendor/crc32.js": ("hash-wasm", "dist/crc32.umd.min.js"),
@@ -40,8 +41,12 @@ def explorer_files(report: Report) -> Files:
 
 
 def startup_modules(modules: Files) -> list[str]:
-    """The entry, and all that it imports statically."""
-    found = [ENTRY]
+    """The entry and then the parser's worker, each with all that it imports statically."""
+    return list(dict.fromkeys([*_with_imports(ENTRY, modules), *_with_imports(_WORKER, modules)]))
+
+
+def _with_imports(first: str, modules: Files) -> list[str]:
+    found = [first]
     for name in found:
         imports = _RELATIVE_IMPORT.findall(modules[name].decode())
         paths = (posixpath.normpath(posixpath.join(name, "..", path)) for path in imports)

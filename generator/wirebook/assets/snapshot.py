@@ -6,7 +6,6 @@ edit to the parser makes another.
 
 from __future__ import annotations
 
-import gzip
 import logging
 from dataclasses import dataclass
 
@@ -16,9 +15,12 @@ from wirebook.assets.store import Files, Report
 from wirebook.assets.wheels import SCHEMA_PACKAGE, Wheel
 from wirebook.disk.cache import read_entry, write_entry
 from wirebook.errors import BuildError
+from wirebook_explorer.layers.codecs import zstd_module
 
 _DRIVER = "take_snapshot.mjs"
 _SCRIPTS = (_DRIVER, "import_parser.py", "in_node.mjs")
+_COMPRESSION_LEVEL = 13
+"""Higher ones take several times as long, at every edit to the parser, to save a twentieth."""
 
 _log = logging.getLogger(__name__)
 
@@ -26,12 +28,13 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True, slots=True)
 class Memory:
     compressed: bytes
-    """With gzip, which the browser undoes itself: hosts seldom compress files of unknown type."""
+    """With zstd, which leaves a sixth less of it than the gzip that a host might apply."""
 
     @property
     def size(self) -> int:
-        """Once decompressed, as gzip records it in its last four bytes."""
-        return int.from_bytes(self.compressed[-4:], "little")
+        """Once decompressed."""
+        size: int = zstd_module().get_frame_info(self.compressed).decompressed_size
+        return size
 
 
 def memory_snapshot(standard_library: bytes, parser: list[Wheel], report: Report) -> Memory | None:
@@ -42,7 +45,7 @@ def memory_snapshot(standard_library: bytes, parser: list[Wheel], report: Report
     inputs[drivers.STANDARD_LIBRARY] = standard_library
     scripts = {name: (drivers.FOLDER / name).read_bytes() for name in _SCRIPTS}
     key = store.fingerprint({**locked()["pyodide"].files, **inputs, **scripts})
-    place = store.folder("snapshots", key)
+    place = store.folder("snapshots", f"{key}.zst")
     if compressed := read_entry(place):
         return Memory(compressed)
     try:
@@ -63,4 +66,7 @@ def _take(inputs: Files, report: Report) -> bytes:
     report("Taking a memory snapshot of the parser")
     runtime = fetch.location(locked()["pyodide"])
     memory = drivers.run((node, drivers.FOLDER / _DRIVER, runtime), inputs)
-    return gzip.compress(memory, compresslevel=6, mtime=0)
+    setting = zstd_module().CompressionParameter
+    options = {setting.compression_level: _COMPRESSION_LEVEL, setting.checksum_flag: True}
+    compressed: bytes = zstd_module().compress(memory, options=options)
+    return compressed

@@ -87,18 +87,28 @@ def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, obje
     libraries.append(wheels.linker_wheel(compiler))
     parser = wheels.parser_wheels(schema, compiler)
     assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
-    snapshot = None
+    folder = _add_folder(assets, "pyodide", runtime).removeprefix("assets/")
+    snapshot, first, python = None, parser, folder + STANDARD_LIBRARY
     if memory := memory_snapshot(runtime[STANDARD_LIBRARY], parser, report):
-        address = _add_file(assets, "snapshot.bin", memory.compressed)
-        snapshot = {"address": address.removeprefix("assets/"), "size": memory.size}
+        python = _add_file(assets, "snapshot.bin", memory.compressed).removeprefix("assets/")
+        snapshot = {"address": python, "size": memory.size}
+        # It holds all of the parser that a first view needs, so those wheels can wait.
+        first = [wheel for wheel in parser if wheel.module == wheels.SCHEMA_PACKAGE]
+    at_start = _addresses(first)
+    large = [f"{folder}pyodide.asm.wasm", python, *at_start.values()]
     return {
         "schema": schema.digest,
         "snapshot": snapshot,
-        "runtime": _add_folder(assets, "pyodide", runtime).removeprefix("assets/"),
+        "runtime": folder,
         "packageIndex": {"info": about, "packages": {}},
-        "wheels": {wheel.module: f"wheels/{wheel.name}" for wheel in parser},
-        "onDemand": {wheel.module: f"wheels/{wheel.name}" for wheel in libraries},
+        "wheels": at_start,
+        "onDemand": _addresses([wheel for wheel in parser + libraries if wheel not in first]),
+        "sizes": {address: len(assets[f"assets/{address}"]) for address in large},
     }
+
+
+def _addresses(some: list[wheels.Wheel]) -> dict[str, str]:
+    return {wheel.module: f"wheels/{wheel.name}" for wheel in some}
 
 
 def _add_folder(assets: Files, stem: str, files: Files) -> str:

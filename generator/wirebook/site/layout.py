@@ -46,7 +46,7 @@ def lay_out(
                 policy=CONTENT_POLICY,
                 digest=project.schema.digest,
                 for_scripts=for_scripts,
-                startup=startup,
+                explorer=explorer,
                 sidebar=content.navigation.sidebar(page),
                 section=content.navigation.section_of(page),
                 neighbours=content.navigation.neighbours(page),
