@@ -25,7 +25,7 @@ from wirebook.schema.sources import SITE_SETTINGS, locate
 from wirebook.site.examples.samples import Sample
 from wirebook.site.project import ContentError, Project
 
-_COMMANDS = ("inspect", "decode", "export")
+_COMMANDS = ("inspect", "decode", "export", "query", "stats")
 _SECONDS_ALLOWED = 120
 _RUNNER = "wirebook.cli.guide_runner"
 
