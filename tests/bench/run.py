@@ -8,12 +8,18 @@ from fnmatch import fnmatch
 
 import click
 
-from bench import scale, shapes, speed
+from bench import questions, scale, shapes, speed
 from bench.figures import describe, summarise
 from bench.rig import Rig
 
-ROWS = {**speed.ROWS, **shapes.ROWS, **scale.ROWS}
-GROUPS = {"speed": speed.ROWS, "shapes": shapes.ROWS, "scale": scale.ROWS, "all": ROWS}
+ROWS = {**speed.ROWS, **shapes.ROWS, **questions.ROWS, **scale.ROWS}
+GROUPS = {
+    "speed": speed.ROWS,
+    "shapes": shapes.ROWS,
+    "questions": questions.ROWS,
+    "scale": scale.ROWS,
+    "all": ROWS,
+}
 
 _SPEED_RUNS, _SCALE_RUNS = 5, 1
 _PROFILE_LINES = 30
