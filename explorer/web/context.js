@@ -45,6 +45,7 @@
  * @property {(options?: CallOptions) => Promise<string[]>} damage
  *   Reads the file to its end, and says what errors it has.
  * @property {(view: View | null) => void} showDetail Fills, or closes, the detail pane.
+ * @property {(fullName: string) => unknown} reference A link or button to a definition's reference.
  * @property {<K extends keyof Events>(event: K, listener: (value: Events[K]) => void) => void} on
  *   Listens until the view goes away.
  * @property {(fileName: string, blob: Blob) => void} save

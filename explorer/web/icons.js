@@ -13,6 +13,7 @@ const PATHS = {
   external: "M9.5 2.5h4v4M13.5 2.5 7.5 8.5M12 9.5v4H2.5V4h4",
   file: "M3.5 1.75h5.5l3.5 3.5v9h-9zM9 2v3.5h3.5",
   folder: "M1.75 3h4.5l1.5 2h6.5v8H1.75z",
+  info: "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5zM8 7.5v3.75M8 5v.1",
   minus: "M3 8h10",
   plus: "M3 8h10M8 3v10",
   right: "M6 4l4 4-4 4",

@@ -59,6 +59,13 @@ export class VirtualList {
     this.#moveTo(this.#offset);
   }
 
+  /** @param {number} rowHeight */
+  set rowHeight(rowHeight) {
+    this.#offset *= rowHeight / this.#options.rowHeight;
+    this.#options.rowHeight = rowHeight;
+    this.body.style.setProperty("--row-height", `${rowHeight}px`);
+  }
+
   /** The first row in sight. */
   get first() {
     return Math.ceil(this.#offset / this.#options.rowHeight);
@@ -224,6 +231,12 @@ export class RowCache {
   expire() {
     this.#version += 1;
     this.#end = 0;
+  }
+
+  /** The same, for rows that are no longer fit to show. */
+  clear() {
+    this.expire();
+    this.#rows = [];
   }
 }
 

@@ -62,7 +62,7 @@ def test_table_spec_deviations_and_shards(explorer, tmp_path):
     expect(explorer.root).to_contain_text("40 records in 2 shards, with 5 features.")
     expect(explorer.root).to_contain_text("is missing: a-00001-of-00003")
     expect(cells(explorer, 7)).to_have_text(
-        ["7", "missing", "–", "item 7", "[1.75, -1.5, 0.1]", "[0, 1, 2]"]
+        ["7", "missing", "–", "item 7", "[1.75, -1.5, 0.1]", "[0, 1, 2]", "a-00000-of-00003"]
     )
     cells(explorer, 11).nth(4).click()
     expect(explorer.settle().root).to_contain_text("point: 2 values instead of 3.")
@@ -142,7 +142,7 @@ def test_272_examples_written_by_tensorflow(explorer, tmp_path):
 
 
 def test_a_search_outlasts_the_reading(explorer):
-    """The last record brings a new column, so the table is made anew when reading ends."""
+    """The last record brings a new column, which appears when reading ends."""
     data = tfrecord(example(text=b"hay %d" % n) for n in range(1000)) * 30
     data += tfrecord([example(text=b"needle", late=1)])
     explorer.open_bytes(tfrecord([example(other=1)]), "other.tfrecord")

@@ -26,8 +26,17 @@ class Reader(Page):
         return self.call(view, "level", path=[])
 
     def _use_table(self, view):
-        self.rows(view, query="1", sort=len(view["columns"]) - 1 if view["sortable"] else None)
+        self.rows(view, query="1", sort=len(view["columns"]) - 1)
         return super()._opened(view)
+
+    def _use_rows(self, view):
+        self.call(view, "choose", paths=[each["path"] for each in self.call(view, "choices")[:9]])
+        self.call(view, "statistics", query="")
+        return self._use_table(view | self.call(view, "describe"))
+
+    def _use_ranking(self, view):
+        order = {"by_best": True, "lower_is_better": True, "hidden_runs": []}
+        return self.call(view, "table", tag=view["tags"][0]["name"], **order)
 
     def _use_outline(self, view):
         for index in reversed(range(min(view["count"], 3))):

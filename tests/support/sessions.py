@@ -25,9 +25,9 @@ class Page:
     def rows(self, view, **args):
         return self.call(view, "rows", start=0, count=200, **args)["rows"]
 
-    def saved(self, download):
+    def saved(self, download, **filters):
         data, first = b"", True
-        while piece := self.call(download, "read", first=first):
+        while piece := self.call(download, "read", first=first, filters=filters):
             data, first = data + piece, False
         return data
 
@@ -47,7 +47,7 @@ class Page:
                 return self.call(view, "make")
             case "download":
                 self.call(view, "read", first=True)
-            case "table":
+            case "table" | "rows":
                 rows = self.call(view, "rows", start=0, count=20)["rows"]
                 return [self.call(view, "detail", index=row["index"]) for row in rows[:2]]
         return None

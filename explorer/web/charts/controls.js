@@ -49,10 +49,15 @@ export function histogramControls(settings) {
   return segments("Histograms as", styles, settings.bands, (bands) => settings.set({ bands }));
 }
 
-/** @param {Settings} settings */
-export function runToggles(settings) {
-  const { runs, hidden } = settings;
-  if (runs.length < 2) return nothing;
+/**
+ * @param {Settings} settings
+ * @param {(run: string) => boolean} isListed The others stay hidden.
+ */
+export function runToggles(settings, isListed) {
+  const { hidden } = settings;
+  if (settings.runs.length < 2) return nothing;
+  const runs = settings.runs.filter(isListed);
+  const isAnyHidden = runs.some((run) => hidden.has(run));
   const toggle = (/** @type {string} */ run) => {
     const flip = () => {
       const next = new Set(hidden);
@@ -65,9 +70,12 @@ export function runToggles(settings) {
       ${settings.swatch(run)}${settings.name(run)}
     </label>`;
   };
-  const flipAll = () => settings.set({ hidden: new Set(hidden.size ? [] : runs) });
+  const flipAll = () =>
+    settings.set({
+      hidden: new Set(settings.runs.filter((run) => !isAnyHidden || !isListed(run))),
+    });
   return html`<div class="x-toolbar board-runs" role="group" aria-label="Runs">
-    ${runs.toSorted(compareNames).map(toggle)}
-    ${runs.length > 2 ? html`<button class="x-link" @click=${flipAll}>${hidden.size ? "Show all" : "Hide all"}</button>` : nothing}
+    ${runs.length ? runs.toSorted(compareNames).map(toggle) : html`<span class="x-muted">No run matches.</span>`}
+    ${runs.length > 2 ? html`<button class="x-link" @click=${flipAll}>${isAnyHidden ? "Show all" : "Hide all"}</button>` : nothing}
   </div>`;
 }

@@ -116,3 +116,17 @@ interface MediaActions {
 export interface MediaView extends Remote<"media", MediaActions> {
   run: string;
 }
+
+interface RankingActions {
+  table(args: {
+    tag: string;
+    by_best: boolean;
+    lower_is_better: boolean;
+    hidden_runs: string[];
+  }): View;
+}
+
+export interface RankingView extends Remote<"ranking", RankingActions> {
+  runs: string[];
+  tags: { name: string; lowerIsBetter: boolean }[];
+}

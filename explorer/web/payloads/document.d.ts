@@ -75,6 +75,8 @@ export interface Selection {
   /** Of the entry that it refers to. */
   target: Place | null;
   /** Null unless something can refer to it. */
+  /** All the messages at its path, if it is a message field that repeats. */
+  table: LaterView | null;
   referrers: LaterView | null;
   saves: DownloadView[];
 }

@@ -1,6 +1,6 @@
 // The views that `Context.draw` accepts, and the payloads of the simpler ones.
 
-import type { BoardView, HistogramsView, MediaView, SeriesView } from "./charts.js";
+import type { BoardView, HistogramsView, MediaView, RankingView, SeriesView } from "./charts.js";
 import type { GraphView } from "./graph.js";
 import type { Bytes, Place, Remote, WideNumber } from "./remote.js";
 import type { TensorView } from "./tensor.js";
@@ -19,6 +19,8 @@ export type View =
   | MediaView
   | OutlineView
   | PictureView
+  | import("./rows.js").RowsView
+  | RankingView
   | SeriesView
   | TableView
   | TensorView
@@ -62,6 +64,8 @@ export interface LaterView extends Remote<"later", { make(): View }> {
   place?: Place | null;
   /** Set by the page, to have some other view's action make it. */
   maker?: { action: string; args: object };
+  /** Set by the page, to have the detail pane enlarged for it. */
+  isWide?: boolean;
 }
 
 export interface LiveView extends Remote<"live"> {
@@ -124,16 +128,28 @@ export interface Arrangement {
   descending: boolean;
 }
 
-interface TableActions {
-  rows(args: { start: number; count: number } & Arrangement): { total: number; rows: TableRow[] };
+/** What a search has to say besides its rows. */
+export interface SearchNotes {
+  /** The search's text, divided at the mistake. The rows are then those of the search before. */
+  mistake?: { before: string; wrong: string; after: string; message: string };
+  warnings?: string[];
+}
+
+export interface TableActions {
+  rows(
+    args: { start: number; count: number } & Arrangement,
+  ): { total: number; rows: TableRow[] } & SearchNotes;
   detail(args: { index: number }): View | null;
 }
 
-export interface TableView extends Remote<"table", TableActions> {
+export interface TableView extends Remote<"table", TableActions>, TableFacts {}
+
+export interface TableFacts {
   columns: Column[];
   count: number;
   grows: boolean;
-  sortable: boolean;
+  /** More rows than this are not sorted. */
+  mostSorted: number;
   hasDetail: boolean;
   hasImages: boolean;
   /** What a row is called, if there is to be a box that jumps to one. */

@@ -38,6 +38,11 @@ export function inspector(selection, context, actions) {
     view &&
     html`<button class="x-button"
     title=${view.title} @click=${() => context.showDetail({ ...view, when: "drawn" })}>${label}</button>`;
+  const asTable = selection.table;
+  const table =
+    asTable &&
+    html`<button class="x-button" title=${asTable.title}
+      @click=${() => context.showDetail({ ...asTable, when: "drawn", isWide: true })}>Show as table</button>`;
   const follow =
     target &&
     html`<button class="x-button" @click=${() => context.select(target)}>Go to target</button>`;
@@ -47,15 +52,15 @@ export function inspector(selection, context, actions) {
     ${meaning ? html`<p class="inspector-meaning">${prose(meaning)}</p>` : nothing}
     ${selection.name === null ? nothing : naming(selection, actions.rename)}
     ${interpretations.length ? guesses(selection, readAs) : nothing}
-    <div class="inspector-buttons">${follow}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, actions, "Reference")}</div>
+    <div class="inspector-buttons">${follow}${table}${opener(referrers, "What refers to it")}${opener(detail, "Details")}${showBytes ? bytes : nothing}${referenceLink(selection, actions, "Reference")}</div>
     ${position(selection)}
     ${saves.length ? html`<div class="inspector-saves">${saves.map((save) => saver(save, context))}</div>` : nothing}`;
 }
 
 /**
  * A page opens in a new tab, so that the open file stays.
- * @param {Selection} selection
- * @param {Actions} actions
+ * @param {Pick<Selection, "reference">} selection
+ * @param {Pick<Actions, "root" | "showDefinition">} actions
  * @param {string} [text] Without it there is only an icon.
  */
 export function referenceLink({ reference }, { root, showDefinition }, text) {

@@ -19,6 +19,7 @@ import { Activity } from "./activity.js";
  * @property {Context["isPaused"]} isPaused
  * @property {Context["damage"]} damage
  * @property {Context["showDetail"]} showDetail
+ * @property {Context["reference"]} reference
  * @property {Context["announce"]} announce
  */
 

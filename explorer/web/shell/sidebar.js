@@ -29,6 +29,8 @@ export class Sidebar {
   /** @type {Detail[]} Each was opened from the one before it. */
   #details = [];
   #widened = false;
+  /** Whether it was the detail that asked for that, and not the user. */
+  #isWidenedForOne = false;
   /** Whether the inspector is open under a detail, which otherwise gets its room. */
   #unfolded = false;
 
@@ -63,6 +65,9 @@ export class Sidebar {
    */
   showDetail(view, depth = 0) {
     for (const { life } of this.#details.splice(depth)) life.abort();
+    if (!depth && (this.#isWidenedForOne || (view && "isWide" in view && !this.#widened))) {
+      this.#widened = this.#isWidenedForOne = Boolean(view && "isWide" in view);
+    }
     if (view) {
       const life = new AbortController();
       const showDetail = (/** @type {View | null} */ next) => this.showDetail(next, depth + 1);
@@ -74,6 +79,12 @@ export class Sidebar {
       element.tabIndex = 0;
       this.#details.push({ title: view.title || "Detail", element, life });
     }
+    this.draw();
+  }
+
+  /** Uncover the tabs, if an enlarged detail is over them. */
+  shrink() {
+    this.#widened = this.#isWidenedForOne = false;
     this.draw();
   }
 

@@ -10,6 +10,7 @@ import { html, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { Analysis } from "./analysis.js";
 import { header } from "./header.js";
+import { referenceLink } from "./inspector.js";
 import { ProblemList } from "./problems.js";
 import { questions } from "./questions.js";
 import { ReadingsDialog } from "./readings.js";
@@ -64,7 +65,6 @@ export class Workspace {
     const context = createContext(this.#services, signal);
     this.#context = context;
     context.keep(opened);
-    const { ownSchema } = opened;
     const onChange = () => this.#drawHeader();
     const showBytes = (/** @type {Place} */ place) => this.#showBytes(place);
 
@@ -72,8 +72,7 @@ export class Workspace {
     this.#tabs = new Tabs(() => this.#switched());
     this.#offerTabs(opened.tabs);
     this.#sidebar = new Sidebar(this.#services, context, () => ({
-      root: slot.app.settings.root,
-      showDefinition: ownSchema && ((name) => this.#showDefinition(ownSchema, name)),
+      ...this.#references,
       showBytes: this.#tabs.current === BYTES ? null : showBytes,
       readAs: (place, interpretation) => this.#choose(place, "read_as", { place, interpretation }),
       rename: (place, name) => this.#choose(place, "rename", { place, name }),
@@ -156,7 +155,18 @@ export class Workspace {
       isPaused: () => this.#analysis.isPaused,
       damage: (options) => this.#context.call(this.document, "damage", {}, options),
       showDetail: (view) => this.#sidebar.showDetail(view),
+      reference: (reference) => referenceLink({ reference }, this.#references, "Reference"),
       announce: (message) => this.#slot.app.notices.announce(message),
+    };
+  }
+
+  /** Where definitions are shown: on the site's pages, or for a visitor's schema beside the data. */
+  get #references() {
+    const { ownSchema } = this.document;
+    return {
+      root: this.#slot.app.settings.root,
+      showDefinition:
+        ownSchema && ((/** @type {string} */ name) => this.#showDefinition(ownSchema, name)),
     };
   }
 
@@ -236,6 +246,7 @@ export class Workspace {
   #showBytes(place) {
     this.#bytes?.forget();
     this.#select(place);
+    this.#sidebar.shrink();
     this.#tabs.show(BYTES);
     this.#bytes?.focus();
   }

@@ -3,9 +3,10 @@
 import { Card } from "../charts/cards.js";
 import { histogramControls, runToggles, segments, seriesControls } from "../charts/controls.js";
 import { compareNames } from "../charts/labels.js";
+import { matcher, patternBox } from "../charts/patterns.js";
 import { keepFresh, Pace } from "../charts/refresh.js";
 import { Settings } from "../charts/settings.js";
-import { box, typed } from "../dom.js";
+import { box } from "../dom.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { count } from "../wording.js";
 import { legendRows } from "./series.js";
@@ -45,6 +46,7 @@ class Board {
   #revision = null;
   #whenEmpty = "";
   #query = "";
+  #runQuery = "";
   #onlySection = "";
 
   /**
@@ -79,7 +81,11 @@ class Board {
     this.#revision = contents.revision;
     this.#whenEmpty = whenEmpty;
     if (contents.cards) {
+      const [known, matches] = [new Set(this.#settings.runs), matcher(this.#runQuery)];
+      const unwanted = contents.runs.filter((run) => !known.has(run) && !matches(run));
       this.#settings.runs = contents.runs;
+      if (unwanted.length)
+        this.#settings.set({ hidden: new Set([...this.#settings.hidden, ...unwanted]) });
       this.#listings = contents.cards
         .map((listing, index) => ({ ...listing, index }))
         .sort((a, b) => compareNames(a.title, b.title));
@@ -95,6 +101,13 @@ class Board {
     return { hidden_tags: tags, hidden_runs: [...this.#settings.hidden] };
   }
 
+  /** It sets the runs' toggles, which can then be changed one by one. @param {string} query */
+  #filterRuns(query) {
+    this.#runQuery = query;
+    const matches = matcher(query);
+    this.#settings.set({ hidden: new Set(this.#settings.runs.filter((run) => !matches(run))) });
+  }
+
   #redraw() {
     const matches = matcher(this.#query);
     const { hidden } = this.#settings;
@@ -108,7 +121,7 @@ class Board {
     const sections = present.map((name) => this.#section(name, shown, present.length > 1));
     const empty = shown.length ? nothing : html`<p class="x-empty">${this.#whyEmpty()}</p>`;
     render(
-      html`<div class="board-top">${this.#toolbar(present)}${runToggles(this.#settings)}</div>
+      html`<div class="board-top">${this.#toolbar(present)}${runToggles(this.#settings, matcher(this.#runQuery))}</div>
         <div class="board-sections">${sections}${empty}</div>`,
       this.#scroller,
     );
@@ -126,8 +139,8 @@ class Board {
   /** @param {string[]} present The sections that have cards. */
   #toolbar(present) {
     if (!present.length) return nothing;
-    const filter = (/** @type {Event} */ event) => {
-      this.#query = typed(event);
+    const filter = (/** @type {string} */ query) => {
+      this.#query = query;
       this.#redraw();
     };
     const narrow = (/** @type {string} */ section) => {
@@ -140,8 +153,8 @@ class Board {
     const has = (/** @type {string} */ kind) =>
       this.#listings.some((one) => one.kind === kind && this.#shows(one.section));
     return html`<div class="x-toolbar">
-      <input class="x-input board-filter" type="search" placeholder="Filter tags" aria-label="Filter tags"
-        title="Any text, or a regular expression" @input=${filter} />
+      ${patternBox("Filter tags", filter)}
+      ${this.#settings.runs.length > 1 ? patternBox("Filter runs", (query) => this.#filterRuns(query)) : nothing}
       ${present.length > 1 ? segments("Show", choices, this.#onlySection, narrow) : nothing}
       ${has("series") ? html`<div class="board-controls">${seriesControls(this.#settings)}${this.#download}</div>` : nothing}
     </div>`;
@@ -232,21 +245,5 @@ function arrange(parent, children) {
   for (const child of children) {
     if (child === next) next = child.nextElementSibling;
     else parent.insertBefore(child, next);
-  }
-}
-
-/**
- * A tag matches if it holds the query, as text or as a regular expression, in any letter case.
- * @param {string} query
- * @returns {(title: string) => boolean}
- */
-function matcher(query) {
-  const holds = (/** @type {string} */ title) =>
-    title.toLowerCase().includes(query.trim().toLowerCase());
-  try {
-    const pattern = new RegExp(query.trim(), "i");
-    return (title) => holds(title) || pattern.test(title);
-  } catch {
-    return holds;
   }
 }

@@ -10,7 +10,19 @@ import { toolbar } from "./table/toolbar.js";
 
 /** @import { Context, Progress } from "../context.js" */
 /** @import { Place } from "../payloads/remote.js" */
-/** @import { Arrangement, TableRow, TableView } from "../payloads/views.js" */
+/** @import { Arrangement, SearchNotes, TableRow, TableView } from "../payloads/views.js" */
+
+/**
+ * What a richer kind of table adds.
+ * @typedef {object} Extension
+ * @property {() => unknown} searchBox In place of the usual one.
+ * @property {() => unknown} tools For the toolbar.
+ * @property {() => unknown} panels Between the toolbar and the rows.
+ * @property {(column: number) => unknown} heading Under a column's title.
+ * @property {(column: number) => void} openHeading Space was pressed on a title.
+ * @property {(query: string) => void} searched
+ * @property {() => void} arrived The rows or the columns have changed.
+ */
 
 const LONGEST_WHOLE = 25;
 const ROW_HEIGHT = 26;
@@ -23,7 +35,7 @@ const HEADER = -1;
  * @param {Context} context
  */
 export function draw(view, context) {
-  if (view.count || view.grows) return new Table(view, context).element;
+  if (view.count || view.grows) return new Table(view, context).start();
   return box("text", html`${heading(view)}<p class="text-note">${view.whenEmpty}</p>`);
 }
 
@@ -41,13 +53,16 @@ export function sortLike(old, replacement) {
 }
 
 /** Follows the WAI-ARIA grid pattern, with the selection following the cursor. */
-class Table {
+export class Table {
   element = box("table");
   #grid = box("table-grid");
   #header = box("table-header");
   #id = uniqueId("table");
+  /** @type {SearchNotes} */
+  page = {};
   #view;
   #context;
+  #extension;
   #cache;
   #thumbnails;
   /** @type {VirtualList | null} Null for a table that is shown whole. */
@@ -55,6 +70,8 @@ class Table {
   #body = box("x-slot");
   /** @type {Arrangement} */
   #order = { query: "", sort: null, descending: false };
+  /** @type {Arrangement | null} One that was cancelled, and can be resumed. */
+  #cancelled = null;
   #total;
   /** @type {Progress | null} */
   #progress = null;
@@ -70,8 +87,10 @@ class Table {
   /**
    * @param {TableView} view
    * @param {Context} context
+   * @param {Extension} [extension]
    */
-  constructor(view, context) {
+  constructor(view, context, extension) {
+    this.#extension = extension;
     this.#view = view;
     this.#context = context;
     this.#total = view.count;
@@ -82,6 +101,11 @@ class Table {
       view.hasImages ? 4 : 40,
     );
     tables.set(this.element, this);
+  }
+
+  /** Draw it, and keep it up to date. */
+  start() {
+    const [view, context] = [this.#view, this.#context];
     this.#build();
     context.on("selection", (place) => this.#selected(place));
     if (view.grows) {
@@ -90,12 +114,37 @@ class Table {
     // The analysis may have found fault with what a row shows, as with a tensor's checksum.
     context.on("settled", () => this.#grow(true));
     this.#arrived();
+    return this.element;
+  }
+
+  get view() {
+    return this.#view;
+  }
+
+  get query() {
+    return this.#order.query;
+  }
+
+  /** Whether the rows here are those of the latest search. */
+  get isSettled() {
+    return !this.#cache.stale;
+  }
+
+  /** @param {string} query */
+  search(query) {
+    this.#extension?.searched(query);
+    if (query !== this.query || this.#cancelled) this.#arrange({ query });
+  }
+
+  /** Describe it again, and fetch its rows afresh. */
+  refresh() {
+    return this.#grow(true);
   }
 
   /** @param {Table} other Its columns may be fewer, so they are matched by title. */
   sortLike(other) {
     const { sort, descending } = other.#order;
-    if (sort === null || !this.#view.sortable || other.#view.title !== this.#view.title) return;
+    if (sort === null || !this.#isSortable || other.#view.title !== this.#view.title) return;
     const { title } = other.#view.columns[sort];
     const column = this.#view.columns.findIndex((each) => each.title === title);
     if (column >= 0) this.#arrange({ sort: column, descending });
@@ -107,19 +156,32 @@ class Table {
     const whole = view.count <= LONGEST_WHOLE && !view.grows && !view.unit;
     this.element.classList.add(whole ? "table-whole" : "table-long");
     Object.assign(grid, { role: "grid", tabIndex: 0, ariaLabel: view.title || "Table" });
-    for (const [name, value] of columnWidths(view.columns, whole))
-      grid.style.setProperty(name, value);
+    this.#sizeColumns(whole);
     grid.addEventListener("click", (event) => this.#clicked(event));
     grid.addEventListener("keydown", (event) => this.#pressed(event));
     Object.assign(this.#header, { role: "row", ariaRowIndex: "1" });
     grid.append(this.#header, whole ? this.#body : "");
     if (whole) return;
     this.#list = new VirtualList(grid, {
-      rowHeight: view.hasImages ? IMAGE_ROW_HEIGHT : ROW_HEIGHT,
+      rowHeight: this.#rowHeight,
       draw: (first, rows) => this.#rows(first, rows),
       header: this.#header,
       signal: this.#context.signal,
     });
+  }
+
+  /** @param {boolean} whole */
+  #sizeColumns(whole) {
+    for (const [name, value] of columnWidths(this.#view.columns, whole))
+      this.#grid.style.setProperty(name, value);
+  }
+
+  get #rowHeight() {
+    return this.#view.hasImages ? IMAGE_ROW_HEIGHT : ROW_HEIGHT;
+  }
+
+  get #isSortable() {
+    return this.#total <= this.#view.mostSorted;
   }
 
   /**
@@ -138,6 +200,7 @@ class Table {
       this.#progress = null;
     });
     this.#total = page.total;
+    this.page = { mistake: page.mistake, warnings: page.warnings };
     this.#thumbnails.keepOnly(page.rows);
     return page.rows;
   }
@@ -146,24 +209,27 @@ class Table {
     if (this.#context.signal.aborted) return;
     if (this.#choosing) this.#choose();
     if (this.#list) this.#list.count = this.#total;
-    this.#redraw();
+    this.redraw();
+    this.#extension?.arrived();
   }
 
-  #redraw() {
+  redraw() {
     this.#drawFrame();
     this.#grid.ariaRowCount = String(this.#total + 1);
     const cursor = this.#cursor.row === HEADER ? this.#cursorCell : null;
-    render(headerCells(this.#view.columns, this.#order, cursor), this.#header);
+    const more = (/** @type {number} */ column) => this.#extension?.heading(column);
+    render(headerCells(this.#view.columns, this.#order, cursor, more), this.#header);
     if (this.#list) this.#list.redraw();
     else render(this.#rows(0, this.#total), this.#body);
   }
 
   #drawFrame() {
-    const empty = this.#order.query ? "No row holds all of those words." : this.#view.whenEmpty;
+    const noMatch = this.#extension ? "No row matches." : "No row holds all of those words.";
+    const empty = this.#order.query ? noMatch : this.#view.whenEmpty;
     render(
       html`${this.#list ? nothing : heading(this.#view)}
         <div class="table-box">
-          ${this.#list ? this.#toolbar() : nothing}${this.#grid}
+          ${this.#list ? this.#toolbar() : nothing}${this.#extension?.panels()}${this.#grid}
           ${this.#total ? nothing : html`<p class="x-empty">${empty}</p>`}
         </div>`,
       this.element,
@@ -171,13 +237,28 @@ class Table {
   }
 
   #toolbar() {
+    const cancelled = this.#cancelled;
+    const button = (/** @type {string} */ label, /** @type {() => void} */ press) =>
+      html`<button class="x-button x-quiet" @click=${press}>${label}</button>`;
+    const resume = cancelled && button("Resume the search", () => this.#arrange(cancelled));
     return toolbar(this.#view, {
       query: this.#order.query,
+      control: this.#progress && this.#arranged ? button("Cancel", () => this.#cancel()) : resume,
+      searchBox: this.#extension?.searchBox(),
+      tools: this.#extension?.tools(),
       matches: this.#total,
       progress: this.#progress,
-      search: (query) => this.#arrange({ query }),
+      search: (query) => this.search(query),
       jump: (text) => this.#jump(text),
     });
+  }
+
+  /** Show all the rows again, in the file's order. */
+  #cancel() {
+    const cancelled = this.#order;
+    this.#arrange({ query: "", sort: null, descending: false });
+    this.#cancelled = cancelled;
+    this.#drawFrame();
   }
 
   get #arranged() {
@@ -220,27 +301,46 @@ class Table {
   /** @param {Partial<Arrangement>} change */
   #arrange(change) {
     this.#order = { ...this.#order, ...change };
+    this.#cancelled = null;
     this.#orderSignal = this.#orders.next();
     this.#cursor.row = Math.min(this.#cursor.row, 0);
     this.#cache.expire();
     this.#list?.reveal(0);
-    this.#redraw();
+    this.redraw();
   }
 
   /** Ascending, then descending, then in the file's order. @param {number} column */
   #sort(column) {
     const { sort, descending } = this.#order;
-    if (!this.#view.sortable) this.#context.announce("This table is too long to sort.");
+    if (!this.#isSortable) this.#context.announce("This table is too long to sort.");
     else if (sort !== column) this.#arrange({ sort: column, descending: false });
     else this.#arrange({ sort: descending ? null : column, descending: !descending });
   }
 
   /** @param {boolean} settled A search or a sort starts afresh, so it waits for the end. */
   async #grow(settled) {
-    this.#view = { ...this.#view, ...(await this.#context.call(this.#view, "describe")) };
+    const described = await this.#context.call(this.#view, "describe");
+    const before = this.#view.columns;
+    this.#view = { ...this.#view, ...described };
+    if (JSON.stringify(before) !== JSON.stringify(described.columns)) this.#changeColumns(before);
     if (!this.#arranged) this.#total = this.#view.count;
     if (settled || (!this.#arranged && this.#cache.short)) this.#cache.expire();
     this.#arrived();
+  }
+
+  /** @param {TableView["columns"]} before A sort stays with its column, or ends with it. */
+  #changeColumns(before) {
+    const { columns } = this.#view;
+    const { sort } = this.#order;
+    const sorted = columns.findIndex(({ title }) => sort !== null && title === before[sort].title);
+    if (sort !== null && sorted !== sort) {
+      this.#arrange(sorted < 0 ? { sort: null, descending: false } : { sort: sorted });
+    }
+    this.#cursor.column = Math.min(this.#cursor.column, columns.length - 1);
+    this.#thumbnails.keepOnly([]);
+    this.#sizeColumns(!this.#list);
+    if (this.#list) this.#list.rowHeight = this.#rowHeight;
+    this.#cache.clear();
   }
 
   /** @param {string} text */
@@ -253,6 +353,7 @@ class Table {
     }
     if (this.#arranged) {
       this.#total = all;
+      this.#extension?.searched("");
       this.#arrange({ query: "", sort: null, descending: false });
       this.#arrived();
     }
@@ -278,6 +379,8 @@ class Table {
     if (event.key === "ArrowUp" && row <= 0) this.#moveTo(HEADER, column);
     else if (next !== null) this.#moveTo(next, column);
     else if (step === undefined) return;
+    else if (event.key === " " && row === HEADER && column && this.#extension)
+      this.#extension.openHeading(column);
     else if (!step && row === HEADER) this.#sort(column);
     else this.#moveTo(row, Math.max(0, Math.min(column + step, this.#view.columns.length - 1)));
     event.preventDefault();
@@ -302,7 +405,7 @@ class Table {
       this.#list?.reveal(row, how);
       this.#choose();
     }
-    this.#redraw();
+    this.redraw();
   }
 
   async #choose() {
@@ -325,6 +428,6 @@ class Table {
   /** @param {Place | null} place */
   #selected(place) {
     if (!samePlace(place, this.#chosen?.place)) this.#chosen = null;
-    this.#redraw();
+    this.redraw();
   }
 }

@@ -70,6 +70,9 @@ MAX_SUMMARY_LABELS = 10_000
 MAX_SORTED_ROWS = 250_000
 """A longer table scrolls and searches, but does not sort."""
 
+MAX_TABLE_COLUMNS = 200
+"""Columns shown at once in a table of rows."""
+
 MAX_MATCHES = 10_000
 """Fields listed by one search."""
 
@@ -121,9 +124,6 @@ MAX_CHECKSUM_PASSES = 4
 
 MAX_FEATURES = 20_000
 """Different names in one data set. More than this means that values are being used as names."""
-
-MAX_FEATURE_COLUMNS = 200
-"""Features shown in the table. A record's detail and the exports have them all."""
 
 MAX_LISTED_NUMBERS = 1_000_000
 """Numbers listed for one feature of one record."""

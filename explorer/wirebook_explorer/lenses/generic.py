@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
 from wirebook_explorer.core.limits import MAX_SUMMARY_LABELS
 from wirebook_explorer.core.wording import byte_size
-from wirebook_explorer.identify.files import File, MessageFile, StreamFile
+from wirebook_explorer.identify.files import MessageFile, StreamFile
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.rows.indexes import RecordIndex
+from wirebook_explorer.rows.numbering import Shards
 from wirebook_explorer.schema.model import WIRE_NAMES
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Group, Later, Text
+from wirebook_explorer.views.basic import Group, Text
+from wirebook_explorer.views.rows.table import RowTable
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.wire import preview
-from wirebook_explorer.wire.choices import Choices
 from wirebook_explorer.wire.declared.labels import label_of
 from wirebook_explorer.wire.declared.scope import Scope
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.preview import remark
-from wirebook_explorer.wire.prototext import guessed_lines, text_lines
 from wirebook_explorer.wire.recovery.salvage import scan_past_damage
 from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, Span
 from wirebook_explorer.wire.values import field_of
@@ -43,7 +41,7 @@ class _Occurrences:
 class GenericLens(Lens):
     def overview(self) -> Job[View | None]:
         if not isinstance(self.file, MessageFile):
-            return records_view(self.files, self.choices)
+            return records_view(self)
         table = self._fields_table((yield from self._tally()))
         if self.file.message:
             return table
@@ -125,44 +123,7 @@ class GenericLens(Lens):
         )
 
 
-def records_view(files: Sequence[File], choices: Choices) -> View | None:
-    """A table of the records of each stream among the files."""
-    streams = [file for file in files if isinstance(file, StreamFile)]
-    if len(streams) > 1:
-        return Group(
-            [Later(file.name, partial(records_table, file, choices)) for file in streams],
-            "choice",
-            "Shard",
-        )
-    return records_table(streams[0], choices) if streams else None
-
-
-def records_table(file: StreamFile, choices: Choices) -> View:
-    """A row for each record of a stream, whatever the records hold."""
-    stream = file.stream
-
-    def row(index: int) -> Row:
-        start, end = stream.payload(index)
-        size = Cell(byte_size(end - start), order=end - start)
-        text = preview.record_text(
-            file.source, choices, file.message, start, end, file.is_message(start, end)
-        )
-        return Row([index, size, text], stream.place(index))
-
-    def search_text(index: int) -> str:
-        """All of the record, where its row shows only the start."""
-        _, source, type, start, end, is_protobuf = file.locate(index)
-        if type:
-            return "\n".join(text_lines(Node.over(source, type, start, end), choices, remark))
-        if is_protobuf:
-            return "\n".join(guessed_lines(source, start, end, choices))
-        return source.read(start, end - start).decode("utf-8", "replace")
-
-    columns = [
-        Column("Record", numeric=True, width=7),
-        Column("Size", numeric=True, width=9),
-        Column("Content", code=True, width=100, note=file.message.name if file.message else ""),
-    ]
-    return Table(
-        "Records", columns, lambda: stream.count, row, search_text=search_text, unit="record"
-    )
+def records_view(lens: Lens) -> View | None:
+    """A table of the records of its streams."""
+    streams = [file for file in lens.files if isinstance(file, StreamFile)]
+    return RowTable("", lens.rows((), streams), RecordIndex(Shards(streams))) if streams else None

@@ -45,6 +45,9 @@ class Reader(ABC):
     def absorb(self, other: Self) -> None:  # noqa: B027
         """Learn what a copy of it has learnt in another process."""
 
+    def forget_choices(self) -> None:  # noqa: B027
+        """Forget what depends on how the user has had fields read, or named."""
+
     def reading_of(self, key: str) -> object:
         """Anything learnt that affects this name's values. Answers are redone if it changes."""
         return None
@@ -100,3 +103,8 @@ class GuessingReader(Reader):
 
     def absorb(self, other: Self) -> None:
         self.row.absorb(other.row)
+
+    def forget_choices(self) -> None:
+        keys, self.row.seen = list(self.row.seen), {}
+        for key in keys:
+            self.row.member(key)

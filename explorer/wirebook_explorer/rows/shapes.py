@@ -56,6 +56,11 @@ class Shape:
     def members(self) -> dict[str, Shape]:
         return self.seen
 
+    @property
+    def is_plain_message(self) -> bool:
+        """Whether it is a message of a schema with no better form than its fields."""
+        return False
+
     def key_for(self, name: str) -> str:
         """The key of the member that has, or would have, this name."""
         return name
@@ -87,6 +92,11 @@ class MessageShape(Shape):
             return {MAP_VALUES: values}
         fields = self.type.by_key if self.type and self.kind == "message" else {}
         return {key: MessageShape(each) for key, each in fields.items()}
+
+    @property
+    def is_plain_message(self) -> bool:
+        type = self.type if self.kind == "message" else None
+        return bool(type and not type.label and not type.full_name.startswith("google.protobuf."))
 
     def key_for(self, name: str) -> str:
         """A field also goes by its name in JSON."""

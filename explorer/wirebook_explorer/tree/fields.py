@@ -101,6 +101,7 @@ class FieldItem(TreeItem):
         self.span, self.field = span, field_of(parent.message, span)
         self.declared = self.field or untyped_field_of(parent.message, span)
         """Unlike `field`, this may be one whose type is in a missing import."""
+        self.repeats = self.declared.repeated if self.declared else repeats
         self.name: str | None
         """The schema's name for it, or else the user's."""
         if self.declared:

@@ -12,6 +12,7 @@ from wirebook_explorer.tree.item import TreeItem
 from wirebook_explorer.tree.pictures import picture_in
 from wirebook_explorer.tree.referrers import referrers_of
 from wirebook_explorer.tree.saves import saves
+from wirebook_explorer.tree.tables import table_of
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Later, Text
 from wirebook_explorer.views.picture import PictureView
@@ -51,6 +52,7 @@ def selection(item: TreeItem) -> dict[str, Any]:
         "detail": _detail(item),
         "target": item.leads_to,
         "referrers": referrers_of(item),
+        "table": table_of(item),
         "saves": list(saves(item)),
     }
 

@@ -86,8 +86,11 @@ class Table(View):
         self.title, self.columns, self.row = title, columns, row
         self._count, self._detail, self._search_text = count, detail, search_text
         self._sort_cell = sort_cell or (lambda index, column: row(index).cells[column])
-        self._options = {"unit": unit, "hasImages": has_images, "whenEmpty": when_empty}
-        self._query = ""
+        self._options: dict[str, Any] = {
+            "unit": unit,
+            "hasImages": has_images,
+            "whenEmpty": when_empty,
+        }
         self._request: object = None
         self._order: Shared[Sequence[int]] | None = None
         """The rows' indexes as the last `_request` arranged them."""
@@ -107,7 +110,7 @@ class Table(View):
             "columns": list(self.columns),
             "count": self.count,
             "grows": callable(self._count),
-            "sortable": self.count <= MAX_SORTED_ROWS,
+            "mostSorted": MAX_SORTED_ROWS,
             "hasDetail": self._detail is not None,
             **self._options,
         }
@@ -122,11 +125,12 @@ class Table(View):
         descending: bool = False,
     ) -> Job[dict[str, Any]]:
         """Part of the rows that hold every word of `query`, ordered by the column `sort`."""
-        self._query = query
         request = (query, sort, descending, self.count)
         if self._order is None or self._request != request:
             self._request, self._order = request, Shared(lambda: self._arrange(*request))
-        order = yield from self._order.wait()
+        return (yield from self._page((yield from self._order.wait()), start, count))
+
+    def _page(self, order: Sequence[int], start: int, count: int) -> Job[dict[str, Any]]:
         rows: list[dict[str, Any]] = []
         for index in order[start : start + count]:
             yield Progress("Reading rows", len(rows), count)
@@ -138,12 +142,6 @@ class Table(View):
     def detail(self, index: int) -> Job[View | None]:
         make = self._detail
         return (yield from made(lambda: make(index))) if make else None
-
-    def matches(self) -> Job[Sequence[int] | None]:
-        """The indexes, in order, of the rows that the page's search finds. None without one."""
-        if not self._query.strip():
-            return None
-        return (yield from self._arrange(self._query, None, False, self.count))
 
     def _arrange(
         self, query: str, sort: int | None, descending: bool, count: int
@@ -158,7 +156,7 @@ class Table(View):
                 if all(word in text for word in words):
                     matches.append(index)
             order = matches
-        if sort is None:
+        if sort is None or len(order) > MAX_SORTED_ROWS:
             return order
         keys: dict[int, tuple[bool, float, str]] = {}
         for index in order:

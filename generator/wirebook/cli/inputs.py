@@ -1,4 +1,4 @@
-"""What `inspect`, `decode` and `export` share: their input, and how they end."""
+"""What the commands that read a file share: their input, and how they end."""
 
 from __future__ import annotations
 

@@ -85,13 +85,12 @@ def test_ranges_are_exact_and_leave_out_what_is_not_finite():
 
 def test_the_table_starts_from_the_first_records_and_gains_what_is_found_later():
     document = opened(tfrecord([*UNTIDY[:7] * 20, example(late=1.5)]))
-    live = finish(document.lens.overview()).views[-1]
-    (table,) = leaves(live)
+    table = first_table(document)
     assert table.count < 141
     assert texts(table)[2] == ["2", "2", "item 2", "[0.5, -1.5, 0.1]", "[0, 1]"]
     finish(document.analyse())
     assert table.count == 141
-    (table,) = leaves(live)
+    table.describe()
     assert [(column.title, column.note) for column in table.columns][1:3] == [
         ("label", "int64"),
         ("late", "float"),
@@ -196,7 +195,9 @@ def test_shards_read_as_the_whole_does(tmp_path):
     document, whole = analysed(write_shards(tmp_path, range(4), 4)), analysed(tfrecord(UNTIDY))
     assert document.problems == []
     assert document.summary() == whole.summary() | {"shards": 4}
-    assert texts(first_table(document)) == texts(first_table(whole))
+    rows = texts(first_table(document))
+    assert [row[:-1] for row in rows] == texts(first_table(whole))
+    assert rows[10][-1] == "train-00001-of-00004.tfrecord"
     assert exported(tmp_path, ".csv") == exported(tfrecord(UNTIDY), ".csv")
     assert [row[1:3] for row in texts(*tab(document, "Shards"))][:2] == [["10", "0"], ["10", "10"]]
 

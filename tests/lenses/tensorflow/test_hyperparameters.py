@@ -1,4 +1,6 @@
-"""The Hyperparameters tab, and tags that have no chart."""
+"""The Hyperparameters and Runs tabs, and tags that have no chart."""
+
+import math
 
 import pytest
 from tensorboard import context
@@ -11,6 +13,7 @@ from tensorboard.plugins.hparams import summary_v2 as hparams
 from support.command_line import inspect, run
 from support.documents import analysed, tab, texts
 from support.events import curve, event, tensor, write_runs
+from wirebook_explorer.core.jobs import finish
 
 
 def trial(**values):
@@ -79,3 +82,28 @@ def test_tags_without_a_chart_are_named(tmp_path):
     write_runs(tmp_path, a=[event(0, tensor("precision", [[0.5]], "pr_curves"))])
     assert inspect(tmp_path)[1]["summary"]["uncharted_tags"] == {"pr_curves": ["precision"]}
     assert "precision" in run("inspect", tmp_path).stdout
+
+
+def test_runs_are_ranked_beside_their_sessions_hyperparameters(tmp_path):
+    runs = {
+        "a": trial(rate=1, batch=8),
+        "a/eval": curve("loss", [3, 1, 2]),
+        "b": trial(rate=2, batch=8) + curve("loss", [0.5, math.nan]),
+        "c": curve("loss", [4, 2]) + curve("top_1", [1]),
+    }
+    ranking = tab(analysed(write_runs(tmp_path, **runs)), "Runs")
+    assert [tuple(tag.values()) for tag in ranking.describe()["tags"]] == [
+        ("loss", True),
+        ("top_1", False),
+    ]
+
+    def ranked(by_best, lower_is_better=True, hidden=()):
+        return texts(finish(ranking.table("loss", by_best, lower_is_better, hidden)))
+
+    assert ranked(False) == [
+        ["1", "a/eval", "2", "2", "1", "1", "1", "8"],
+        ["1", "c", "2", "1", "2", "1", "", ""],
+        ["–", "b", "NaN", "1", "0.5", "0", "2", "8"],
+    ]
+    assert [row[1] for row in ranked(True)] == ["b", "a/eval", "c"]
+    assert [row[1] for row in ranked(True, False, ["b"])] == ["c", "a/eval"]

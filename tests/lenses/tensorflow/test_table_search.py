@@ -19,7 +19,7 @@ def found(table, query="needle"):
 @pytest.mark.parametrize("text", [LONG, b"\x1b[1m needle\0", b"caf\xe9 needle"], ids=range(3))
 def test_records(text):
     document = analysed(tfrecord([example(text=b"hay"), example(text=text)]))
-    assert found(finish(document.lens.overview()).views[-1].describe()["view"]) == [1]
+    assert found(finish(document.lens.overview()).views[-1]) == [1]
 
 
 def test_binary_data_holds_no_words():

@@ -43,8 +43,9 @@ export function columnWidths(columns, whole) {
  * @param {Column[]} columns
  * @param {Arrangement} order
  * @param {Cursor} cursor
+ * @param {(column: number) => unknown} more What goes under a title.
  */
-export function headerCells(columns, { sort, descending }, cursor) {
+export function headerCells(columns, { sort, descending }, cursor, more) {
   const direction = descending ? "descending" : "ascending";
   return columns.map(
     ({ title, note, numeric }, index) =>
@@ -52,7 +53,7 @@ export function headerCells(columns, { sort, descending }, cursor) {
         id=${cursor?.column === index ? cursor.id : nothing} aria-sort=${sort === index ? direction : nothing}
         title=${title}>
         <div><span>${title}</span>${sort === index ? icon(descending ? "down" : "up") : nothing}</div>
-        ${note ? html`<small>${note}</small>` : nothing}
+        ${note ? html`<small>${note}</small>` : nothing}${more(index)}
       </div>`,
   );
 }

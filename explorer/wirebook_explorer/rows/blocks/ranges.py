@@ -93,7 +93,7 @@ def ranges_in(
     """Every row that survives, in order. With a `validator`, the whole file is checked too."""
     progress = Progress("Reading rows")
     with suppress(ReadError):  # The file has changed, which is now among its problems.
-        for item in _in_large_steps(file, steps, choices, validator):
+        for item in located_ranges(file, steps, choices, validator):
             if isinstance(item, Progress):
                 yield (progress := item)
                 continue
@@ -110,7 +110,7 @@ def kept_ranges(
     """Some of the rows. Given how many come next, `kept` says which of them, or None to stop."""
     is_framed = isinstance(file, StreamFile) and file.message and not steps
     with suppress(ReadError):
-        for item in _records(file) if is_framed else _in_large_steps(file, steps, choices, None):
+        for item in _records(file) if is_framed else located_ranges(file, steps, choices, None):
             if isinstance(item, Progress):
                 yield item
             elif (rows := kept(len(item))) is None:
@@ -133,9 +133,10 @@ def _records(file: File) -> Iterator[Ranges | Progress]:
             yield Ranges(file, file.source, file.message, *where)
 
 
-def _in_large_steps(
+def located_ranges(
     file: File, steps: Sequence[Step], choices: Choices, validator: Validator | None
 ) -> Iterator[Ranges | Progress]:
+    """The same rows, in as few steps as can be."""
     if isinstance(file, StreamFile) and file.message:
         for rows in read_rows(file, validator):
             if isinstance(rows, Progress):

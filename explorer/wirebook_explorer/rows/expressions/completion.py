@@ -100,8 +100,10 @@ def _members(typed: str, start: int, shape: Shape | None) -> Iterator[Completion
 
 
 def _fitting(typed: str, names: list[str]) -> list[str]:
-    """Those that start with it, and then those that hold it."""
+    """Those that start with it, and then, unless it is one letter, those that hold it."""
     holding = [name for name in names if typed in name.casefold()]
+    if len(typed) == 1:
+        return [name for name in holding if name.casefold().startswith(typed)]
     return sorted(holding, key=lambda name: not name.casefold().startswith(typed))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -33,11 +33,13 @@ class Query(Passes):
         rows: RowSet,
         runner: ShardRunner | None,
         where: str | None = None,
-        select: Sequence[str] = (),
+        select: Sequence[str] | Mapping[str, str] = (),
         limit: int | None = None,
     ) -> None:
+        """`select` may give each expression a title. By default that is its own text."""
         super().__init__(rows, runner)
-        self.select, self._where, self._limit = list(dict.fromkeys(select)), where, limit
+        self.select = select if isinstance(select, Mapping) else {text: text for text in select}
+        self._where, self._limit = where, limit
         self.count = 0
         """The rows that `blocks` has given so far."""
         self.row_count = 0
@@ -51,15 +53,17 @@ class Query(Passes):
         """Raises ExpressionError. Where no schema fixes the names, this reads the rows once."""
         yield from self.look_ahead()
         Filter(self._where, self.rows.shape, Mishaps())
-        self._columns = [parse_column(text, self.rows.shape) for text in self.select]
+        self._columns = [parse_column(text, self.rows.shape) for text in self.select.values()]
         if self.rows.layout.reader.learns:
-            yield from self.find()
+            yield from self.masks()
         self._evaluators = [
             Evaluator(each, self.rows.shape, self.mishaps) for each in self._columns
         ]
 
-    def find(self) -> Job[dict[File, Mask]]:
+    def masks(self) -> Job[dict[File, Mask]]:
         """Which rows are kept, without reading any more of them than the filter needs."""
+        if self._masks is not None:
+            return self._masks
         filters = [] if self._where is None else [parse(self._where)]
         is_enough = partial(self._are_known, [*filters, *self._columns])
         self._masks = yield from self.settled(filters, partial(self._find, is_enough))

@@ -11,6 +11,7 @@ from wirebook_explorer.rows.shapes import Column, Path, Shape, column_at
 from wirebook_explorer.rows.statistics.bars import histogram_of
 from wirebook_explorer.rows.statistics.counts import Long, order_of
 from wirebook_explorer.rows.statistics.distribution import Distribution
+from wirebook_explorer.rows.statistics.duplicates import Duplicates
 from wirebook_explorer.rows.statistics.summary import Summary
 from wirebook_explorer.rows.statistics.tables import Group, Statistics
 
@@ -20,19 +21,23 @@ _MOST_DUPLICATES = 10
 
 
 def report(statistics: Statistics, row: Shape, by: str | None) -> dict[str, Any]:
-    columns, duplicates = columns_of(statistics, row), statistics.duplicates
+    columns = columns_of(statistics, row)
     facts = _group(statistics.whole, columns) | {
-        "duplicates": {
-            "count": duplicates.count,
-            "estimated": not duplicates.is_exact,
-            "examples": duplicates.examples(_MOST_DUPLICATES),
-        }
+        "duplicates": duplicates_report(statistics.duplicates)
     }
     if by is None:
         return facts
     keys = sorted(statistics.groups, key=order_of)
     groups = [{"value": _json(key), **_group(statistics.groups[key], columns)} for key in keys]
     return facts | {"by": by, "groups": groups}
+
+
+def duplicates_report(duplicates: Duplicates) -> dict[str, Any]:
+    return {
+        "count": duplicates.count,
+        "estimated": not duplicates.is_exact,
+        "examples": duplicates.examples(_MOST_DUPLICATES),
+    }
 
 
 def columns_of(statistics: Statistics, row: Shape) -> list[Column]:

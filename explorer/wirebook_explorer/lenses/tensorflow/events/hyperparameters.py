@@ -6,7 +6,7 @@ import json
 import math
 import posixpath
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -60,6 +60,12 @@ def sessions_of(log: Log) -> list[Session]:
     return sessions
 
 
+def session_name(run: str, sessions: Container[str]) -> str | None:
+    """As in TensorBoard, a run belongs to the nearest session at or above its folder."""
+    path = PurePosixPath(run)
+    return next((name for name in map(str, (path, *path.parents)) if name in sessions), None)
+
+
 def json_value(entry: Node) -> Any:
     """A JSON value. Whole numbers, which are stored as doubles, read as integers."""
     value = entry["value"]
@@ -94,7 +100,7 @@ def hyperparameters_view(log: Log) -> View:
 
     def row(index: int) -> Row:
         session = sessions[index]
-        settings = [_setting_cell(session.entries.get(name)) for name in names]
+        settings = [setting_cell(session.entries.get(name)) for name in names]
         results = [_result_cell(_metric_track(log, session, metric)) for metric in shown]
         return Row([session.run.name, *settings, *results], session.place)
 
@@ -154,16 +160,12 @@ def _metrics(log: Log, sessions: list[Session]) -> dict[Metric, str]:
 
 
 def _logged_metrics(log: Log, sessions: list[Session]) -> list[Metric]:
-    """As in TensorBoard, a run belongs to the nearest session at or above its folder.
-
-    Tags without a slash come first, so that `loss` is not lost among hundreds of `layer_1/norm`.
-    """
+    """Tags without a slash come first, so that `loss` is not lost among `layer_1/norm` and such."""
     owners = {session.run.name for session in sessions}
     logged: set[Metric] = set()
     for run in log.runs.values():
-        path = PurePosixPath(run.name)
-        if owner := next((each for each in (path, *path.parents) if str(each) in owners), None):
-            group = "" if owner == path else str(path.relative_to(owner))
+        if owner := session_name(run.name, owners):
+            group = "" if owner == run.name else str(PurePosixPath(run.name).relative_to(owner))
             logged.update(Metric(group, track.tag) for track in run.of_kind(Kind.SCALARS))
     return sorted(logged, key=lambda metric: (metric.tag.count("/"), metric.tag, metric.group))
 
@@ -179,7 +181,7 @@ def _setting_text(entry: Node) -> str:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else str(value)
 
 
-def _setting_cell(entry: Node | None) -> Cell:
+def setting_cell(entry: Node | None) -> Cell:
     return (
         Cell("") if entry is None else Cell(shortened(_setting_text(entry), 200), place=entry.place)
     )

@@ -13,7 +13,7 @@ from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import Lens, fields_of
 from wirebook_explorer.lenses.tensorflow import notation, tensor
 from wirebook_explorer.lenses.tensorflow.conventions import Runs
-from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters
+from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters, ranking
 from wirebook_explorer.lenses.tensorflow.events.boards import SECTIONS, Cards
 from wirebook_explorer.lenses.tensorflow.events.listing import event_text, events_table, value_text
 from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, Log
@@ -78,6 +78,8 @@ class EventsLens(Lens):
         """Once the log is read there may be more."""
         log = self.log
         tabs = [Later("Events", partial(events_table, log))] if log.runs else []
+        if self._reading.done and ranking.can_be_ranked(log):
+            tabs.append(Later("Runs", partial(ranking.ranking_view, log)))
         if self._reading.done and graphs.has_graphs(log):
             tabs.append(Later("Graph", partial(graphs.graphs_view, log)))
         if self._reading.done and hyperparameters.sessions_of(log):

@@ -8,15 +8,14 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.json_text import json_text
 from wirebook_explorer.core.limits import MAX_FEATURES
 from wirebook_explorer.core.output import Piece
-from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.spreadsheet import CsvWriter
 from wirebook_explorer.lenses.tensorflow.examples.csv_lines import CsvLines
 from wirebook_explorer.lenses.tensorflow.examples.features import Key
 from wirebook_explorer.lenses.tensorflow.examples.members import member_of
-from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 from wirebook_explorer.lenses.tensorflow.examples.spec import labels as labels_of
 from wirebook_explorer.lenses.tensorflow.examples.values import Record, read_block
+from wirebook_explorer.rows.numbering import Shards, record_count
 
 
 def write_records(
@@ -27,9 +26,6 @@ def write_records(
     The shards must be indexed. `matches` numbers the records that a search found, if there is one.
     """
     wanted = range(shards.count) if matches is None else set(matches)
-    if len(wanted) < shards.count:
-        note = f"Saved the {len(wanted):,} of {shards.count:,} records that match the search."
-        yield Problem("warning", "filtered", note)
     keys = {spec.key for spec in specs}
     if len(keys) >= MAX_FEATURES:  # The spec stops there, so the records may have more.
         keys = yield from _every_key(shards)

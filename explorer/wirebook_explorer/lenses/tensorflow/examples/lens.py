@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Shared
-from wirebook_explorer.core.limits import MAX_FEATURE_COLUMNS, MAX_FEATURES
+from wirebook_explorer.core.limits import MAX_FEATURES, MAX_TABLE_COLUMNS
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted
@@ -30,22 +29,24 @@ from wirebook_explorer.lenses.tensorflow.examples.features import (
 )
 from wirebook_explorer.lenses.tensorflow.examples.preview import feature_text, kind_of, record_text
 from wirebook_explorer.lenses.tensorflow.examples.reader import ExampleReader
-from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
-from wirebook_explorer.lenses.tensorflow.examples.shards import Shards
+from wirebook_explorer.lenses.tensorflow.examples.records_view import FeatureCells
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec, infer, summarise
 from wirebook_explorer.lenses.tensorflow.examples.spec_code import spec_code
 from wirebook_explorer.lenses.tensorflow.examples.tally import Survey
+from wirebook_explorer.rows.indexes import RecordIndex
+from wirebook_explorer.rows.numbering import Shards
 from wirebook_explorer.rows.readers import Reader
 from wirebook_explorer.rows.shards import Findings, ShardRunner, run_here, small_streams
 from wirebook_explorer.schema.model import Message
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Export, Group, Later, Live, Text
+from wirebook_explorer.views.basic import Group, Later, Live, Text
+from wirebook_explorer.views.rows.table import RowTable
 from wirebook_explorer.wire.node import Node
 
 if TYPE_CHECKING:
     from wirebook_explorer.lenses.tensorflow.examples.census import Census
 
-_EXPORTS = {".csv": "CSV", ".jsonl": "JSON Lines"}
+_EXPORTS = (".csv", ".jsonl")
 _DAMAGED = "The data is damaged. This spec describes only what could be read."
 
 
@@ -61,7 +62,8 @@ class ExamplesLens(Lens):
         self._has_features = message in (EXAMPLE, SEQUENCE_EXAMPLE)
         self._is_lone = not isinstance(self.file, StreamFile) and len(files) == 1
         self._shards = Shards(self.files)
-        self._records = RecordsTable(self._shards)
+        self._reader = ExampleReader()
+        self._records = FeatureCells(self._shards, self._reader)
         self._underway: list[Census] = []
         self._specs: list[FeatureSpec] = []
         self._surveyed = Shared(self._survey)
@@ -69,16 +71,11 @@ class ExamplesLens(Lens):
     def overview(self) -> Job[View | None]:
         yield from ()
         if not self._has_features:
-            return records_view(self.files, self.choices)
+            return records_view(self)
         if self._is_lone:
             return detail.features_table(self.file.root)
-        self._records.sample()
-        saves = [
-            Export(f"Save as {title}", self._stem + suffix, partial(self._write, suffix))
-            for suffix, title in _EXPORTS.items()
-        ]
-        top = Group([*saves, Live(self._headline)], "row")
-        return Group([top, Live(self._records.view)], "fill")
+        table = RowTable("", self.rows(), RecordIndex(self._shards), self._records, self._write)
+        return Group([Live(self._headline), table], "fill")
 
     def tabs(self) -> list[Later]:
         tabs = []
@@ -111,16 +108,11 @@ class ExamplesLens(Lens):
         return None if value is None else detail.values_view("Values", value)
 
     def reader(self, type: Message) -> Reader | None:
-        return ExampleReader() if type.full_name in (EXAMPLE, SEQUENCE_EXAMPLE) else None
+        return self._reader if type.full_name in (EXAMPLE, SEQUENCE_EXAMPLE) else None
 
     def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         is_ours = what == "records" and suffix in _EXPORTS and self._has_features
         return self._write(suffix) if is_ours else None
-
-    @property
-    def _stem(self) -> str:
-        name = posixpath.basename(self.file.name).partition(".")[0]
-        return name if name and len(self.files) == 1 else "records"
 
     def _survey(self) -> Job[Findings]:
         from wirebook_explorer.lenses.tensorflow.examples.survey import survey_file, survey_together
@@ -150,22 +142,21 @@ class ExamplesLens(Lens):
             [Problem.at(self.file.source, None, "limit", text, severity="warning")]
         )
 
-    def _write(self, suffix: str) -> Iterator[Piece]:
+    def _write(self, suffix: str, matches: Sequence[int] | None = None) -> Iterator[Piece]:
         from wirebook_explorer.lenses.tensorflow.examples.export import write_records
 
-        table = self._records.view()  # The one on the page: the survey may replace it.
         yield from self._surveyed.wait()
         yield from self._shards.index()
-        yield from write_records(self._shards, self._specs, suffix, (yield from table.matches()))
+        yield from write_records(self._shards, self._specs, suffix, matches)
 
     def _headline(self) -> View:
-        features = self._records.feature_count
+        features = len(self._reader.shape(None).members)
         text = counted(self._shards.count, "record")
         if len(self.files) > 1:
             text += f" in {counted(len(self.files), 'shard')}"
         text += f", with {counted(features, 'feature')}"
-        if features > MAX_FEATURE_COLUMNS:
-            text += f" (the first {MAX_FEATURE_COLUMNS} are shown)"
+        if features > MAX_TABLE_COLUMNS:
+            text += f" (the first {MAX_TABLE_COLUMNS} are shown)"
         if not self._surveyed.done:
             return Text(f"{text}, so far.")
         if deviating := sum(bool(spec.deviations()) for spec in self._specs):

@@ -9,9 +9,9 @@ from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.identify.files import File, StreamFile
 from wirebook_explorer.lenses.tensorflow.examples.features import BYTES, UNSET, features_of
-from wirebook_explorer.lenses.tensorflow.examples.records_view import RecordsTable
-from wirebook_explorer.lenses.tensorflow.examples.shards import Shards, record_count
+from wirebook_explorer.lenses.tensorflow.examples.records_view import FeatureCells
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
+from wirebook_explorer.rows.numbering import Shards, record_count
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.table import Cell, CellValue, Column, Row, Table
 
@@ -38,7 +38,7 @@ def spec_table(specs: Sequence[FeatureSpec], shards: Shards) -> View:
     return Table("Features", columns, len(specs), row, when_empty="The records have no features.")
 
 
-def deviations_table(specs: Sequence[FeatureSpec], shards: Shards, records: RecordsTable) -> View:
+def deviations_table(specs: Sequence[FeatureSpec], shards: Shards, records: FeatureCells) -> View:
     """A row for each way in which a feature deviates, leading to the first record that does."""
     found = [(spec, deviation) for spec in specs for deviation in spec.deviations()]
 
@@ -62,7 +62,7 @@ def deviations_table(specs: Sequence[FeatureSpec], shards: Shards, records: Reco
     )
 
 
-def deviating_table(numbers: Sequence[int], shards: Shards, records: RecordsTable) -> View:
+def deviating_table(numbers: Sequence[int], shards: Shards, records: FeatureCells) -> View:
     def row(index: int) -> Row:
         record = numbers[index]
         found = list(records.deviations(record))

@@ -25,6 +25,10 @@ class Shards:
             firsts.append(firsts[-1] + record_count(self.files[len(firsts) - 1]))
         return firsts[-1] + record_count(self.files[len(firsts) - 1])
 
+    @property
+    def is_complete(self) -> bool:
+        return all(map(_is_indexed, self.files))
+
     def head(self, count: int) -> int:
         """Index up to `count` records quickly, and say how many of those there are."""
         for file in self.files:
