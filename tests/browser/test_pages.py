@@ -118,6 +118,15 @@ def test_search_knows_what_people_call_a_format(page, site_url, query, title):
     expect(page.get_by_role("option").first.locator(".title")).to_have_text(title)
 
 
+def test_graphdefs_page_gives_its_history_and_leads_to_its_look_alikes(page, site_url):
+    page.goto(f"{site_url}formats/graphdef/")
+    expect(page.locator("main")).to_contain_text(re.compile("graph format since.*November 2015"))
+    alike = page.locator("main p", has_text="look much like it").get_by_role("link")
+    expect(alike).to_have_text(["ONNX graph", "ONNX model"])
+    alike.first.click()
+    expect(page.locator("h1")).to_contain_text("ONNX graph")
+
+
 def test_searching_does_not_scroll_the_page(page, site_url):
     page.goto(f"{site_url}tensorflow/graphs/")
     page.evaluate("scrollTo({ top: 2000, behavior: 'instant' })")

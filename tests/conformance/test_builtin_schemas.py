@@ -130,6 +130,19 @@ def test_every_definition_has_a_meaning_that_says_more_than_its_name(schema):
     assert [meaning for meaning, count in siblings.items() if count > 1] == []
 
 
+@pytest.mark.parametrize(
+    ("name", "fact"),
+    [
+        ("onnx.TensorProto.Segment.end", "the large tensor's elements"),
+        ("onnx.StringStringEntryProto.key", "`location` for external data"),
+        ("tensorflow.CollectionDef.Int64List.value", "`tf.add_to_collection`"),
+        ("tensorflow.SavedResource.device", "Empty lets whoever loads the model choose"),
+    ],
+)
+def test_a_field_whose_name_says_little_is_explained_by_its_use(schema, name, fact):
+    assert fact in schema.fields[name].doc
+
+
 def test_meanings_repeat_no_field_number_and_refer_only_to_what_exists(schema):
     for definition in explainable(schema):
         assert not re.search(r"\bfields? \d|\b0x", definition.doc, re.IGNORECASE)

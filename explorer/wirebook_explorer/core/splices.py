@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wirebook_explorer.core.source import BytesSource, Slice, Source
@@ -26,9 +26,9 @@ class SplicedSource(Source):
 
     def __init__(self, original: Source, splices: Iterable[Splice]) -> None:
         self.name, self.layer = original.name, original.layer
+        self.slices: list[Slice] = []
+        """The ranges of other sources that it is made of, in order."""
         self._starts: list[int] = []
-        self._pieces: list[tuple[Source, int]] = []
-        """For each of `_starts`, the source that the bytes from there on come from, and where."""
         self._size = position = 0
         for start, end, data in sorted(splices, key=lambda splice: splice[:2]):
             self._append(original, position, start)
@@ -41,32 +41,24 @@ class SplicedSource(Source):
         return self._size
 
     def read(self, offset: int, length: int) -> bytes:
-        parts, end = [], min(offset + length, self._size)
-        while offset < end:
-            index = bisect_right(self._starts, offset) - 1
-            stop = min([end, *self._starts[index + 1 : index + 2]])
-            source, base = self._pieces[index]
-            parts.append(source.read(base + offset - self._starts[index], stop - offset))
-            offset = stop
-        return b"".join(parts)
+        pieces = self._between(offset, min(offset + length, self._size))
+        return b"".join(piece.read(0, piece.size) for piece in pieces)
 
-    def slices(self) -> list[Slice]:
-        """The ranges of other sources that it is made of, in order."""
-        ends = [*self._starts[1:], self._size]
-        return [
-            Slice(source, base, base + end - start)
-            for (source, base), start, end in zip(self._pieces, self._starts, ends, strict=False)
-        ]
+    def _between(self, start: int, end: int) -> Iterator[Slice]:
+        while start < end:
+            index = bisect_right(self._starts, start) - 1
+            whole = self.slices[index]
+            first = whole.start + start - self._starts[index]
+            piece = Slice(whole.parent, first, min(whole.end, first + end - start))
+            yield piece
+            start += piece.size
 
     def _append(self, source: Source, start: int, end: int) -> None:
         """A spliced source is taken apart, so that reading does not slow with each edit."""
-        while start < end:
-            piece, stop = (source, start), end
-            if isinstance(source, SplicedSource):
-                index = bisect_right(source._starts, start) - 1
-                inner, base = source._pieces[index]
-                piece = inner, base + start - source._starts[index]
-                stop = min([end, *source._starts[index + 1 : index + 2]])
+        if isinstance(source, SplicedSource):
+            for piece in source._between(start, end):
+                self._append(piece.parent, piece.start, piece.end)
+        elif start < end:
+            self.slices.append(Slice(source, start, end))
             self._starts.append(self._size)
-            self._pieces.append(piece)
-            self._size, start = self._size + stop - start, stop
+            self._size += end - start

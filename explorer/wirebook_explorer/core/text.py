@@ -18,9 +18,13 @@ HOLE_MESSAGE = (
 _EXCERPT_REACH = 40
 
 
+encoding_of = json.detect_encoding
+"""UTF-8, UTF-16 or UTF-32, with or without a byte-order mark."""
+
+
 def decode_text(data: bytes, errors: str = "strict") -> str:
-    """UTF-8, UTF-16 or UTF-32, with or without a byte-order mark. Raises UnicodeDecodeError."""
-    return data.decode(json.detect_encoding(data), errors)
+    """Raises UnicodeDecodeError."""
+    return data.decode(encoding_of(data), errors)
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,27 +56,29 @@ class Draft:
 
     def chunks(self) -> Iterator[bytes]:
         """The whole file. Raises InputError, even at its end, if a layer proves damaged."""
-        file = self._file
-        if not self._edited:
-            yield from file.stored.chunks(0, file.stored.size, _CHUNK_BYTES)
-            return
-        self._refuse_damaged_layers()
-        inner, depth = self._content()
-        chunks: Iterable[bytes] = inner.chunks(0, inner.size, _CHUNK_BYTES)
-        for level in reversed(range(depth)):
-            chunks = around(chunks, file.unwrapped[level].layer, file.message, self._outside(level))
-        yield from chunks
-        self._refuse_damaged_layers()
+        return self._wrapped(*self._content())
 
     def pieces(self) -> Iterable[bytes | Slice]:
         """As `chunks`, but a file without wrappers comes as ranges, for a system to copy itself."""
-        inner, depth = self._content() if self._edited else (self._file.stored, 0)
-        return inner.slices() if isinstance(inner, SplicedSource) and not depth else self.chunks()
+        inner, depth = self._content()
+        if isinstance(inner, SplicedSource) and not depth:
+            return inner.slices
+        return self._wrapped(inner, depth)
 
     def source(self) -> Source:
         """The same bytes to read at any offset. They are held in memory if they are wrapped."""
-        inner, depth = self._content() if self._edited else (self._file.stored, 0)
-        return BytesSource(b"".join(self.chunks()), inner.name) if depth else inner
+        inner, depth = self._content()
+        return BytesSource(b"".join(self._wrapped(inner, depth)), inner.name) if depth else inner
+
+    def _wrapped(self, inner: Source, depth: int) -> Iterator[bytes]:
+        """The content inside that many of the file's layers."""
+        file = self._file
+        chunks: Iterable[bytes] = inner.chunks(0, inner.size, _CHUNK_BYTES)
+        for level in reversed(range(depth)):
+            chunks = around(chunks, file.unwrapped[level].layer, file.message, self._outside(level))
+        self._refuse_damaged_layers()
+        yield from chunks
+        self._refuse_damaged_layers()
 
     def _original(self, index: int) -> Source:
         file = self._file
@@ -92,6 +94,8 @@ class Draft:
     def _content(self) -> tuple[Source, int]:
         """The edited messages in their framing, and how many layers are still to go around that."""
         file, depth = self._file, len(self._file.unwrapped)
+        if not self._edited:
+            return file.stored, 0
         if not isinstance(file, StreamFile):
             return self._edited[0] or file.source, depth
         records = {i: each.read(0, each.size) if each else None for i, each in self._edited.items()}
@@ -128,7 +132,8 @@ class Draft:
     def _refuse_damaged_layers(self) -> None:
         """A fresh layer around what survived would make a damaged file look whole."""
         problems = (problem for each in self._file.unwrapped for problem in each.problems)
-        if error := next((each for each in problems if each.severity == "error"), None):
+        error = next((each for each in problems if each.severity == "error"), None)
+        if error and self._edited:
             raise InputError(f"The file is damaged, so it is not written again. {error.message}")
 
 

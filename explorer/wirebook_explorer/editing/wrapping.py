@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 
 from wirebook_explorer.core.problems import ChoiceError
 from wirebook_explorer.core.source import Source
+from wirebook_explorer.core.text import encoding_of
 from wirebook_explorer.core.wording import listed
 from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.framing.grpc import Grpc
@@ -63,7 +63,7 @@ def around(
 def saved_as(text: str, like: Source | None) -> bytes:
     """Text in the encoding, and with the line ends, of an earlier file."""
     head = like.read(0, 4096) if like else b""
-    encoding = json.detect_encoding(head)
+    encoding = encoding_of(head)
     has_returns = "\r\n" in head.decode(encoding, "replace")
     return (text.replace("\n", "\r\n") if has_returns else text).encode(encoding)
 
