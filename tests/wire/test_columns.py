@@ -56,7 +56,7 @@ def all_kinds(tmp_path_factory):
 @pytest.fixture(scope="module", params=[0, 256], ids=["in step", "lists followed"])
 def either_way(request):
     """Large cohorts take lists an element at a time, and small ones follow them to their ends."""
-    with mock.patch.object(cursors, "_SMALL_COHORT", request.param):
+    with mock.patch.multiple(cursors, _SMALL_COHORT=request.param, _SHORT_LIST=0):
         yield
 
 

@@ -4,6 +4,7 @@
 // so works beside Python instead of in turn with it.
 
 const BLOCK = 2 ** 22;
+/** Past the end of the next read, if that is as long as the last. */
 const BLOCKS_AHEAD = 2;
 const LARGE = 2 ** 18;
 
@@ -16,11 +17,14 @@ export class Reader {
   #last = { start: 0, end: 0 };
   /** @type {Map<number, Block>} Of that file, by index. */
   #blocks = new Map();
+  /** Where blocks are joined. Fresh memory for each read would cost more than the copy. */
+  #joined = new Uint8Array();
 
   /**
    * @param {Blob} blob
    * @param {number[]} bounds The start and end of each range.
-   * @returns {Uint8Array | undefined} the ranges joined; nothing if the file has changed
+   * @returns {Uint8Array | undefined} the ranges joined, until the next read; nothing if the file
+   *   has changed
    */
   read(blob, ...bounds) {
     if (bounds.length === 2) {
@@ -43,8 +47,9 @@ export class Reader {
 
   /** Resolves when what is likely to be read next has arrived. */
   async caughtUp() {
-    const next = Math.floor(this.#last.end / BLOCK);
-    await Promise.all([next, next + 1].map((index) => this.#blocks.get(index)?.arrival));
+    const { start, end } = this.#last;
+    const next = [...this.#blocks].filter(([index]) => index * BLOCK < 2 * end - start);
+    await Promise.all(next.map(([, block]) => block.arrival));
   }
 
   /**
@@ -59,7 +64,8 @@ export class Reader {
       pieces.push(bytes.subarray(Math.max(0, start - index * BLOCK), end - index * BLOCK));
     }
     if (pieces.length === 1) return pieces[0];
-    const whole = new Uint8Array(end - start);
+    if (this.#joined.length < end - start) this.#joined = new Uint8Array(end - start);
+    const whole = this.#joined.subarray(0, end - start);
     let filled = 0;
     for (const piece of pieces) {
       whole.set(piece, filled);
@@ -80,8 +86,8 @@ export class Reader {
     const earlier = this.#blocks;
     this.#blocks = new Map();
     if (!goesOn) return;
-    const first = Math.floor(start / BLOCK);
-    const stop = Math.min(Math.floor(end / BLOCK) + BLOCKS_AHEAD + 1, blob.size / BLOCK);
+    const first = Math.floor(Math.max(start, end - LARGE) / BLOCK);
+    const stop = Math.min(Math.floor((2 * end - start) / BLOCK) + BLOCKS_AHEAD + 1, blob.size / BLOCK);
     for (let index = first; index < stop; index++) {
       this.#blocks.set(index, earlier.get(index) ?? this.#fetch(blob, index));
     }

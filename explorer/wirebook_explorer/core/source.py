@@ -180,7 +180,9 @@ class CachedSource(Source):
             return b""
         block = self._cached(offset, offset + length)
         if block is None and length > self._SMALLEST_BLOCK:
-            return self.fetch(offset, length)
+            if length > self._LARGEST_BLOCK // 8 or not self._runs_on(offset):
+                return self.fetch(offset, length)
+            block = self._load(offset, 2 * length)
         data, base = block or self._load(offset)
         return data[offset - base : offset - base + length]
 
@@ -202,11 +204,15 @@ class CachedSource(Source):
             self._latest = data, base
         return self._latest
 
-    def _load(self, offset: int) -> tuple[bytes, int]:
-        length, (data, base) = self._SMALLEST_BLOCK, self._latest
+    def _runs_on(self, offset: int) -> bool:
+        data, base = self._latest
+        return base <= offset <= base + len(data) + self._SMALLEST_BLOCK // 4
+
+    def _load(self, offset: int, length: int = _SMALLEST_BLOCK) -> tuple[bytes, int]:
+        data, _ = self._latest
         if data and self._size <= self._LARGEST_BLOCK // 2:
             offset, length = 0, self._size
-        elif base <= offset <= base + len(data) + self._SMALLEST_BLOCK // 4:
+        elif self._runs_on(offset):
             length = min(max(length, 2 * len(data)), self._LARGEST_BLOCK)
         if (length := min(length, self._size - offset)) <= 0:
             return b"", offset

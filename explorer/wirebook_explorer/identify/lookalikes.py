@@ -22,11 +22,15 @@ from wirebook_explorer.wire.quick_check import QuickCheck
 _NUMBER = re.compile(r"\d+")
 
 
+def likeness(name: str) -> str:
+    """Equal for paths that differ only in their folders and numbers."""
+    return _NUMBER.sub("#", name.rpartition("/")[2])
+
+
 class Lookalikes:
     """Takes a file for what the last one with such a name was, if its first records bear that out.
 
-    Names are alike if they differ only in their folders and numbers. Anything in the least unusual
-    is identified in full.
+    Anything in the least unusual is identified in full.
     """
 
     def __init__(self, identifier: Identifier, request: Request, *, presumes: bool = False) -> None:
@@ -36,7 +40,7 @@ class Lookalikes:
         self._presumed: list[StreamFile] = []
 
     def identify(self, source: Source) -> File:
-        shape = _NUMBER.sub("#", source.name.rpartition("/")[2])
+        shape = likeness(source.name)
         if (model := self._models.get(shape)) and source.size:
             file = _like(model, source)
             if self._presumes:

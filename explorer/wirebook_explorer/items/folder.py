@@ -94,7 +94,7 @@ class Folder:
         Files that each have a format of their own are taken to be meant by themselves.
         """
         formats = self.schema.formats.values()
-        if all(any(format.is_named_by(name) for format in formats) for name in names):
+        if not self.missing or all(any(f.is_named_by(name) for f in formats) for name in names):
             return None
         missing = {posixpath.basename(path).casefold(): path for path in sorted(self.missing)}
         for name in names:

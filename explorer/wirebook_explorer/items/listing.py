@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.identify.files import File, StreamFile, UnknownFile
+from wirebook_explorer.identify.lookalikes import likeness
 from wirebook_explorer.items import data_sets, shard_names
 from wirebook_explorer.items.folder import Folder, is_hidden
 from wirebook_explorer.items.item import Conventions, Item
@@ -67,10 +68,7 @@ def _identify_main_files(
 ) -> Job[tuple[list[File], dict[str, list[str]], list[str]]]:
     """The files that are no other's companion, the companions of each, and those not opened."""
     formats = list(folder.schema.formats.values())
-    ranks = {
-        name: next((rank for rank, f in enumerate(formats) if f.matches_name(name)), len(formats))
-        for name in folder.sources
-    }
+    ranks = _ranks(folder.sources, formats)
     companions: dict[str, list[str]] = {}
     claimed: set[str] = set()
     unopened: list[str] = []
@@ -99,6 +97,17 @@ def _identify_main_files(
             file.source.release()
     files = [folder.file(name) for name in sorted(companions) if name not in claimed]
     return files, companions, [name for name in unopened if name not in claimed]
+
+
+def _ranks(names: Iterable[str], formats: list[Format]) -> dict[str, int]:
+    """For each name, the index of the first format that it, or the first name like it, suggests."""
+    ranks, by_shape = {}, dict[str, int]()
+    for name in names:
+        if (shape := likeness(name)) not in by_shape:
+            named = (rank for rank, format in enumerate(formats) if format.matches_name(name))
+            by_shape[shape] = next(named, len(formats))
+        ranks[name] = by_shape[shape]
+    return ranks
 
 
 def _format_of(file: File, folder: Folder) -> Format | None:

@@ -17,7 +17,7 @@ from wirebook_explorer.wire.columns import Columns, read_columns
 from wirebook_explorer.wire.validate import Validator
 
 _RECORDS_PER_STEP = 64
-_LARGEST_BATCH_BYTES = 2**22
+_LARGEST_BATCH_BYTES = 2**23
 
 
 class Rows(NamedTuple):

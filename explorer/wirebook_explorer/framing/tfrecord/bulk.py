@@ -118,7 +118,8 @@ def _are_intact(data: bytes, bounds: Offsets) -> bool:
     """
     start, end = int(bounds[0]), int(bounds[-1])
     # Zeros at either end change nothing, and give every frame a whole seam on each side.
-    scratch = np.zeros(end - start + OVERHEAD, np.uint8)
+    scratch = np.empty(end - start + OVERHEAD, np.uint8)
+    scratch[: CHECKSUM.size] = scratch[-HEADER.size :] = 0
     scratch[CHECKSUM.size : -HEADER.size] = np.frombuffer(data, np.uint8, end - start, start)
     seams = np.ndarray((end - start + 1,), f"V{OVERHEAD}", scratch, strides=(1,))
     picked = seams[bounds - start]

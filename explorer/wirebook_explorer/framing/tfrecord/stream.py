@@ -81,8 +81,10 @@ class TFRecordStream(RecordStream):
             if self._in_bulk and one_by_one <= 0 and length is not None and length < _ONE_GO_BYTES:
                 batch = self._read_many(max(stride, length + OVERHEAD))
                 if batch:
-                    yield batch
-                    stride = min(2 * stride, self.batch_bytes)
+                    while batch:  # A look at each next header would be a read of its own.
+                        yield batch
+                        stride = min(2 * stride, self.batch_bytes)
+                        batch = self._read_many(stride) if self._in_bulk else None
                     continue
             if length is not None and (yield from self._is_intact(length)):
                 self._accept(self._position + length + OVERHEAD)
@@ -98,6 +100,8 @@ class TFRecordStream(RecordStream):
 
         base, first = self._position, self.count
         data = self.source.read(base, size)
+        if len(data) < OVERHEAD:
+            return None
         bounds = frame_bounds(data)
         bounds = bounds[: count_intact(data, bounds) + 1]
         if len(bounds) == 1:

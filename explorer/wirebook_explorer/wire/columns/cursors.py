@@ -30,8 +30,9 @@ _STEPS_PER_MESSAGE = 64
 After the first `_FREE_STEPS`, a cohort goes on only while the further steps taken number fewer than
 this for each of its messages.
 """
+_SHORT_LIST = 8
 _SMALL_COHORT = 256
-"""With fewer messages, following lengths in a Python loop is quicker than a step for each."""
+"""In fewer messages, a Python loop follows a longer list faster than a step for each element."""
 _BYTES_FOLLOWED = 2**17
 """The most that this loop covers in a step, among all the messages."""
 
@@ -88,8 +89,8 @@ class Walker:
                     if field is None or _slot(field) in met or not self._is_worth_a_step(group):
                         refused.append(group.rows)
                         continue
-                    is_list = field.repeated and tag & 7 == LEN and field in found
-                    if is_list and len(group.rows) < _SMALL_COHORT:
+                    is_long = field.repeated and len(found.get(field, ())) >= _SHORT_LIST
+                    if is_long and tag & 7 == LEN and len(group.rows) < _SMALL_COHORT:
                         here, group = self._advance_far(field, tag, group, refused)
                     else:
                         here, group = self._advance(field, tag & 7, group, after_tag, refused)
