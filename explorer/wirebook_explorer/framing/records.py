@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-BATCH_BYTES = 2**20
+BATCH_BYTES = 2**21
 BATCH_PADDING = 32
 MAX_BATCHED_RECORD_BYTES = 2**26
 """A larger record is never held in memory whole."""

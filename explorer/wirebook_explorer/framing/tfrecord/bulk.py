@@ -20,7 +20,7 @@ from wirebook_explorer.framing.tfrecord.header import (
 Offsets = NDArray[np.intp]
 
 _SHORT = 256
-_SAMPLE_BYTES = 2**13
+_SAMPLE_BYTES = 2**12
 _TABLE = np.array(TABLE, np.uint32)
 _SHORT_CHECKSUMS = np.array([length_checksum(length) for length in range(_SHORT)], np.uint32)
 
@@ -89,7 +89,8 @@ def _short_frames(data: bytes) -> tuple[Offsets, Offsets]:
     ends = starts + lengths + OVERHEAD
     valid = _words_at(data)[LENGTH.size :][starts] == _SHORT_CHECKSUMS[lengths]
     valid &= ends <= len(data)
-    return starts[valid], ends[valid]
+    found = np.flatnonzero(valid)  # Picking by a mask takes longer than by its indexes.
+    return starts[found], ends[found]
 
 
 def count_intact(data: bytes, bounds: Offsets) -> int:
@@ -122,11 +123,12 @@ def _are_intact(data: bytes, bounds: Offsets) -> bool:
     scratch[: CHECKSUM.size] = scratch[-HEADER.size :] = 0
     scratch[CHECKSUM.size : -HEADER.size] = np.frombuffer(data, np.uint8, end - start, start)
     seams = np.ndarray((end - start + 1,), f"V{OVERHEAD}", scratch, strides=(1,))
-    picked = seams[bounds - start]
+    offsets = bounds - start
+    picked = seams[offsets]
     of_payloads, *_, of_lengths = picked.view("<u4").reshape(len(bounds), -1).T
-    of_payloads[1:] = ~unmasked(of_payloads[1:])
-    of_lengths[:-1] = unmasked(of_lengths[:-1]) ^ _INTO_PAYLOAD
-    seams[bounds - start] = picked
+    of_payloads[1:] = ~unmasked(of_payloads[1:].copy())
+    of_lengths[:-1] = unmasked(of_lengths[:-1].copy()) ^ _INTO_PAYLOAD
+    seams[offsets] = picked
     return crc32c(scratch.data, ONES) == ONES  # That undoes the inversions at both ends.
 
 

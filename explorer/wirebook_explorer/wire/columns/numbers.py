@@ -57,7 +57,7 @@ def varints_at(data: Array, offsets: Array, longest: int) -> tuple[Array, Array]
     """
     values = data[offsets]
     ends = offsets + 1
-    if not len(values) or values.max() < 0x80:
+    if values.tobytes().isascii():  # None is 0x80 or more, which this finds sooner than `max`.
         return values, ends
     more = (values >> 7).view(np.bool_)
     values = (values & 0x7F).astype(np.uint32)

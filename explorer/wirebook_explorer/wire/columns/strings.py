@@ -16,9 +16,7 @@ def distinct(data: Array, starts: Array, ends: Array) -> tuple[list[bytes], Arra
     twins = _twins(data, starts, ends - starts)
     if len(twins) and not twins.any():
         return [data[starts[0] : ends[0]].tobytes()], twins
-    is_chosen = np.zeros(len(starts), np.bool_)
-    is_chosen[twins] = True
-    chosen = np.flatnonzero(is_chosen)
+    chosen = np.flatnonzero(twins == np.arange(len(twins), dtype=np.intp))
     view = data.data
     indexes: dict[bytes, int] = {}
     index_of = np.empty(len(starts), np.intp)
@@ -65,14 +63,14 @@ def _twins(data: Array, starts: Array, sizes: Array) -> Array:
 def _words(data: Array, starts: Array, sizes: Array) -> list[Array]:
     """Columns that identify each string: its size, then its bytes as 64-bit words.
 
-    Whatever follows the string in its last word is shifted out.
+    Whatever follows the string is shifted out: NumPy shifts a whole word or more to zero.
     """
     shortest, longest = int(sizes.min()), int(sizes.max())
     parts = [sizes]
     words = words_at(data, starts, -(-longest // 8)) if longest else ()
     for skip, word in zip(range(0, longest, 8), words, strict=True):
         if skip + 8 > shortest:
-            word <<= (np.clip(skip + 8 - sizes, 0, 8) << 3).astype(np.uint64)
+            word <<= (np.maximum(skip + 8 - sizes, 0) << 3).astype(np.uint64)
         parts.append(word)
     return parts
 

@@ -152,12 +152,16 @@ class Collector:
         run, is_shown = self._run, kinds <= Kind.TEXT
         not_finite = ~np.isfinite(entries.value) & (kinds == Kind.SCALARS)
         self._log.not_finite += int(np.count_nonzero(not_finite))
-        steps = entries.step[is_shown]
-        times = entries.time[is_shown & (entries.time > 0) & (entries.time < np.inf)]
+        steps = _where(is_shown, entries.step)
+        times = _where(is_shown & (entries.time > 0) & (entries.time < np.inf), entries.time)
         if len(steps):
             run.steps = _widened(run.steps, int(steps.min()), int(steps.max()))
         if len(times):
             run.times = _widened(run.times, float(times.min()), float(times.max()))
+
+
+def _where(is_wanted: Array, values: Array) -> Array:
+    return values if is_wanted.all() else values[is_wanted]
 
 
 def _widened(
