@@ -155,13 +155,26 @@ def test_a_search_outlasts_the_reading(explorer):
 
 
 def test_a_foreign_file_among_many_shards_is_found_after_the_first_view(explorer, tmp_path):
-    for number in range(20):
+    for number in range(70):
         data = log() if number == 12 else tfrecord([example(id=number)] * 40)
-        (tmp_path / f"train-{number:05}-of-00020").write_bytes(data)
+        (tmp_path / f"train-{number:05}-of-00070").write_bytes(data)
     explorer.open(tmp_path)
-    expect(panel(explorer)).to_contain_text("760 records in 19 shards")
+    expect(panel(explorer)).to_contain_text("2,760 records in 69 shards")
     expect(region(explorer, "Problems")).to_contain_text("holds tensorflow.Event")
-    assert explorer.documents.count() <= 1
+
+
+@pytest.mark.parametrize("first", [b"", tfrecord([example(id=0)])], ids=["to open", "to draw"])
+def test_withheld_files_are_handed_over_as_soon_as_they_are_needed(explorer, tmp_path, first):
+    """The first two shards are all that the worker has at the start, and here are too little."""
+    for number in range(70):
+        data = first if number < 2 else tfrecord([example(id=number)])
+        (tmp_path / f"part-{number:02}.tfrecord").write_bytes(data)
+    explorer.open(tmp_path)
+    expect(panel(explorer)).to_contain_text(f"{70 if first else 68} records")
+    assert rows_shown(explorer)[5] == ["5", "5" if first else "7"]
+    expect(explorer.root.locator(".shell-size")).to_contain_text("KB")
+    expect(panel(explorer.tab("Bytes")).get_by_label("File").locator("option")).to_have_count(70)
+    assert explorer.page.evaluate("history.state.files.length") >= 70
 
 
 def test_large_checksums_find_the_one_record_that_is_damaged(explorer, tmp_path):

@@ -35,7 +35,9 @@ def model(sizes):
 
 def analysed(sizes):
     browser = Browser(model(sizes))
-    document = open_sources(builtin_schema(), [BlobSource("model.onnx", browser, browser.read)])
+    document = open_sources(
+        builtin_schema(), [BlobSource("model.onnx", lambda: browser, browser.read)]
+    )
     finish(document.analyse())
     assert (document.summary()["weight_bytes"], document.problems) == (sum(sizes), [])
     return browser
@@ -57,7 +59,7 @@ def test_without_a_pattern_little_is_read_in_vain():
 def test_any_reads_give_the_file_s_bytes():
     random = Random(1)
     browser = Browser(random.randbytes(2**23))
-    source, offset = BlobSource("file", browser, browser.read), 0
+    source, offset = BlobSource("file", lambda: browser, browser.read), 0
     for _ in range(3000):
         offset += random.choice([70_000] * 12 + [10, 5000, 70_900, -900_000])
         offset, length = offset % browser.size, random.choice([1, 1, 40, 2**14, 2**15])

@@ -85,6 +85,7 @@ interface DocumentActions {
   /** A document, to show instead, if some file is not what its name suggested. */
   analyse(): (Status & { tabs: LaterView[] }) | DocumentView;
   status(): Status;
+  listing(): Pick<DocumentView, "size" | "sizeText" | "files" | "looseFiles">;
   damage(): string[];
   places_for(args: { names: string[] }): string[] | null;
   readings(): Offer;

@@ -1,11 +1,12 @@
 // The parser, as the rest of the explorer sees it.
 
 import { Connection, RemoteError } from "./connection.js";
+import { sparingly, WITHHELD } from "./withheld.js";
 
 /** @import { DocumentView } from "../payloads/document.js" */
 /** @import { SchemaFiles, SchemaView } from "../payloads/schema.js" */
 /** @import { RequestOptions } from "./connection.js" */
-/** @import { NamedFile, Stats, Way } from "./protocol.js" */
+/** @import { NamedFile, OfferedFile, Stats, Way } from "./protocol.js" */
 
 export { RemoteError };
 
@@ -31,6 +32,9 @@ export class Runtime {
   #connection;
   /** @type {Promise<void> | undefined} */
   #offline;
+  /** @type {Map<number, Blob[]>} The files of each document that the worker lacks some of. */
+  #withheld = new Map();
+  #lastKey = 0;
 
   /**
    * @param {string | URL} manifestUrl
@@ -64,13 +68,38 @@ export class Runtime {
   }
 
   /**
+   * The same, but the worker gets only the files that a first view needs, until `supply`.
+   * @type {Runtime["open"]}
+   */
+  openSparingly(files, how = {}, options = {}) {
+    const key = ++this.#lastKey;
+    this.#withheld.set(
+      key,
+      files.map(({ blob }) => blob),
+    );
+    return this.#connection
+      .ask({ kind: "open", files: sparingly(files), options: how, key }, options)
+      .catch(ifWithheld(() => this.open(files, how, options)));
+  }
+
+  /** Give the worker every file that has been withheld. Later requests find them there. */
+  supply() {
+    // A worker that has died needs none.
+    for (const [key, blobs] of this.#withheld)
+      this.#connection.ask({ kind: "supply", key, blobs }).catch(() => {});
+    this.#withheld.clear();
+  }
+
+  /**
    * @param {NamedFile[]} files
    * @param {Way} way
    * @param {RequestOptions} options
    * @returns {Promise<SchemaFiles & { rest: string[] }>} The schemas, and the other files' names.
    */
   findSchemas(files, way, options) {
-    return this.#connection.ask({ kind: "find_schemas", files, options: { way } }, options);
+    const ask = (/** @type {OfferedFile[]} */ offered) =>
+      this.#connection.ask({ kind: "find_schemas", files: offered, options: { way } }, options);
+    return ask(sparingly(files)).catch(ifWithheld(() => ask(files)));
   }
 
   /**
@@ -106,9 +135,13 @@ export class Runtime {
    * @returns {Promise<any>}
    */
   call(handle, action, args = {}, options = {}) {
-    return this.#connection.ask(
-      { kind: "call", json: JSON.stringify([handle, action, args]) },
-      options,
+    const json = JSON.stringify([handle, action, args]);
+    const ask = () => this.#connection.ask({ kind: "call", json }, options);
+    return ask().catch(
+      ifWithheld(() => {
+        this.supply();
+        return ask();
+      }),
     );
   }
 
@@ -154,6 +187,15 @@ export class Runtime {
     ready.catch((error) => connection.close(error));
     return [connection, ready];
   }
+}
+
+/**
+ * A handler that tries again if a request failed for want of a withheld file.
+ * @param {() => Promise<any>} again
+ */
+function ifWithheld(again) {
+  return (/** @type {Error} */ error) =>
+    error?.message === WITHHELD ? again() : Promise.reject(error);
 }
 
 /**

@@ -21,6 +21,12 @@ export interface NamedFile {
   blob: Blob;
 }
 
+/** Without its blob while that is withheld. */
+export interface OfferedFile {
+  name: string;
+  blob?: Blob;
+}
+
 export interface Progress {
   label: string;
   done: number;
@@ -50,8 +56,9 @@ export type Way = "schemas" | "drop" | "paste" | "choice";
 
 export type Question =
   | { kind: "start"; manifestUrl: string }
-  | { kind: "open"; files: NamedFile[]; options: OpenOptions }
-  | { kind: "find_schemas"; files: NamedFile[]; options: { way: Way } }
+  | { kind: "open"; files: OfferedFile[]; options: OpenOptions; key?: number }
+  | { kind: "supply"; key: number; blobs: Blob[] }
+  | { kind: "find_schemas"; files: OfferedFile[]; options: { way: Way } }
   | { kind: "link"; files: NamedFile[]; options: { key: string; parsed: unknown[] } }
   | { kind: "close"; handle: number | string }
   | { kind: "call"; json: string }

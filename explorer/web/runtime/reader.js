@@ -87,7 +87,10 @@ export class Reader {
     this.#blocks = new Map();
     if (!goesOn) return;
     const first = Math.floor(Math.max(start, end - LARGE) / BLOCK);
-    const stop = Math.min(Math.floor((2 * end - start) / BLOCK) + BLOCKS_AHEAD + 1, blob.size / BLOCK);
+    const stop = Math.min(
+      Math.floor((2 * end - start) / BLOCK) + BLOCKS_AHEAD + 1,
+      blob.size / BLOCK,
+    );
     for (let index = first; index < stop; index++) {
       this.#blocks.set(index, earlier.get(index) ?? this.#fetch(blob, index));
     }

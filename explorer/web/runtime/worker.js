@@ -10,7 +10,7 @@ import { STAGES } from "./stages.js";
 import { LIBRARY, Wheels } from "./wheels.js";
 
 /** @import { PyodideAPI } from "../vendor/pyodide.js" */
-/** @import { Manifest, Reply, Request } from "./protocol.js" */
+/** @import { Manifest, OfferedFile, Reply, Request } from "./protocol.js" */
 
 /** @typedef {{ pyodide: PyodideAPI, wheels: Wheels, python: any }} Parser */
 
@@ -21,6 +21,8 @@ const HEAP_LIMIT = 2 ** 31;
 
 const reader = new Reader();
 const checksums = new Checksums();
+/** @type {Map<number, OfferedFile[]>} Those that await their blobs, by the page's key. */
+const unsupplied = new Map();
 
 /** What Python may ask of JavaScript. */
 const host = {
@@ -151,11 +153,19 @@ async function accept(request, parser) {
       await Promise.all([wheels.complete().catch(() => {}), checksums.load()]);
       python.preload(id);
       break;
+    case "supply":
+      for (const [index, file] of unsupplied.get(request.key)?.entries() ?? [])
+        file.blob = request.blobs[index];
+      unsupplied.delete(request.key);
+      return host.resolve(id, "null");
     case "open":
     case "find_schemas":
-    case "link":
-      python.give_files(id, request.kind, request.files, JSON.stringify(request.options));
+    case "link": {
+      const { kind, files, options } = request;
+      if (kind === "open" && request.key) unsupplied.set(request.key, files);
+      python.give_files(id, kind, files, JSON.stringify([files.map(({ name }) => name), options]));
       break;
+    }
     case "call":
       python.call(id, request.json);
       break;

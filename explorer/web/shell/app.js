@@ -230,6 +230,7 @@ export class App {
   remember() {
     const { slots, shown, pasted } = this;
     if (!this.settings.overlay) writeAddress(shown?.request.origin ?? {}, shown?.request.position);
+    if (slots.some((slot) => slot.isWithholding)) return;
     const coversPage = this.#overlay?.shown ?? false;
     const requests = slots.map(({ request }) => request);
     const visit = { shown: shown ? slots.indexOf(shown) : -1, coversPage, pasted };

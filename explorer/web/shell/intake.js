@@ -97,6 +97,9 @@ export function isSameInput(one, other) {
         files.map(({ name, blob }) => [name, blob.size, blob instanceof File && blob.lastModified]),
       text,
     ]);
+  // The browser must ask the disk for each size.
+  const haveFiles = one.files.length && other.files.length;
+  if (haveFiles && one.files.length !== other.files.length) return false;
   return identity(one) === identity(other);
 }
 

@@ -2,6 +2,7 @@
 
 import { consent } from "../consent.js";
 import { isAbort } from "../context.js";
+import { FEW_FILES } from "../runtime/withheld.js";
 import { withinFolder } from "./intake.js";
 import { NO_SCHEMA } from "./readings.js";
 import { either } from "./scope.js";
@@ -28,10 +29,13 @@ import { Workspace } from "./workspace.js";
  */
 
 const UNRECOGNISED = "unknown";
+const PAUSE_MS = 20;
 
 export class Slot {
   /** @type {Scene | null} Null while the worker does not have it: it opens when it is next shown. */
   scene = null;
+  /** Until its first view is drawn, nothing should touch its many files: see withheld.js. */
+  isWithholding = false;
   #life = new AbortController();
   #isUnsaved = false;
   #cancel = () => this.app.close(this);
@@ -77,6 +81,8 @@ export class Slot {
     const started = this.app.start();
     this.release();
     const { signal } = this.#life;
+    const { files, position } = this.request;
+    this.isWithholding = files.length > FEW_FILES && !position?.file;
     this.#show({
       state: this.app.isRunning ? "opening" : "loading",
       awaited: true,
@@ -183,6 +189,7 @@ export class Slot {
     this.#life = new AbortController();
     this.scene = null;
     this.#isUnsaved = false;
+    this.isWithholding = false;
   }
 
   /** @param {unknown} error */
@@ -207,7 +214,8 @@ export class Slot {
       this.#show({ state: "opening", awaited: true, progress, cancel: this.#cancel });
     onProgress({ label: "Opening", done: 0, total: null });
     const schemas = await app.schemas.handles(request.schema);
-    const opened = await this.#read(request.origin, schemas, { signal, onProgress });
+    const way = this.isWithholding ? "openSparingly" : "open";
+    const opened = await this.#read(request.origin, schemas, { signal, onProgress }, way);
     if (request.isOptional && opened.format === UNRECOGNISED) {
       this.release();
       return app.close(this);
@@ -218,19 +226,38 @@ export class Slot {
     await workspace.begin(request.position);
     signal.throwIfAborted();
     this.#show({ state: "ready", workspace });
+    if (this.isWithholding) await this.#supply(workspace, signal);
     await workspace.analyse();
     await app.preload();
+  }
+
+  /**
+   * @param {Workspace} workspace
+   * @param {AbortSignal} signal
+   */
+  async #supply(workspace, signal) {
+    // After the next frame is painted. A hidden page has no frames.
+    await new Promise((resolve) => {
+      requestAnimationFrame(() => setTimeout(resolve, PAUSE_MS));
+      setTimeout(resolve, 10 * PAUSE_MS);
+    });
+    signal.throwIfAborted();
+    this.isWithholding = false;
+    this.app.runtime.supply();
+    this.app.remember();
+    await workspace.listFiles();
   }
 
   /**
    * @param {Choices} choices
    * @param {number[]} schemas
    * @param {CallOptions} options
+   * @param {"open" | "openSparingly"} [way]
    */
-  #read({ as, item, layers }, schemas, options) {
+  #read({ as, item, layers }, schemas, options, way = "open") {
     const { files, page } = this.request;
     const how = { as, item, layers, page, schemas };
-    return this.app.runtime.open(withinFolder(files).files, how, options);
+    return this.app.runtime[way](withinFolder(files).files, how, options);
   }
 
   /** @param {DocumentView} opened */

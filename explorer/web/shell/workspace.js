@@ -134,6 +134,13 @@ export class Workspace {
     return this.#context.call(this.document, "places_for", { names });
   }
 
+  /** Add the files that the first view did without, and their sizes. */
+  async listFiles() {
+    Object.assign(this.document, await this.#context.call(this.document, "listing"));
+    this.#tabs.redrawAllBut([this.#tabs.names[0]]);
+    this.#drawHeader();
+  }
+
   async analyse() {
     const patience = new Promise((resolve) => setTimeout(resolve, HEAD_START_MS));
     await Promise.race([this.#services.calls.quiet(), patience]);

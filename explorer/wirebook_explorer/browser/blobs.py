@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.browser.hops import DRIFT, Hops
@@ -10,11 +11,19 @@ from wirebook_explorer.core.problems import ReadError
 from wirebook_explorer.core.source import CachedSource
 
 
+class WithheldError(Exception):
+    """The page has yet to hand this file over. It then does, and makes its request again."""
+
+
 class BlobSource(CachedSource):
-    def __init__(self, name: str, blob: Any, read: Callable[..., Any]) -> None:
+    def __init__(self, name: str, find_blob: Callable[[], Any], read: Callable[..., Any]) -> None:
         """`read(blob, start, end, start, end, …)` gives those ranges joined, or None."""
-        super().__init__(name, int(blob.size))
-        self._blob, self._read, self._hops = blob, read, Hops()
+        super().__init__(name, lambda: int(_handed_over(find_blob()).size))
+        self._find_blob, self._read, self._hops = find_blob, read, Hops()
+
+    @cached_property
+    def _blob(self) -> Any:
+        return _handed_over(self._find_blob())
 
     def fetch(self, offset: int, length: int) -> bytes:
         return self._joined(offset, offset + length)
@@ -36,3 +45,9 @@ class BlobSource(CachedSource):
             )
         data: bytes = buffer.to_bytes()
         return data
+
+
+def _handed_over(blob: Any) -> Any:
+    if blob is None:
+        raise WithheldError
+    return blob

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
+from wirebook_explorer.browser.blobs import WithheldError
 from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.problems import InputError, Problem, Repeated, group_repeats
 from wirebook_explorer.core.source import Place, Source
@@ -46,12 +47,14 @@ class DocumentView(View):
 
     def describe(self) -> dict[str, Any]:
         document = self._document
-        file, format, folder = document.file, document.file.format, document.folder
-        size = sum(folder.source(name).size for name in document.item.files)
+        file, format = document.file, document.file.format
+        try:
+            listing = self.listing()
+        except WithheldError:  # The page asks again once it has handed over every file.
+            listing = {"size": 0, "sizeText": "", "files": [], "looseFiles": []}
         return {
             "name": file.name,
-            "size": size,
-            "sizeText": byte_size(size),
+            **listing,
             "format": file.format_id,
             "formatTitle": file.title,
             "formatPage": format.page.removesuffix(".md") if format and format.page else None,
@@ -65,11 +68,6 @@ class DocumentView(View):
             "path": document.path,
             "why": document.why,
             "items": [_offer(item, document) for item in document.items],
-            "looseFiles": _files_within_items(document),
-            "files": [
-                {"name": name, "sizeText": byte_size(folder.source(name).size)}
-                for name in document.item.files
-            ],
             "main": file.name,
             "isUnsaved": self.is_unsaved,
             "ownSchema": self._own_schema,
@@ -103,6 +101,17 @@ class DocumentView(View):
             return DocumentView(corrected, self._own_schema)
         yield from self._document.analyse()
         return self.status() | {"tabs": self._tabs()}
+
+    @action
+    def listing(self) -> dict[str, Any]:
+        document = self._document
+        sizes = {name: document.folder.source(name).size for name in document.item.files}
+        return {
+            "size": sum(sizes.values()),
+            "sizeText": byte_size(sum(sizes.values())),
+            "files": [{"name": name, "sizeText": byte_size(size)} for name, size in sizes.items()],
+            "looseFiles": _files_within_items(document),
+        }
 
     @action
     def status(self) -> dict[str, Any]:

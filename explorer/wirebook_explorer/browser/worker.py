@@ -9,12 +9,13 @@ from __future__ import annotations
 import gc
 import json
 from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib import import_module
 from time import monotonic
 from typing import Any, Protocol
 from zipimport import zipimporter
 
-from wirebook_explorer.browser.blobs import BlobSource
+from wirebook_explorer.browser.blobs import BlobSource, WithheldError
 from wirebook_explorer.browser.rehearsal import rehearse
 from wirebook_explorer.browser.session import Reply, Session
 from wirebook_explorer.core.crc32c import Data, use_library
@@ -56,9 +57,9 @@ class Worker:
         self._jobs: dict[int, Job[Reply]] = {}
         self._report_after: dict[int, float] = {}
 
-    def give_files(self, request: int, kind: str, files: Iterable[Any], options_json: str) -> None:
-        """`kind` names the method of the session that takes them."""
-        self._jobs[request] = self._give_files(kind, files, options_json)
+    def give_files(self, request: int, kind: str, files: Sequence[Any], as_json: str) -> None:
+        """`kind` is the session's method that takes them. The JSON has their names and options."""
+        self._jobs[request] = self._give_files(kind, files, *json.loads(as_json))
 
     def call(self, request: int, as_json: str) -> None:
         self._jobs[request] = self._call(*json.loads(as_json))
@@ -114,9 +115,15 @@ class Worker:
 
     # These are generators so that whatever they raise is reported like any job's failure.
 
-    def _give_files(self, kind: str, files: Iterable[Any], options_json: str) -> Job[Reply]:
-        sources = [BlobSource(file.name, file.blob, self._host.read) for file in files]
-        job: Job[Reply] = getattr(self._session, kind)(sources, json.loads(options_json))
+    def _give_files(
+        self, kind: str, files: Sequence[Any], names: list[str], options: dict[str, Any]
+    ) -> Job[Reply]:
+        def blob(index: int) -> Any:
+            return files[index].blob
+
+        read = self._host.read
+        sources = [BlobSource(name, partial(blob, n), read) for n, name in enumerate(names)]
+        job: Job[Reply] = getattr(self._session, kind)(sources, options)
         return (yield from job)
 
     def _call(self, handle: Any, action: str, arguments: dict[str, Any]) -> Job[Reply]:
@@ -147,6 +154,8 @@ def _explain(error: Exception) -> tuple[str, str]:
     """The message for the user, and the traceback if this is a bug."""
     if isinstance(error, InputError):
         return str(error), ""
+    if isinstance(error, WithheldError):
+        return "withheld", ""  # As in web/runtime/withheld.js.
     if isinstance(error, MemoryError):
         return "This needs more memory than a browser tab has. Use the command line for it.", ""
     from traceback import format_exception

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -65,7 +65,7 @@ class Problems:
 
     def __init__(self) -> None:
         self._listed: dict[tuple[object, ...], Problem] = {}
-        self._totals: Counter[tuple[Severity, str, str | None]] = Counter()
+        self._totals: dict[tuple[Severity, str, str | None], int] = defaultdict(int)
         self._counted: set[int] = set()
         """The hashes of those that were only counted, so that a repeat is not counted again."""
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from wirebook_explorer.core.jobs import Job
@@ -160,8 +161,9 @@ class CachedSource(Source):
     _CACHE_BYTES = 2**23
     _CACHE_BLOCKS = 512
 
-    def __init__(self, name: str, size: int) -> None:
-        self.name, self._size = name, size
+    def __init__(self, name: str, size: int | Callable[[], int]) -> None:
+        """A function for `size` is called when that is first needed."""
+        self.name, self._given_size = name, size
         self._blocks: dict[int, bytes] = {}  # by offset, most recently used last
         self._bases: list[int] = []  # in order; no block lies inside another
         self._latest: tuple[bytes, int] = (b"", 0)
@@ -173,6 +175,10 @@ class CachedSource(Source):
     @property
     def size(self) -> int:
         return self._size
+
+    @cached_property
+    def _size(self) -> int:
+        return self._given_size() if callable(self._given_size) else self._given_size
 
     def read(self, offset: int, length: int) -> bytes:
         length = min(length, self._size - offset)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import suppress
-from dataclasses import replace
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import PROBE_RECORDS
-from wirebook_explorer.core.problems import Problems, ReadError
+from wirebook_explorer.core.problems import ReadError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.identify.candidates import HEAD_BYTES
@@ -19,12 +17,13 @@ from wirebook_explorer.layers.base import Likelihood, Unwrapped, Wrapper
 from wirebook_explorer.layers.compression import Compression
 from wirebook_explorer.wire.quick_check import QuickCheck
 
-_NUMBER = re.compile(r"\d+")
+_DIGITS_TO_SPACES = bytes.maketrans(b"0123456789", b" " * 10)
 
 
-def likeness(name: str) -> str:
+def likeness(name: str) -> bytes:
     """Equal for paths that differ only in their folders and numbers."""
-    return _NUMBER.sub("#", name.rpartition("/")[2])
+    ended = name.rpartition("/")[2].encode(errors="replace") + b"/"
+    return b"#".join(ended.translate(_DIGITS_TO_SPACES).split())  # Quicker than a pattern.
 
 
 class Lookalikes:
@@ -36,13 +35,13 @@ class Lookalikes:
     def __init__(self, identifier: Identifier, request: Request, *, presumes: bool = False) -> None:
         """If it `presumes`, it goes by the name alone, and reads nothing until `confirm`."""
         self._identifier, self._request, self._presumes = identifier, request, presumes
-        self._models: dict[str, StreamFile] = {}
+        self._models: dict[bytes, _Model] = {}
         self._presumed: list[StreamFile] = []
 
     def identify(self, source: Source) -> File:
         shape = likeness(source.name)
-        if (model := self._models.get(shape)) and source.size:
-            file = _like(model, source)
+        if model := self._models.get(shape):
+            file = model.lookalike(source)
             if self._presumes:
                 self._presumed.append(file)
                 return file
@@ -50,7 +49,7 @@ class Lookalikes:
                 return file
         identified = self._identifier.identify(source, self._request)
         if isinstance(identified, StreamFile) and _can_be_a_model(identified):
-            self._models[shape] = identified
+            self._models[shape] = _Model(identified)
         return identified
 
     def confirm(self) -> Job[bool]:
@@ -77,26 +76,36 @@ def _can_be_a_model(file: StreamFile) -> bool:
     )
 
 
-def _like(model: StreamFile, stored: Source) -> StreamFile:
-    """The file with the model's layers and message. Nothing is read."""
-    source, layers = stored, []
-    *wrappers, framing = (each.layer for each in model.unwrapped)
-    for wrapper in wrappers:
-        assert isinstance(wrapper, Wrapper)
-        layers.append(wrapper.unwrap(source))
-        source = layers[-1].source
-    assert isinstance(framing, Framing)
-    assert model.format
-    return replace(
-        model,
-        stored=stored,
-        source=source,
-        unwrapped=(*layers, Unwrapped(framing, source)),
-        stream=framing.open(source, Content(model.message, grows=model.format.grows)),
-        reasons=[f"It is laid out as {model.name} is, and its first records are of the same kind."],
-        is_lookalike=True,
-        _checked=Problems(),
-    )
+class _Model:
+    """What an identified file has in common with its lookalikes."""
+
+    def __init__(self, file: StreamFile) -> None:
+        *wrappers, framing = (each.layer for each in file.unwrapped)
+        assert isinstance(framing, Framing)
+        assert file.format
+        self._wrappers = [layer for layer in wrappers if isinstance(layer, Wrapper)]
+        self._framing, self._format, self._wider = framing, file.format, file.wider
+        self._content = Content(file.message, grows=file.format.grows)
+        self._reason = f"It is named like {file.name}, and its first records are of the same kind."
+
+    def lookalike(self, stored: Source) -> StreamFile:
+        """Nothing is read."""
+        source, layers = stored, []
+        for wrapper in self._wrappers:
+            layers.append(wrapper.unwrap(source))
+            source = layers[-1].source
+        return StreamFile(
+            stored=stored,
+            source=source,
+            unwrapped=(*layers, Unwrapped(self._framing, source)),
+            format=self._format,
+            message=self._content.type,
+            reasons=[self._reason],
+            stream=self._framing.open(source, self._content),
+            holds_protobuf=True,
+            wider=self._wider,
+            is_lookalike=True,
+        )
 
 
 def _is_borne_out(file: StreamFile) -> bool:

@@ -43,8 +43,9 @@ def join_runs(files: list[File], others: Sequence[File]) -> Item:
     """A run is a folder, however deep it lies and whatever its name starts with."""
     format = files[0].format
     strays = [f for f in others if format and format.matches_name(f.name) and not is_hidden(f.name)]
-    folders = [posixpath.dirname(file.name) for file in files]
-    return _joined(posixpath.commonpath(folders) or ".", files, strays)
+    folders = [file.name.rpartition("/")[0] + "/" for file in files]
+    common = posixpath.commonprefix(folders).rpartition("/")[0]
+    return _joined(common or ".", files, strays)
 
 
 def _joined(path: str, members: Sequence[File], strays: Sequence[File]) -> Item:

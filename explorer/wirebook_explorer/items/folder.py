@@ -125,4 +125,4 @@ def is_inside(relative_path: str) -> bool:
 
 
 def is_hidden(name: str) -> bool:
-    return any(part.startswith((".", "__MACOSX")) for part in name.split("/"))
+    return name.startswith((".", "__MACOSX")) or "/." in name or "/__MACOSX" in name

@@ -101,7 +101,7 @@ def _identify_main_files(
 
 def _ranks(names: Iterable[str], formats: list[Format]) -> dict[str, int]:
     """For each name, the index of the first format that it, or the first name like it, suggests."""
-    ranks, by_shape = {}, dict[str, int]()
+    ranks, by_shape = {}, dict[bytes, int]()
     for name in names:
         if (shape := likeness(name)) not in by_shape:
             named = (rank for rank, format in enumerate(formats) if format.matches_name(name))
@@ -147,7 +147,7 @@ def _joined_items(
     for logs in runs.values():
         misplaced = [
             log
-            for log in logs
+            for log in (logs if shard_shapes else ())
             if shard_names.shape_of(log.name) in shard_shapes and not _is_named_as_it_is(log)
         ]
         others += misplaced
@@ -173,4 +173,6 @@ def _unrecognised_items(names: Iterable[str]) -> Iterator[Item]:
 
 
 def _suffix(name: str) -> str:
-    return posixpath.splitext(name)[1]
+    """As `posixpath.splitext` gives it, several times sooner."""
+    _, dot, suffix = name.rpartition("/")[2].lstrip(".").rpartition(".")
+    return dot and dot + suffix

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import posixpath
-from collections import Counter
+from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.problems import Problems
@@ -75,7 +75,7 @@ class Run:
     has_started: bool = False
     declared_restarts: list[tuple[int, float]] = field(default_factory=list)
     """The step and time of each session start after the first."""
-    falls: Counter[tuple[Kind, str]] = field(default_factory=Counter)
+    falls: dict[tuple[Kind, str], int] = field(default_factory=lambda: defaultdict(int))
     """How often each track's step went backwards."""
 
     @property
@@ -99,8 +99,8 @@ class Log:
         self.runs: dict[str, Run] = {}
         # The profiler leaves an empty log in its folder, only so that the folder is noticed.
         files = [file for file in files if not file.name.endswith(".profile-empty")] or files
-        for file in sorted(files, key=lambda file: (run_name(file), file.name)):
-            self.runs.setdefault(run_name(file), Run(run_name(file))).files.append(file)
+        for name, of_run in groupby(sorted(files, key=lambda f: (run_name(f), f.name)), run_name):
+            self.runs[name] = Run(name, list(of_run))
         self.points = self.not_finite = 0
         """Scalars, and those of them that are NaN or infinite."""
         self.problems = Problems()
@@ -128,7 +128,7 @@ class Log:
 
 
 def run_name(file: StreamFile) -> str:
-    return posixpath.dirname(file.name) or "."
+    return file.name.rpartition("/")[0] or "."
 
 
 def value_in(file: StreamFile, offset: int) -> Node:
