@@ -62,10 +62,10 @@ def divides_into_fields(source: Source, start: int, end: int) -> bool:
 
 def _stretch_from(source: Source, first: Span, limit: int) -> Stretch:
     wire_type = first[WIRE_TYPE]
-    if first[END] >= limit or wire_type == SGROUP:
+    tag = encode_varint(first[NUMBER] << 3 | wire_type)
+    if first[END] >= limit or wire_type == SGROUP or source.read(first[END], len(tag)) != tag:
         return Stretch(first, first[END], 1)
     data = source.read(first[END], limit - first[END])
-    tag = encode_varint(first[NUMBER] << 3 | wire_type)
     tag_size, fixed_size, has_length = len(tag), FIXED_SIZES.get(wire_type), wire_type == LEN
     taken, count = 0, 1
     with suppress(IndexError, VarintTooLongError):
