@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.source import Source
@@ -55,6 +56,19 @@ class DelimitedStream(UncheckedStream):
                 self._skip_cut_record(reached, end - self._position)
             else:
                 self._accept_frame(body, end)
+
+    def _follow_lengths(self, data: bytes) -> list[int]:
+        bounds, position = [0], 0
+        with suppress(IndexError, VarintTooLongError):
+            while True:
+                if (length := data[position]) < 0x80:
+                    position += length + 1
+                elif (high := data[position + 1]) < 0x80:
+                    position += (high << 7) + length - 0x7E
+                else:
+                    position = sum(read_varint(data, position, _LONGEST_LENGTH))
+                bounds.append(position)
+        return bounds
 
     def _header_size(self, start: int) -> int:
         return _frame_at(self.source, start)[0] - start

@@ -35,6 +35,13 @@ class _FixedStream(UncheckedStream):
             yield from (None for _ in self.source.measure())
             self._skip_cut_record(self.source.size, payload and payload[1] - self._position)
 
+    def _follow_lengths(self, data: bytes) -> list[int]:
+        bounds, position, header = [0], 0, self.LENGTH.size
+        while position + header <= len(data):
+            position += header + self.LENGTH.unpack_from(data, position)[0]
+            bounds.append(position)
+        return bounds
+
     def _header_size(self, start: int) -> int:
         return self.LENGTH.size
 

@@ -16,12 +16,13 @@ from wirebook_explorer.core.limits import (
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.framing.base import Content, Framing
-from wirebook_explorer.framing.records import RecordStream
+from wirebook_explorer.framing.records import BATCH_BYTES, Batch, RecordStream, padded
 from wirebook_explorer.layers.base import Likelihood
 from wirebook_explorer.wire.guess import agrees, is_message, parses
 from wirebook_explorer.wire.scan import scan
 
 _FRAMES_PER_STEP = 512
+_SHORTEST_STRIDE = 2**16
 _FRAMES_TO_RESUME, _BYTES_TO_RESUME = 3, 32
 """Reading resumes where at least so many sound frames, and bytes of them, follow in a row."""
 _SEARCH_BYTES = 2**11
@@ -98,14 +99,51 @@ class UncheckedStream(RecordStream):
     def _end_of_zeros(self) -> int:
         return self.source.end_of_zeros(self._position, self._position + self._longest_hole)
 
-    def _read(self) -> Iterator[None]:
+    def _follow_lengths(self, data: bytes) -> list[int]:
+        """Zero, and then where each frame ends if its length is right. The last may be cut."""
+        return [0]
+
+    def _read(self) -> Iterator[Batch | None]:
+        """In bulk while frames are plainly sound, and one by one for a while after any is not."""
+        stride = BATCH_BYTES
         while True:
+            is_plain = self._in_bulk and self._can_resume and self._position >= self._trusted_until
+            if is_plain and (batch := self._read_many(stride)):
+                yield batch
+                if 2 * int(batch.ends[-1]) > stride:
+                    stride = min(2 * stride, self.batch_bytes)
+                    continue
+                stride = max(stride // 4, _SHORTEST_STRIDE)
             for _ in range(_FRAMES_PER_STEP):
                 if self.source.available(self._position + 1) <= self._position:
                     return
                 if not (self._can_resume and (yield from self._read_with_care())):
                     yield from self._read_frame()
             yield None
+
+    def _read_many(self, size: int) -> Batch | None:
+        """The frames in the next `size` bytes, as far as `_read_with_care` would just take each."""
+        import numpy as np
+
+        from wirebook_explorer.wire.columns.wholeness import doubtful
+
+        base, first = self._position, self.count
+        raw = self.source.read(base, size)
+        followed = self._follow_lengths(raw)
+        bounds = np.array(followed if followed[-1] <= len(raw) else followed[:-1], np.intp)
+        data, count = padded(raw), len(bounds) - 1
+        starts, ends = bounds[:-1] + self._header_sizes(data, bounds[:-1]), bounds[1:]
+        for index in np.union1d(doubtful(data, starts, ends), np.flatnonzero(starts == ends)):
+            frame, start, end = int(bounds[index]), int(starts[index]), int(ends[index])
+            is_hole = start == end and not any(raw[frame : frame + _HOLE])
+            if is_hole or not parses(self.source, base + start, base + end):
+                count = int(index)
+                break
+        if not count:
+            return None
+        self._frames.extend(base, bounds[: count + 1])
+        self._position += int(bounds[count])
+        return Batch(data, base, first, starts[:count], ends[:count])
 
     def _read_with_care(self) -> Generator[None, None, bool]:
         """Accept a sound frame, or skip to the next. False leaves the frame to `_read_frame`."""

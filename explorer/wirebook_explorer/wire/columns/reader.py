@@ -68,7 +68,8 @@ class Columns:
                 unread = yield from column.messages.read(walker, where.body, where.end)
             else:
                 unread = np.arange(len(column))
-            refused.append(column.owner[unread if len(unread) else column.refused()])
+            is_key = self.type.map_entry and field is self.type.fields[0]
+            refused.append(column.owner[unread if len(unread) else column.refused(is_key)])
             yield walker.pause
         return np.concatenate([_NONE, *refused])
 
@@ -188,12 +189,15 @@ class Column:
     def _varint_runs(self) -> tuple[Array, Array, Array]:
         return numbers.varint_runs(self._data, self.body, self.end)
 
-    def refused(self) -> Array:
+    def refused(self, is_key: bool) -> Array:
         """The indexes of occurrences that the general decoder must see, if nothing in them must."""
         field = self.field
         if field.message:
             return self._repeated_keys() if field.is_map else _NONE
         if field.kind == "string":
+            # A map's keys are grouped in any case.
+            if not is_key and strings.are_short_and_ascii(self._data, self.body, self.end):
+                return _NONE
             values, indexes = self.distinct
             if is_utf8(b" ".join(values)):
                 return _NONE

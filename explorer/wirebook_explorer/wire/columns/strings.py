@@ -8,6 +8,7 @@ from wirebook_explorer.wire.columns.numbers import Array, words_at
 
 _LONGEST_HASHED = 128
 _MULTIPLIERS = (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93)
+_HIGH_BITS = np.uint64(0x8080808080808080)
 _SLOT_BITS = 14
 
 
@@ -25,6 +26,16 @@ def distinct(data: Array, starts: Array, ends: Array) -> tuple[list[bytes], Arra
         for start, end in zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True)
     ]
     return list(indexes), index_of[twins]
+
+
+def are_short_and_ascii(data: Array, starts: Array, ends: Array) -> bool:
+    """A check of text that is far quicker than grouping it, where few strings are alike."""
+    sizes = ends - starts
+    if sizes.max(initial=0) > _LONGEST_HASHED or not len(sizes):
+        return False
+    return not any(
+        np.bitwise_or.reduce(word) & _HIGH_BITS for word in _words(data, starts, sizes)[1:]
+    )
 
 
 def _twins(data: Array, starts: Array, sizes: Array) -> Array:
