@@ -172,7 +172,7 @@ def test_withheld_files_are_handed_over_as_soon_as_they_are_needed(explorer, tmp
     explorer.open(tmp_path)
     expect(panel(explorer)).to_contain_text(f"{70 if first else 68} records")
     assert rows_shown(explorer)[5][:2] == ["5", "5" if first else "7"]
-    expect(explorer.root.locator(".shell-size")).to_contain_text("KB")
+    expect(explorer.root.locator(".shell-size")).to_contain_text("kB")
     expect(panel(explorer.tab("Bytes")).get_by_label("File").locator("option")).to_have_count(70)
     assert explorer.page.evaluate("history.state.files.length") >= 70
 
