@@ -1,13 +1,17 @@
 """The browser's files, with a stand-in for the browser that counts its round trips."""
 
+import json
 from random import Random
 from types import SimpleNamespace
 
 import pytest
 
 from support.documents import builtin_schema
+from support.events import log
+from support.examples import example, tfrecord
 from support.wire import sized, varint
-from wirebook_explorer.browser.blobs import BlobSource
+from wirebook_explorer.browser.blobs import BlobSource, WithheldError
+from wirebook_explorer.browser.session import Session
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.document.contents import open_sources
 
@@ -66,3 +70,21 @@ def test_any_reads_give_the_file_s_bytes():
         assert source.read(offset, length) == browser.data[offset : offset + length]
         data, base = source.window(offset)
         assert data[offset - base] == browser.data[offset]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [("train-{:05}-of-00070", tfrecord([example(id=1)] * 99)), ("{:02}/events.tfevents", log())],
+    ids=["shards", "runs"],
+)
+def test_a_first_view_needs_only_the_first_of_many_files(name, data):
+    browser, session = Browser(data), Session(builtin_schema())
+    sources = [
+        BlobSource(name.format(n), lambda n=n: None if n else browser, browser.read)
+        for n in range(70)
+    ]
+    finish(session.find_schemas(sources, {"way": "drop"}))
+    opened = json.loads(finish(session.open(sources, {})).json)
+    assert finish(session.call(opened["tabs"][0]["handle"], "make", {})).handles
+    with pytest.raises(WithheldError):
+        finish(session.call(opened["handle"], "analyse", {}))

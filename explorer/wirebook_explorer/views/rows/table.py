@@ -81,15 +81,15 @@ class RowTable(Table):
 
     def describe(self) -> dict[str, Any]:
         self._lay_out()
-        files = self._rows.files
-        sizes = {
-            "bytes": sum(f.source.likely_size for f in files),
-            "rows": self.count,
-            "files": len(files),
-        }
+        files, most = self._rows.files, _COUNTED_UNASKED
+        is_small = (
+            len(files) <= most["files"]  # First, since a first view may lack the sizes of more.
+            and self.count <= most["rows"]
+            and sum(file.source.likely_size for file in files) <= most["bytes"]
+        )
         return super().describe() | {
             "isRead": self._index.is_complete,
-            "isSmall": all(sizes[what] <= most for what, most in _COUNTED_UNASKED.items()),
+            "isSmall": is_small,
             "references": [None, *(column.shape.reference for column in self._shown)],
             "hidden": len(self._rows.shape.members.keys() - {each.path[0] for each in self._shown}),
             "saves": self._saves,
