@@ -31,6 +31,8 @@ VENV = ROOT / ".venv"
 TOOLS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = TOOLS / ("python.exe" if os.name == "nt" else "python")
 
+HEADLESS_SHELL = "chromium-headless-shell"
+"""Chromium without its windows, in which the tests take about a quarter less time."""
 CHROMIUM = (
     "chromium",
     "chromium-browser",
@@ -64,7 +66,9 @@ def serve(options: list[str]) -> None:
 def test(options: list[str]) -> None:
     everything = "--all" in options
     install("test", *(["heavy"] if everything else []))
-    provide_chromium()
+    provide_chromium(HEADLESS_SHELL)
+    # Tests start hundreds of processes, and each would otherwise compile the source again.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if everything:
         provide_heavy_programs()
     # The first build fetches and compiles the browser's assets. Here its progress can be seen.
@@ -198,10 +202,10 @@ def npm() -> str:
 # Programs that the tests drive. The tests learn where they are from the environment.
 
 
-def provide_chromium() -> None:
+def provide_chromium(preferred: str = "chromium") -> None:
     if os.environ.get("WIREBOOK_CHROMIUM"):
         return
-    if path := find(*CHROMIUM) or apt_install("chromium"):
+    if path := find(preferred) or apt_install(preferred) or find(*CHROMIUM):
         os.environ["WIREBOOK_CHROMIUM"] = path
     else:
         say("Installing Playwright's Chromium")
