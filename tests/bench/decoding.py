@@ -17,13 +17,13 @@ from bench import official_decode
 from bench.figures import MEGABYTES, SECONDS, Figure
 from bench.inputs import messages
 from bench.processes import WIREBOOK, apart, timed
-from bench.workloads import _made
+from bench.workloads import made
 
-EXAMPLES = _made("twelve-features.tfrecord", messages.write_twelve_features, 50_000)
-COUNTS = _made("counts.pb", messages.write_counts, 200_000)
-SCENE = _made("scene.pb", messages.write_scene, 400_000)
-LARGER_SCENE = _made("larger-scene.pb", messages.write_scene, 2_150_000)
-SAMPLES = _made("samples.pb", messages.write_samples, 25_000_000)
+EXAMPLES = made("twelve-features.tfrecord", messages.write_twelve_features, 50_000)
+COUNTS = made("counts.pb", messages.write_counts, 200_000)
+SCENE = made("scene.pb", messages.write_scene, 400_000)
+LARGER_SCENE = made("larger-scene.pb", messages.write_scene, 2_150_000)
+SAMPLES = made("samples.pb", messages.write_samples, 25_000_000)
 
 _EXAMPLE = "tensorflow.Example"
 

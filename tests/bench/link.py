@@ -66,7 +66,11 @@ class _SlowHandler(Handler):
             self.wfile.write(piece)
 
 
-@cache
 def _body(path):
+    return _as_sent(path, path.stat().st_mtime_ns)
+
+
+@cache
+def _as_sent(path, _modified):
     content = path.read_bytes()
     return gzip.compress(content, 6) if path.suffix in _COMPRESSED_TYPES else content

@@ -8,18 +8,16 @@ from fnmatch import fnmatch
 
 import click
 
-from bench import questions, scale, shapes, speed
+from bench import decoding, questions, savings, scale, shapes, speed
 from bench.figures import describe, summarise
 from bench.rig import Rig
 
-ROWS = {**speed.ROWS, **shapes.ROWS, **questions.ROWS, **scale.ROWS}
 GROUPS = {
-    "speed": speed.ROWS,
-    "shapes": shapes.ROWS,
-    "questions": questions.ROWS,
-    "scale": scale.ROWS,
-    "all": ROWS,
+    module.__name__.removeprefix("bench."): module.ROWS
+    for module in (speed, decoding, shapes, questions, savings, scale)
 }
+ROWS = {name: row for rows in GROUPS.values() for name, row in rows.items()}
+GROUPS["all"] = ROWS
 
 _SPEED_RUNS, _SCALE_RUNS = 5, 1
 _PROFILE_LINES = 30

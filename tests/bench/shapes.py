@@ -15,7 +15,7 @@ from bench import native_peers, openings, workloads
 from bench.figures import SECONDS, Figure
 from bench.inputs.shapes import write_runs, write_sequences, write_small_shards, write_wide
 from bench.processes import WIREBOOK, apart, timed
-from bench.workloads import Workload
+from bench.workloads import made
 from support.shell import panel
 
 _FIRST_VIEWS = 3
@@ -102,16 +102,12 @@ def _inspect_when_warm(path, small_path):
     return json.loads(output.getvalue()) | {"seconds": seconds}
 
 
-def _made(name, write, count, *more):
-    return Workload(name, count, write, (count, *more))
-
-
-_WIDE = {n: _made(f"wide-{n}.tfrecord", write_wide, 600, n, n) for n in (500, 3000, 5000)}
-_SPARSE = _made("sparse.tfrecord", write_wide, 60_000, 10_000, 30)
-_SEQUENCES = {n: _made(f"steps-{n}.tfrecord", write_sequences, 300, n) for n in (300, 3000)}
-_SMALL_SHARDS = _made("small-shards", write_small_shards, 60_000, 600)
-_MANY_SHARDS = _made("many-shards", write_small_shards, 102_400, 1024)
-_MANY_RUNS = _made("many-runs", write_runs, 1000, 200)
+_WIDE = {n: made(f"wide-{n}.tfrecord", write_wide, 600, n, n) for n in (500, 3000, 5000)}
+_SPARSE = made("sparse.tfrecord", write_wide, 60_000, 10_000, 30)
+_SEQUENCES = {n: made(f"steps-{n}.tfrecord", write_sequences, 300, n) for n in (300, 3000)}
+_SMALL_SHARDS = made("small-shards", write_small_shards, 60_000, 600)
+_MANY_SHARDS = made("many-shards", write_small_shards, 102_400, 1024)
+_MANY_RUNS = made("many-runs", write_runs, 1000, 200)
 
 ROWS = {
     "wide": partial(inspect, _WIDE[3000], 3001, 2, 0.5),

@@ -79,15 +79,21 @@ def resolve(_rig):
     )
 
 
-def _first_view(rig, host, must, aim):
+def seconds_to_first_view(rig, host):
+    """From navigation, in a new profile."""
     sample, format_id = _SAMPLE
     with rig.page() as page:
         explorer = ProbedExplorer(page)
         page.goto(f"{host.url}explorer/#sample={sample}")
-        ours = page.evaluate("probe.firstView")
+        seconds = page.evaluate("probe.firstView")
         assert (explorer.state, explorer.format) == ("ready", format_id)
         if rig.profile_lines:
             profiling.print_requests(page)
+    return seconds
+
+
+def _first_view(rig, host, must, aim):
+    ours = seconds_to_first_view(rig, host)
     theirs = rig.peer(browser_peers.bare_pyodide, rig, host)
     yield Figure("first view", ours, SECONDS, "bare Pyodide", theirs, must, aim)
 

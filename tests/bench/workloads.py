@@ -59,7 +59,7 @@ class Workload:
         return hashlib.sha256(repr((code, given)).encode()).hexdigest()[:16]
 
 
-def _made(name, write, count, *more):
+def made(name, write, count, *more):
     return Workload(name, count, write, (count, *more))
 
 
@@ -67,34 +67,34 @@ def _copies(name, block, times, write=write_repeated):
     return Workload(name, block.count * times, write, (block, times))
 
 
-PROFILE = _made("cpu.pprof", write_profile, 10**6)
-SMALL_LOG = _made("events.out.tfevents.small", write_log, 1000)
-LOG = _made("events.out.tfevents.plain", write_log, 10**6)
-TENFOLD_LOG = _made("events.out.tfevents.tenfold", write_log, 10**7)
+PROFILE = made("cpu.pprof", write_profile, 10**6)
+SMALL_LOG = made("events.out.tfevents.small", write_log, 1000)
+LOG = made("events.out.tfevents.plain", write_log, 10**6)
+TENFOLD_LOG = made("events.out.tfevents.tenfold", write_log, 10**7)
 
-SMALL_TF2_LOG = _made("events.out.tfevents.small.v2", write_log, 1000, True)
-TF2_LOG = _made("events.out.tfevents.plain.v2", write_log, 10**6, True)
-TENFOLD_TF2_LOG = _made("events.out.tfevents.tenfold.v2", write_log, 10**7, True)
+SMALL_TF2_LOG = made("events.out.tfevents.small.v2", write_log, 1000, True)
+TF2_LOG = made("events.out.tfevents.plain.v2", write_log, 10**6, True)
+TENFOLD_TF2_LOG = made("events.out.tfevents.tenfold.v2", write_log, 10**7, True)
 
-SMALL_EXAMPLES = _made("small-examples.tfrecord", write_examples, 1000)
-EXAMPLES = _made("examples.tfrecord", write_examples, 200_000)
+SMALL_EXAMPLES = made("small-examples.tfrecord", write_examples, 1000)
+EXAMPLES = made("examples.tfrecord", write_examples, 200_000)
 TENFOLD_EXAMPLES = _copies("tenfold-examples.tfrecord", EXAMPLES, 10)
 HUGE_EXAMPLES = _copies("huge-examples.tfrecord", EXAMPLES, 109)
 SHARDS = _copies("shards", EXAMPLES, 10, write_shards)
 
-SMALL_IMAGES = _made("small-images.tfrecord", write_images, 40)
-IMAGES = _made("images.tfrecord", write_images, 4000)
+SMALL_IMAGES = made("small-images.tfrecord", write_images, 40)
+IMAGES = made("images.tfrecord", write_images, 4000)
 TENFOLD_IMAGES = _copies("tenfold-images.tfrecord", IMAGES, 10)
 
-SMALL_MODEL = _made("small.onnx", write_heavy_model, 50, 16)
-DEEP_MODEL = _made("deep.onnx", write_deep_model, 20_000)
-TENFOLD_DEEP_MODEL = _made("tenfold-deep.onnx", write_deep_model, 200_000)
-HEAVY_MODEL = _made("heavy.onnx", write_heavy_model, 50, 1000)
-TENFOLD_HEAVY_MODEL = _made("tenfold-heavy.onnx", write_heavy_model, 50, 3162, True)
-HUGE_MODEL = _made("huge.onnx", write_heavy_model, 50, 3083, True)
+SMALL_MODEL = made("small.onnx", write_heavy_model, 50, 16)
+DEEP_MODEL = made("deep.onnx", write_deep_model, 20_000)
+TENFOLD_DEEP_MODEL = made("tenfold-deep.onnx", write_deep_model, 200_000)
+HEAVY_MODEL = made("heavy.onnx", write_heavy_model, 50, 1000)
+TENFOLD_HEAVY_MODEL = made("tenfold-heavy.onnx", write_heavy_model, 50, 3162, True)
+HUGE_MODEL = made("huge.onnx", write_heavy_model, 50, 3083, True)
 
-SMALL_CHECKPOINT = _made("small-checkpoint", write_checkpoint, 48, 16)
-HUGE_CHECKPOINT = _made("huge-checkpoint", write_checkpoint, 48, 4000)
+SMALL_CHECKPOINT = made("small-checkpoint", write_checkpoint, 48, 16)
+HUGE_CHECKPOINT = made("huge-checkpoint", write_checkpoint, 48, 4000)
 
-SCHEMAS = _made("schemas", write_tree, 500)
-TENFOLD_SCHEMAS = _made("tenfold-schemas", write_tree, 5000)
+SCHEMAS = made("schemas", write_tree, 500)
+TENFOLD_SCHEMAS = made("tenfold-schemas", write_tree, 5000)
