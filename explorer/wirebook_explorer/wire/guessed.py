@@ -22,6 +22,7 @@ MakeList: TypeAlias = Callable[[Iterator[list[Any]]], Any]
 """Makes a repeated field's value of its elements, which come a few at a time."""
 
 _LARGEST_SAFE_INTEGER = 2**53 - 1
+_SMALL_NUMBERS = [str(number) for number in range(128)]
 
 
 def _joined(batches: Iterator[list[Any]]) -> list[Any]:
@@ -92,9 +93,9 @@ def _by_number(fields: Guessed) -> dict[str, Any]:
     message: dict[str, Any] = {}
     for number, value in fields:
         kind = type(value)
-        if kind is not str and not (kind is int and 0 <= value <= _LARGEST_SAFE_INTEGER):
+        if kind is not str and not (kind is int and 0 <= value < 2**30):
             value = _by_number(value) if kind is list else _as_json(value)
-        key = str(number)
+        key = _SMALL_NUMBERS[number] if number < len(_SMALL_NUMBERS) else str(number)
         if key not in message:
             message[key] = value
         elif type(message[key]) is list:

@@ -63,6 +63,9 @@ def _fields(data: bytes, depth: int) -> Guessed | None:  # noqa: C901
                 if value > 0x7F and 0 < data[at] < 0x80:
                     value += (data[at] << 7) - 0x80
                     at += 1
+                elif value > 0x7F and data[at] > 0x7F and 0 < data[at + 1] < 0x80:
+                    value += (data[at] << 7) + (data[at + 1] << 14) - 0x4080
+                    at += 2
                 elif value > 0x7F:
                     value, at = _long_varint(data, at, 10)
             elif wire_type == LEN:
@@ -72,7 +75,9 @@ def _fields(data: bytes, depth: int) -> Guessed | None:  # noqa: C901
                     size, at = _long_varint(data, at, 5)
                 if at + size > end:
                     return _unlikely(at)
-                value = _payload(data[at : (at := at + size)], depth)
+                body = data[at : (at := at + size)]
+                if not (body.isascii() and (value := body.decode()).isprintable()):
+                    value = _payload(body, depth)
             elif wire_type in FIXED_SIZES:
                 value = Fixed(data[at : (at := at + FIXED_SIZES[wire_type])])
             elif wire_type == SGROUP and guess.is_message(BytesSource(data), 0, end):
@@ -86,6 +91,9 @@ def _fields(data: bytes, depth: int) -> Guessed | None:  # noqa: C901
 
 
 def _payload(data: bytes, depth: int) -> Any:
+    """Of a LEN field that is not empty: text, fields or bytes."""
+    if data[0] < 0x20 and data[0] not in b"\t\n\r":
+        return _fields(data, depth + 1) or data
     text = None
     if not CONTROL_BYTE.search(data):
         try:  # noqa: SIM105 (`suppress` costs more than the decoding)

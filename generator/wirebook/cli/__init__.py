@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -27,11 +28,21 @@ _COMMANDS = (
     "diff",
     "sync",
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        """Commands make millions of small objects and few cycles, so those are sought seldom."""
+        usual = gc.get_threshold()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        try:
+            return super().main(*arguments, **options)
+        finally:
+            gc.set_threshold(*usual)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
