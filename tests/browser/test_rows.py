@@ -77,6 +77,23 @@ def test_a_search_covers_every_record_and_can_be_cancelled(explorer):
     assert first_cells(explorer) == ["120,000"]
 
 
+def test_expressions_at_their_limits_leave_the_parser_running(explorer):
+    root = explorer.open_bytes(tfrecord(RECORDS), "a.tfrecord").root
+    refused = {
+        "-" * 250 + "label > 0": "nests more than",
+        "(" * 900 + "label": "nest at most",
+        "label ** 9 ** 9 > 0": "1,024 bits",
+        "len(name * 10 ** 9) > 0": "steps for one row",
+        "len(name.__class__)": "two underscores",
+    }
+    for expression, reason in refused.items():
+        enter(root, "Search the table", expression)
+        expect(root.locator(".rows-mistake")).to_contain_text(reason)
+    pattern = "(" * 50 + r"\d+" + ")+" * 50 + "9$"
+    enter(root, "Search the table", "(" * 15 + "-" * 40 + f'matches(name, "{pattern}")' + ")" * 15)
+    assert first_cells(explorer) == ["19", "29", "39"]
+
+
 def test_a_repeated_field_is_shown_as_a_table(explorer):
     explorer.open_bytes(GRAPH, "graph.pb").tab("Bytes")
     explorer.root.get_by_role("treeitem", name="node[0]").click()

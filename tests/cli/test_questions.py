@@ -78,6 +78,10 @@ def test_the_input_is_never_overwritten(data):
     for path in (data, data.parent):
         assert run("query", path, "--where", "label == 1", "-o", data).exit_code == 2
     assert data.read_bytes() == tfrecord(RECORDS)
+
+
+def test_a_name_that_does_not_fit_the_answer_is_refused(data):
+    assert run("query", data, "-o", data.with_suffix(".parquet")).exit_code == 2
     assert (
         run("query", data, "--select", "label", "-o", data.with_name("b.tfrecord")).exit_code == 2
     )

@@ -26,6 +26,8 @@ class Reader(ABC):
 
     learns: ClassVar[bool] = True
     """Whether only reading every row shows which names there are."""
+    knows_every_name = False
+    """Set once it has learnt that, so that a wrong name needs no more reading."""
 
     @abstractmethod
     def shape(self, type: Message | None) -> Shape:

@@ -24,6 +24,8 @@ from wirebook_explorer.rows.queries import answers
 from wirebook_explorer.rows.queries.query import Query
 
 _JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+_UNWRITTEN_SUFFIXES = (".parquet", ".arrow", ".feather", ".avro", ".tsv", ".xlsx", ".npy", ".npz")
+"""Names that promise some other format, which the input's own must not pass for."""
 _SHOWN_ROWS = 40
 _SHOWN_CHARACTERS = 60
 _NARROWEST_COLUMN = 12
@@ -112,6 +114,8 @@ def _writer(query: Query, output: Path) -> tuple[str, Callable[[Query], Iterator
     if output.suffix.lower() == ".csv":
         return "CSV", answers.csv_lines
     try:
+        if output.suffix.lower() in _UNWRITTEN_SUFFIXES:
+            raise InputError(f"Wirebook does not save rows as {output.suffix}.")
         return ",".join(answers.stream_of(query).layers), answers.own_format
     except InputError as refusal:
         raise click.BadParameter(

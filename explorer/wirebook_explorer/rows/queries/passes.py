@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Generic, TypeAlias, TypeVar
@@ -23,8 +24,7 @@ T = TypeVar("T")
 Work: TypeAlias = Callable[[Layout, Mishaps, File, Validator | None], Job[T]]
 """What is done with one file's rows. It and its result must pickle."""
 
-_FILES_AT_ONCE = 64
-"""Each file's result is held until those that were started with it have all ended."""
+_BYTES_AT_ONCE = 2**26
 
 
 @dataclass
@@ -58,6 +58,8 @@ class Passes:
 
     def settled(self, expressions: Sequence[Expression], run: Callable[[], Job[T]]) -> Job[T]:
         """What `run` gives, run again if the expressions' names proved to mean something else."""
+        if self.rows.layout.reader.knows_every_name:
+            self.check_names(expressions)
         while True:
             before, self.mishaps, self._problems = self._readings(expressions), Mishaps(), []
             result = yield from run()
@@ -81,9 +83,7 @@ class Passes:
         """`take` is given each file's result, in order."""
         files, task = self.rows.files, partial(_part_of, work, self.rows.layout)
         done, total = 0, sum(file.stored.size for file in files)
-        at_once = _FILES_AT_ONCE if self.runner else 1
-        for first in range(0, len(files), at_once):
-            some = files[first : first + at_once]
+        for some in _rounds(files) if self.runner else ([file] for file in files):
             size = sum(file.stored.size for file in some)
             parts = yield from _share_of(self._parts(task, some), done, size, total)
             done += size
@@ -127,3 +127,15 @@ def _share_of(job: Job[T], done: int, size: int, total: int) -> Job[T]:
             return result
         share = progress.done / progress.total if progress.total else 0
         yield Progress("Reading rows", done + int(size * share), total)
+
+
+def _rounds(files: Sequence[File]) -> Iterator[list[File]]:
+    """Enough files to keep every core busy, and no more, since all their results are held at once."""
+    some: list[File] = []
+    size = 0
+    for file in files:
+        some.append(file)
+        size += file.stored.size
+        if file is files[-1] or (size >= _BYTES_AT_ONCE and len(some) >= 4 * (os.cpu_count() or 1)):
+            yield some
+            some, size = [], 0

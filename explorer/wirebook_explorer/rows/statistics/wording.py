@@ -35,7 +35,8 @@ def value_text(value: Any, width: int) -> str:
         case {"start": start, "length": length}:
             return f"{value_text(start, width).partition(' (')[0]} ({byte_size(length)})"
         case {"base64": encoded}:
-            data = b64decode(encoded)
+            if not (data := b64decode(encoded)):
+                return '""'
             more = f"… ({byte_size(len(data))})" if len(data) > _SHOWN_BYTES else ""
             return f"0x{data[:_SHOWN_BYTES].hex().upper()}{more}"
     return escaped(value, width) if isinstance(value, str) else shortened(json_text(value), width)
@@ -49,8 +50,4 @@ def duplicates_text(duplicates: dict[str, Any], has_files: bool) -> str:
         for row in map(duplicates["examples"][0].get, ("first", "second"))
     )
     count = "~" * duplicates["estimated"] + counted(duplicates["count"], "duplicate")
-    return (
-        f"{count}, in {first} for one."
-        if first == second
-        else f"{count}: {second} repeats {first}."
-    )
+    return f"{count}, as in {first}." if first == second else f"{count}: {second} repeats {first}."

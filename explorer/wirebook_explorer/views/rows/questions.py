@@ -44,6 +44,7 @@ class Questions:
     def __init__(self, rows: RowSet, index: RowIndex) -> None:
         self._rows, self._index = rows, index
         self._latest: dict[str, tuple[object, Shared[Any]]] = {}
+        self._mistake: tuple[str, ExpressionError] | None = None
         self._last_order: Sequence[int] | None = None
 
     def matches(self, query: str) -> Job[Sequence[int]]:
@@ -125,7 +126,14 @@ class Questions:
         return self._latest[kind][1].wait()
 
     def _matches(self, query: str) -> Job[_Matches]:
-        return self._once("matches", query, lambda: self._find(query))
+        """A mistake is remembered too, since it may have taken every row to find."""
+        if self._mistake and self._mistake[0] == query:
+            raise self._mistake[1]
+        try:
+            return (yield from self._once("matches", query, lambda: self._find(query)))
+        except ExpressionError as error:
+            self._mistake = query, error.with_traceback(None)
+            raise
 
     def _find(self, query: str) -> Job[_Matches]:
         if not query.strip() and self._index.is_complete:

@@ -131,6 +131,7 @@ class ExamplesLens(Lens):
         if any(spec.key.is_sequence for spec in self._specs):
             self._shards.widen()
         self._records.learn(self._specs)
+        self._reader.knows_every_name = not whole.has_too_many
         findings = Findings.merged(result.findings for result in results)
         if not whole.has_too_many:
             return findings
