@@ -110,7 +110,9 @@ class Pattern:
     def _repeat(self, least: int, most: int, parts: Any, *, flags: int, then: int) -> int:
         if most == _parser.MAXREPEAT:
             start = self._add(_State([then]))
-            self._states[start].following.append(self._sequence(parts, flags, start))
+            self._states[start].following.append(body := self._sequence(parts, flags, start))
+            if least:  # The last one that is required is the loop's own first turn.
+                start, least = body, least - 1
         else:
             start = then
             for _ in range(most - least):

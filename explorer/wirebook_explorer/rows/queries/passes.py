@@ -130,7 +130,7 @@ def _share_of(job: Job[T], done: int, size: int, total: int) -> Job[T]:
 
 
 def _rounds(files: Sequence[File]) -> Iterator[list[File]]:
-    """Enough files to keep every core busy, and no more, since all their results are held at once."""
+    """Enough files to keep every core busy, and no more: their results are all held at once."""
     some: list[File] = []
     size = 0
     for file in files:
