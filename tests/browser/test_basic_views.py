@@ -80,7 +80,7 @@ def test_a_row_leads_to_its_bytes(explorer):
 
 def test_a_record_is_jumped_to_even_when_a_search_hides_it(explorer):
     explorer.open_bytes(numbered_records(2000))
-    panel(explorer).get_by_role("searchbox").fill("13993")
+    panel(explorer).get_by_label("Search the table").fill("13993")
     assert names(explorer) == ["1,999"]
     enter(panel(explorer), "Go to record", "1,234")
     row = grid(explorer).get_by_role("row", selected=True)
