@@ -197,3 +197,12 @@ MAX_COUNTED_VALUES = 2_000_000
 
 MAX_EXACT_DUPLICATES = 500_000
 """Different rows among which duplicates are counted exactly."""
+
+MAX_CHANGES = 10_000
+"""Changed fields that a comparison lists."""
+
+MAX_ALIGNED_BY_MEANING = 5_000
+"""Unlike elements of two lists that are decoded to line them up. More go by their bytes."""
+
+MAX_SHOWN_BYTES = 1024
+"""A larger value that has changed is given only by its size."""

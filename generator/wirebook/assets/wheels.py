@@ -25,8 +25,8 @@ LINKER = f"{ENGINE}.linker"
 SCHEMA_PACKAGE = "wirebook_schema"
 
 _COMPILED_TAG = "cp{}{}".format(*PYTHON)
-_OWN_WHEEL = re.compile(rf"{ENGINE}/(linker|lenses/(?!models/)\w+)(?=/)")
-"""The linker, and every package of lenses but `models`, which the families share."""
+_OWN_WHEEL = re.compile(rf"{ENGINE}/(linker|comparing|lenses/(?!models/)\w+)(?=/)")
+"""The linker, comparing, and every package of lenses but `models`, which the families share."""
 _NEVER_IMPORTED = re.compile(
     r"\.(pyi|pxd|h|a)$|/tests/|^numpy/(f2py|testing|_pyinstaller|random/_examples|conftest)"
     r"|(?<!_multiarray)_tests\.cpython"
@@ -90,7 +90,7 @@ def _compiled_packages(wanted: set[str], compiler: Compiler, what: str) -> dict[
 
 
 def _module(path: str) -> str:
-    """The package whose wheel holds this file: the linker, a family of lenses, or the engine."""
+    """The package whose wheel holds this file: one that has its own, or else the engine."""
     folder = _OWN_WHEEL.match(path)
     return folder[0].replace("/", ".") if folder else ENGINE
 

@@ -17,6 +17,7 @@ _COMMANDS = (
     "decode",
     "query",
     "stats",
+    "compare",
     "export",
     "encode",
     "edit",

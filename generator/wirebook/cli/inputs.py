@@ -26,6 +26,7 @@ from wirebook_explorer.identify.request import Request
 from wirebook_explorer.items.item import Export
 from wirebook_explorer.items.selection import describe
 from wirebook_explorer.rows.shards import ShardRunner, run_here
+from wirebook_explorer.schema.model import Schema
 
 _OPTIONS = (
     click.argument("path"),
@@ -66,8 +67,14 @@ class Input:
     item: str | None
     layers: str | None
 
-    def open(self, export: Export | None = None, run_shards: ShardRunner = run_here) -> Document:
-        schema = load_schemas(self.schemas)
+    def open(
+        self,
+        export: Export | None = None,
+        run_shards: ShardRunner = run_here,
+        schema: Schema | None = None,
+    ) -> Document:
+        """`schema` is its `schemas`, if they are loaded already."""
+        schema = schema or load_schemas(self.schemas)
         try:
             request = Request.of(schema, self.as_, self.layers)
             is_piped = self.path == "-"

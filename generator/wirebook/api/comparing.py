@@ -1,0 +1,52 @@
+"""`wirebook.compare`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from wirebook.api.opening import open_contents
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.problems import ChoiceError, InputError
+from wirebook_explorer.export.doubts import require_no_doubt
+from wirebook_explorer.identify.request import Request
+
+
+def compare(
+    old: str | os.PathLike[str] | bytes,
+    new: str | os.PathLike[str] | bytes,
+    schemas: str | os.PathLike[str] | None = None,
+    as_: str | None = None,
+    *,
+    atol: float = 0,
+    rtol: float = 0,
+    item: str | None = None,
+    layers: str | Sequence[str] | None = None,
+    includes: Sequence[str | os.PathLike[str]] = (),
+    allow_missing: bool = False,
+) -> dict[str, Any]:
+    """What `wirebook compare --json` prints. `same` is true only if the two mean the same.
+
+    Real numbers are equal if `abs(old - new) <= atol + rtol * abs(new)`. The other arguments are
+    those of `wirebook.open`, and apply to both inputs.
+    """
+    from wirebook.api.schemas import SchemaChoice, load_schemas
+    from wirebook_explorer.comparing import documents
+    from wirebook_explorer.comparing.tolerance import Tolerance
+
+    tolerance, source = Tolerance(atol, rtol), None if schemas is None else Path(schemas)
+    schema = load_schemas(SchemaChoice(source, tuple(map(Path, includes)), allow_missing))
+    request = Request.of(schema, as_, layers)
+    before, after = (finish(open_contents(each, schema).open(request, item)) for each in (old, new))
+    for document in (before, after):
+        try:
+            require_no_doubt(document)
+        except ChoiceError as doubt:
+            argument = "as_" if doubt.option == "as" else doubt.option
+            raise InputError(
+                f"{doubt} Choose with wirebook.compare(..., {argument}=...)."
+            ) from None
+    job = documents.compare(before, after, tolerance, whole_folders=item is None)
+    return finish(job).as_json()

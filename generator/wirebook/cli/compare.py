@@ -1,0 +1,61 @@
+"""`wirebook compare`."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import replace
+
+import click
+
+from wirebook.api.schemas import load_schemas
+from wirebook.cli.comparison import print_comparison
+from wirebook.cli.console import progress_bar, safe
+from wirebook.cli.inputs import Input, input_options, report, settle_what_is_read
+from wirebook_explorer.comparing.documents import compare
+from wirebook_explorer.comparing.tolerance import Tolerance
+from wirebook_explorer.core.jobs import finish
+from wirebook_explorer.core.json_text import json_text
+from wirebook_explorer.core.problems import InputError
+
+
+@click.command(
+    "compare",
+    epilog="""\b
+Examples:
+  wirebook compare model.onnx model_quantized.onnx
+  wirebook compare expected.pb actual.pb --atol 1e-6
+  wirebook compare train.tfrecord test.tfrecord --json
+  git difftool -y -x 'wirebook compare' -- model.onnx""",
+)
+@input_options
+@click.argument("other")
+@click.option("--atol", type=float, default=0, help="Allow real numbers to differ by this much.")
+@click.option("--rtol", type=float, default=0, help="And by this share of the number in OTHER.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+def command(input: Input, other: str, atol: float, rtol: float, as_json: bool) -> None:
+    """Say what differs from PATH to OTHER, and by how much.
+
+    They are messages, streams, models, checkpoints, data sets or logs. The options apply to both.
+    The exit status is 0 only if both are sound and mean the same.
+    """
+    if input.path == other == "-":
+        raise click.UsageError("Only one of the two can be standard input.")
+    try:
+        tolerance = Tolerance(atol, rtol)
+    except InputError as error:
+        raise click.UsageError(f"--{error}") from None
+    schema = load_schemas(input.schemas)
+    old, new = (each.open(schema=schema) for each in (input, replace(input, path=other)))
+    for document in (old, new):
+        settle_what_is_read(document)
+    with progress_bar() as watch:
+        result = finish(compare(old, new, tolerance, whole_folders=input.item is None), watch)
+    if as_json:
+        click.echo(json_text(result.as_json()))
+    else:
+        print_comparison(result, tolerance)
+        for path, problems in zip((input.path, other), result.problems, strict=True):
+            if problems:
+                click.echo(f"In {safe(path)}:", err=True)
+                report(problems)
+    sys.exit(0 if result.same else 1)
