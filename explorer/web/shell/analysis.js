@@ -11,6 +11,8 @@ import { html, nothing } from "../vendor/lit-html.js";
 
 /** Views ask the worker again each time they are told, which slows the work they are watching. */
 const TELL_EVERY_MS = 400;
+/** Nor are they told when the work will be over as soon as this, since they then draw again. */
+const NEARLY_OVER_MS = 800;
 
 /**
  * @typedef {object} Listeners
@@ -29,6 +31,7 @@ export class Analysis {
   /** @type {Progress | null} */
   #progress = null;
   #paused = false;
+  #startedAt = 0;
   #toldAt = 0;
 
   /**
@@ -49,7 +52,8 @@ export class Analysis {
   /** Resolves when the work is done or paused. */
   async run() {
     this.#paused = false;
-    this.#toldAt = performance.now();
+    this.#startedAt = performance.now();
+    this.#toldAt = this.#startedAt;
     const options = { signal: this.#runs.next(), onProgress: this.#advanced.bind(this) };
     try {
       const status = await this.#context.call(this.#document, "analyse", {}, options);
@@ -80,8 +84,10 @@ export class Analysis {
   #advanced(progress) {
     this.#progress = progress;
     this.#listeners.onChange();
-    if (performance.now() - this.#toldAt < TELL_EVERY_MS) return;
-    this.#toldAt = performance.now();
+    const [now, { done, total }] = [performance.now(), progress];
+    const left = total ? ((now - this.#startedAt) * (total - done)) / done : Infinity;
+    if (now - this.#toldAt < TELL_EVERY_MS || left < NEARLY_OVER_MS) return;
+    this.#toldAt = now;
     this.#listeners.tellViews("progress", progress);
     this.#fetchStatus();
   }

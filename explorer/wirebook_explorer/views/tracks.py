@@ -96,8 +96,8 @@ def _narrowed(column: Array, dtype: str) -> Array:
         return column
     with np.errstate(all="ignore"):
         narrow = column.astype(dtype)
-        is_nan = column != column
-        return narrow if ((narrow == column) | is_nan).all() else column
+        is_same = narrow.astype(column.dtype) == column
+        return narrow if is_same.all() or (is_same | np.isnan(column)).all() else column
 
 
 def _gathered(blocks: list[Points]) -> Iterator[Points]:

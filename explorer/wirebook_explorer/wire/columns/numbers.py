@@ -91,10 +91,14 @@ def from_varints(field: Field, raw: Array) -> Array:
 
 def spread(starts: Array, counts: Array, stride: int = 1) -> Array:
     """`counts[i]` offsets from each `starts[i]`, `stride` apart, all in one array."""
-    before = np.cumsum(counts, dtype=np.intp) - counts
-    offsets: Array = np.repeat(starts - before * stride, counts)
-    offsets += np.arange(0, len(offsets) * stride, stride, dtype=np.intp)
-    return offsets
+    if not counts.all():
+        starts, counts = starts[counts > 0], counts[counts > 0]
+    # Adding up the steps from each offset to the next is far quicker than `np.repeat`.
+    so_far = np.cumsum(counts, dtype=np.intp)
+    steps = np.full(so_far[-1] if len(so_far) else 0, stride, np.intp)
+    steps[:1] = starts[:1]
+    steps[so_far[:-1]] = starts[1:] - (starts + (counts - 1) * stride)[:-1]
+    return np.cumsum(steps, dtype=np.intp)
 
 
 def fixed_runs(data: Array, starts: Array, ends: Array, dtype: np.dtype[Any]) -> Array:
@@ -119,6 +123,6 @@ def varint_runs(data: Array, starts: Array, ends: Array) -> tuple[Array, Array, 
     firsts = np.flatnonzero(is_first[:-1])
     padded = np.concatenate([joined, np.zeros(MAX_VARINT_BYTES, np.uint8)])
     values, after = varints_at(padded, firsts, MAX_VARINT_BYTES)
-    so_far = np.searchsorted(firsts, np.cumsum(sizes, dtype=np.intp))
+    so_far = np.cumsum(is_first, dtype=np.intp)[np.cumsum(sizes, dtype=np.intp)] - 1
     damaged[np.searchsorted(so_far, np.flatnonzero(after == len(padded)), "right")] = True
     return values, np.diff(so_far, prepend=0), damaged
