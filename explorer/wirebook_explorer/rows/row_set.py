@@ -52,9 +52,8 @@ class RowSet:
     ) -> None:
         """`own_reader` gives a lens's reader for rows of a type, if it has one."""
         if isinstance(files[0], UnknownFile):
-            raise InputError(
-                "The input is not recognised, so it has no rows. See what it is with inspect."
-            )
+            why = " ".join(problem.message for problem in files[0].problems[:1])
+            raise InputError(f"The input is not recognised, so it has no rows. {why}")
         self.files = [file for file in files if not isinstance(file, UnknownFile)]
         root = files[0].message
         if type := _type_at(root, steps):
