@@ -14,7 +14,7 @@ from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import OVERLONG_VARINT, VarintTooLongError, read_varint
 from wirebook_explorer.schema.formats import Rule
-from wirebook_explorer.schema.model import LEN, VARINT, Field, Message
+from wirebook_explorer.schema.model import LEN, SGROUP, VARINT, Field, Message
 from wirebook_explorer.wire.node import ANY
 from wirebook_explorer.wire.stretches import STRETCH_BYTES, Stretch
 from wirebook_explorer.wire.values import FIXED_SIZES
@@ -58,6 +58,14 @@ class QuickCheck:
     def passes(self, type: Message, stretch: Stretch, depth: int) -> bool:
         """The same question of a part of a message, which need not have its required fields."""
         return self._count(type, stretch.start, stretch.end, depth, is_whole=False) is not None
+
+    def overlook(self, type: Message, number: int, wire_type: int) -> None:
+        """From now on, an unknown field that has been reported is no reproach."""
+        size = FIXED_SIZES.get(wire_type)
+        need = _FIXED if size else _NUMBER if wire_type == VARINT else _ANYTHING
+        plan = self._plans.get(type) or self._plan(type)
+        if wire_type != SGROUP and number not in type.by_number:
+            plan.steps[number << 3 | wire_type] = need, size, 0
 
     def _count(
         self, type: Message, start: int, end: int, depth: int, *, is_whole: bool

@@ -187,6 +187,7 @@ class Validator:
         number, wire_type, start = span[:3]
         path = paths.join(path, paths.unknown_step(number))
         if wire_type == SGROUP or not is_cut(span):
+            self._quick.overlook(owner, number, wire_type)
             if not self._is_first(owner, number):
                 return
             if field:

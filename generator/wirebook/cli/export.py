@@ -18,8 +18,9 @@ from wirebook.cli.inputs import (
     settle_what_is_read,
 )
 from wirebook.cli.meta_graphs import choose_meta_graph, mention_other_meta_graphs, tags_option
+from wirebook.cli.outputs import bytes_in
 from wirebook.disk.atomic import replacing
-from wirebook_explorer.core.jobs import Progress, finish
+from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import InputError, Problem, distinct
 from wirebook_explorer.core.wording import byte_size, listed
@@ -60,13 +61,12 @@ def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
     if suffix not in _SUFFIXES[what]:
         message = f"{what} are saved as {listed(_SUFFIXES[what], 'or')}."
         raise click.BadParameter(message, param_hint="--output")
-    document, caveats = input.open(what), []
+    document, caveats = input.open(what), list[Problem]()
     if is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
     settle_what_is_read(document)
     if tags is not None:
         choose_meta_graph(document, tags)
-    size = 0
     try:
         with progress_bar() as watch:
             finish(document.analyse(), watch)
@@ -74,13 +74,7 @@ def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
                 mention_other_meta_graphs(document)
             pieces = _pieces(document, what, suffix)
             with replacing(output) as file:
-                for piece in pieces:
-                    if isinstance(piece, Progress):
-                        watch(piece)
-                    elif isinstance(piece, Problem):
-                        caveats.append(piece)
-                    else:
-                        size += file.write(piece)
+                size = sum(map(file.write, bytes_in(pieces, watch, caveats)))
     finally:
         problems = distinct([*document.problems, *caveats])
         report(problems)

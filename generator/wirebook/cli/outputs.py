@@ -1,10 +1,10 @@
-"""What `encode`, `edit` and `infer` share: the file that they write."""
+"""The file that a command writes."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +14,9 @@ import click
 from wirebook.api.opening import FileSource
 from wirebook.cli.console import err, safe
 from wirebook.disk.atomic import replacing
+from wirebook_explorer.core.jobs import Progress
+from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import Slice
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.wire.values import is_text
@@ -24,6 +27,19 @@ OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
 def is_same_file(output: Path, path: Path) -> bool:
     return output != STANDARD_OUTPUT and output.exists() and path.exists() and output.samefile(path)
+
+
+def bytes_in(
+    pieces: Iterable[Piece], watch: Callable[[Progress], None], caveats: list[Problem]
+) -> Iterator[bytes]:
+    """A writer's bytes. Its progress goes to `watch`, and its problems to `caveats`."""
+    for piece in pieces:
+        if isinstance(piece, Progress):
+            watch(piece)
+        elif isinstance(piece, Problem):
+            caveats.append(piece)
+        else:
+            yield piece
 
 
 def save(pieces: Iterable[bytes | Slice], output: Path) -> None:

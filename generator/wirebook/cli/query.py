@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ import click
 from wirebook.cli.console import err, out, progress_bar, safe
 from wirebook.cli.endings import is_output_read
 from wirebook.cli.inputs import Input, exit_status, input_options, is_input, report
-from wirebook.cli.outputs import OUTPUT, STANDARD_OUTPUT
+from wirebook.cli.outputs import OUTPUT, STANDARD_OUTPUT, bytes_in
 from wirebook.cli.questions import open_rows, pointing_at_mistakes, rows_option, where_option
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
@@ -82,11 +82,11 @@ def command(
         finish(query.prepare(), watch)
         if output != STANDARD_OUTPUT:
             with replacing(output) as file:
-                size = sum(map(file.write, _bytes_in(write(query), watch, caveats)))
+                size = sum(map(file.write, bytes_in(write(query), watch, caveats)))
         elif sys.stdout.isatty():
             shown = list(_first_rows(query, limit or _SHOWN_ROWS, watch, caveats))
         else:
-            sys.stdout.buffer.writelines(_bytes_in(write(query), watch, caveats))
+            sys.stdout.buffer.writelines(bytes_in(write(query), watch, caveats))
             sys.stdout.buffer.flush()
         if query.count != limit:
             finish(document.verify_files(), watch)
@@ -130,18 +130,6 @@ def _while_read(query: Query) -> Iterator[Piece]:
             break
     # The rest is still checked, so that the exit status is true.
     yield from (item for item in query.blocks() if isinstance(item, Progress))
-
-
-def _bytes_in(
-    pieces: Iterable[Piece], watch: Callable[[Progress], None], caveats: list[Problem]
-) -> Iterator[bytes]:
-    for piece in pieces:
-        if isinstance(piece, Progress):
-            watch(piece)
-        elif isinstance(piece, Problem):
-            caveats.append(piece)
-        else:
-            yield piece
 
 
 def _first_rows(

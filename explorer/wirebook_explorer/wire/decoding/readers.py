@@ -15,11 +15,11 @@ from typing import Any, TypeAlias
 
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.varint import VarintTooLongError
-from wirebook_explorer.schema.model import SGROUP, Field, Message
+from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.wire.decoding.conversion import Conversion, UnusualError
 from wirebook_explorer.wire.decoding.reader_source import ReaderSource
 from wirebook_explorer.wire.node import ANY
-from wirebook_explorer.wire.scan import END, NUMBER, START, WIRE_TYPE, scan
+from wirebook_explorer.wire.scan import END, NUMBER, START, scan
 
 Reader: TypeAlias = Callable[[bytes, int, int, int], Any]
 """Called with bytes, the message's start and end in them, and its depth below the root."""
@@ -91,17 +91,15 @@ def _read_rest(
     """Finish a message whose fields from `at` on are unknown or out of order, by sorting them."""
     if not at < end <= len(data):
         raise UnusualError
-    spans, damage = scan(BytesSource(data), start, end)
-    known = [span for span in spans if span[NUMBER] in type.by_number]
-    has_unknown = len(known) < len(spans)
-    if damage or any(span[WIRE_TYPE] == SGROUP for span in spans):
+    source = BytesSource(data)
+    spans, damage = scan(source, at, end, group_bytes=0)
+    rest = [span for span in spans if span[NUMBER] in type.by_number]
+    if damage or (len(rest) < len(spans) and not may_skip_unknown(type)):
         raise UnusualError
-    if has_unknown and not may_skip_unknown(type):
-        raise UnusualError
-    rest = sorted((span for span in known if span[START] >= at), key=itemgetter(NUMBER))
     if not rest:
         return fields
-    taken = {_slot(type.by_number[span[NUMBER]]) for span in known if span[START] < at}
+    rest.sort(key=itemgetter(NUMBER))
+    taken = {_slot(type.by_number[span[NUMBER]]) for span in scan(source, start, at)[0]}
     in_order = b"".join([data[span[START] : span[END]] for span in rest])
     overrides = any(_slot(type.by_number[span[NUMBER]]) in taken for span in rest)
     if overrides or in_order == data[start:end]:
