@@ -206,6 +206,15 @@ def test_each_unknown_field_of_a_long_list_is_reported_once_and_hides_no_damage(
     ]
 
 
+def test_a_cut_entry_deep_in_a_large_map_is_kept_apart():
+    entries = [sized(1, sized(1, f"word {n}"), varint(2, n)) for n in range(9000)]
+    entries[5000] = sized(1, b"\x0a\x09ke")
+    value = to_json(
+        node_of(wirebook.schema.load(LARGE).messages["large.Counts"], b"".join(entries))
+    )
+    assert (len(value["byWord"]), value["@truncated"]) == (8999, {"byWord": {"ke": None}})
+
+
 def test_damage_deep_in_a_long_list_has_its_offset_and_index():
     item = sized(1, varint(1, 7), sized(2, "name"))
     data = item * 7000 + sized(1, sized(2, b"\xff")) + item * 7000

@@ -84,8 +84,8 @@ class JsonDecoder(Decoder):
             return lambda fields: _spelt(well_known.field_mask(fields.get("paths", ())))
         return _chosen_kind if name == _VALUE else None
 
-    def _finished(self, node: Node, fields: dict[str, Any]) -> Any:
-        if truncated := self._truncated(node):
+    def _finished(self, node: Node, fields: dict[str, Any], parts: list[Node]) -> Any:
+        if truncated := self._truncated(node, parts):
             return {**fields, "@truncated": truncated}
         if node.type.full_name == ANY and fields:
             url = node["type_url"]
@@ -115,13 +115,14 @@ class JsonDecoder(Decoder):
             return {} if field.is_map else []
         return self.element(field, default_value(field))
 
-    def _truncated(self, node: Node) -> dict[str, Any]:
+    def _truncated(self, node: Node, parts: list[Node]) -> dict[str, Any]:
         """What is left of a cut string or bytes, and of each map entry that has lost its value."""
         truncated: dict[str, Any] = {}
         if cut := node.cut_value():
             truncated[json_key(cut[0])] = _start_of(*cut)
-        for field in node.present():
-            for entry in node.cut_entries(field.key) if field.is_map else ():
+        maps = ((part, field) for part in parts for field in part.present() if field.is_map)
+        for part, field in maps:
+            for entry in part.cut_entries(field.key):
                 key, value = _key_text(entry["key"]), None
                 if (cut := entry.cut_value()) and cut[0] is field.element:
                     value = _start_of(*cut)

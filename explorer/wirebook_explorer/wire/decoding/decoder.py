@@ -62,7 +62,8 @@ class Decoder(ABC):
         self._notice_unknown(node)
         if node.type.full_name == ANY and not node.cut_value() and (inner := node.unpacked()):
             return self._any(node["type_url"], inner.type, self.message(inner))
-        return self._finished(node, self._fields(node, stretches))
+        parts = [node]
+        return self._finished(node, self._fields(node, stretches, parts), parts)
 
     def field(self, node: Node, field: Field) -> Any:
         """One field's value, or its default if it is absent."""
@@ -97,8 +98,11 @@ class Decoder(ABC):
         """From the dict of a message's fields to its value, if the two differ."""
         return None
 
-    def _finished(self, node: Node, fields: dict[str, Any]) -> Any:
-        """The same on the general path, where there may be something to report."""
+    def _finished(self, node: Node, fields: dict[str, Any], parts: list[Node]) -> Any:
+        """The same on the general path, where there may be something to report.
+
+        `parts` are the node and any stretches of its maps that no reader took.
+        """
         return fields
 
     def _sequence(self, batches: Iterator[list[Any]]) -> Any:
@@ -156,12 +160,14 @@ class Decoder(ABC):
 
     # The general path
 
-    def _fields(self, node: Node, stretches: dict[Field, list[Stretch]]) -> dict[str, Any]:
+    def _fields(
+        self, node: Node, stretches: dict[Field, list[Stretch]], parts: list[Node]
+    ) -> dict[str, Any]:
         untyped = {field for span in node.unknown() if (field := untyped_field_of(node.type, span))}
         fields = {}
         for field in sorted([*node.present(), *untyped, *stretches], key=lambda f: f.number):
             if field in stretches:
-                value = self._joined(node, field, stretches[field])
+                value = self._joined(node, field, stretches[field], parts)
             elif field in untyped or not node.is_implied_zero(field):
                 value = self.field(node, field)
             else:
@@ -170,28 +176,31 @@ class Decoder(ABC):
                 fields[self.conversion(field).key] = value
         return fields
 
-    def _joined(self, node: Node, field: Field, stretches: list[Stretch]) -> Any:
-        parts = (part for stretch in stretches for part in self._parts(node, field, stretch))
+    def _joined(self, node: Node, field: Field, stretches: list[Stretch], parts: list[Node]) -> Any:
+        read = (self._stretch(node, field, stretch) for stretch in stretches)
         if not field.is_map:
-            return self._sequence(parts)
+            batches = (self._batches(r, field) if isinstance(r, Node) else [r] for r in read)
+            return self._sequence(chain.from_iterable(batches))
         entries = {}
-        for part in parts:
-            entries.update(part)
+        for each in read:
+            if isinstance(each, Node):
+                parts.append(each)
+            entries.update(self._map(each, field) if isinstance(each, Node) else each)
         return entries
 
-    def _parts(self, node: Node, field: Field, stretch: Stretch) -> Iterator[Any]:
-        """Lists of the values in a stretch, or dicts of its entries."""
+    def _stretch(self, node: Node, field: Field, stretch: Stretch) -> Any:
+        """A list of its values or a dict of its entries; or a Node, if the reader refuses it."""
         source, size = node.source, stretch.end - stretch.start
         if size <= READ_AT_ONCE:
             with suppress(*REFUSALS):
                 read = self._fields_reader(node.type)
-                fields: dict[str, Any] = read(source.read(stretch.start, size), 0, size, node.depth)
+                fields = read(source.read(stretch.start, size), 0, size, node.depth)
                 if not self._has_met_unknown and checks_all_of(field):
                     sound_stretches(source).add((node.type, stretch))
-                return iter(fields.values())
+                return fields.get(self.conversion(field).key, [])
         alone = node.with_only(stretch.spans(source))
         self._notice_unknown(alone)
-        return iter([self._map(alone, field)]) if field.is_map else self._batches(alone, field)
+        return alone
 
     def _batches(self, node: Node, field: Field) -> Iterator[list[Any]]:
         if field.message or self._holds_a_message(node, field):
