@@ -11,8 +11,8 @@ export class Pace {
   #restUntil = 0;
   /** @type {Progress | null} */
   #admitted = null;
-  /** @type {Promise<unknown>} */
-  #last = Promise.resolve();
+  /** @type {Promise<unknown>[]} The last two refreshes to have been booked. */
+  #latest = [Promise.resolve(), Promise.resolve()];
 
   /**
    * Whether a report of progress should cause a refresh: only if the views have rested enough.
@@ -26,14 +26,15 @@ export class Pace {
 
   /**
    * Run one view's refresh after those already waiting, and book a rest in proportion to the time
-   * taken. They run one at a time so that a click never waits behind a whole screen of charts.
+   * taken. Two run at a time, so the page draws one while the worker makes the next, and a click
+   * never waits behind a whole screen of charts.
    * @param {() => Promise<void>} work
    */
   async time(work) {
     if (!this.#running) this.#since = performance.now();
     this.#running += 1;
-    const turn = this.#last.then(work);
-    this.#last = turn.catch(() => {});
+    const turn = this.#latest[0].then(work);
+    this.#latest = [this.#latest[1], turn.catch(() => {})];
     try {
       await turn;
     } finally {

@@ -181,7 +181,7 @@ class Decoder(ABC):
         if not field.is_map:
             batches = (self._batches(r, field) if isinstance(r, Node) else [r] for r in read)
             return self._sequence(chain.from_iterable(batches))
-        entries = {}
+        entries: dict[Any, Any] = {}
         for each in read:
             if isinstance(each, Node):
                 parts.append(each)
