@@ -85,6 +85,8 @@ interface DocumentActions {
   /** A document, to show instead, if some file is not what its name suggested. */
   analyse(): (Status & { tabs: LaterView[] }) | DocumentView;
   status(): Status;
+  /** `other` is an open document, or the path of another item in this one's folder. */
+  changes_from(args: { other: { $view: number | string } | string }): View;
   listing(): Pick<DocumentView, "size" | "sizeText" | "files" | "looseFiles">;
   damage(): string[];
   places_for(args: { names: string[] }): string[] | null;

@@ -67,10 +67,13 @@ interface GraphActions {
   scene(args: { graph: number; mode: Mode | null; scope: string; focus: number | null }): Scene;
   search(args: { graph: number; query: string }): Found;
   locate(args: { graph: number; place: Place }): Match | null;
+  change(args: { index: number }): Pick<Match, "graph" | "title" | "vertex" | "host">;
   inspect(args: { graph: number; vertex: number }): Inspection;
 }
 
 export interface GraphView extends Remote<"graph", GraphActions> {
+  /** How many vertices are marked, if it compares two graphs. Only then has it `change`. */
+  changes?: number;
   graphs: (GraphLink & { group: string })[];
   trail: GraphLink[];
 }

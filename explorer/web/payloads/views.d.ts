@@ -18,6 +18,7 @@ export type View =
   | LiveView
   | MediaView
   | OutlineView
+  | OverlayView
   | PictureView
   | import("./rows.js").RowsView
   | RankingView
@@ -85,6 +86,11 @@ export interface DownloadView extends Remote<"download", DownloadActions> {
   isExport?: boolean;
   /** Set by the page, when whatever draws the button can filter what it saves. */
   filters?: () => object;
+}
+
+export interface OverlayView extends Remote<"overlay"> {
+  /** Each bar's label, and its share of the old values and of the new. */
+  bars: [string, number, number][];
 }
 
 export interface Picture {

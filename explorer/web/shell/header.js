@@ -12,9 +12,9 @@ import { itemName } from "./questions.js";
 /**
  * @param {DocumentView} document
  * @param {Slot} slot
- * @param {{ explain: () => void, problems: unknown, status: unknown, facts: string[] }} parts
+ * @param {{ explain: () => void, compare: unknown, problems: unknown, status: unknown, facts: string[] }} parts
  */
-export function header(document, slot, { explain, problems, status, facts }) {
+export function header(document, slot, { explain, compare, problems, status, facts }) {
   const { name, sizeText, format, formatTitle, message, layers, alternatives, reasons } = document;
 
   const back = html`<button class="x-button x-quiet" @click=${() => slot.app.hide()} aria-label="Back to the page">
@@ -44,6 +44,7 @@ export function header(document, slot, { explain, problems, status, facts }) {
       ${status}
     </div>
     <div class="shell-actions">
+      ${compare}
       <button class="x-button x-quiet" aria-label="Open files" @click=${() => slot.app.choose("file")}>
         ${icon("file")}<span class="shell-wide">Open</span>
       </button>

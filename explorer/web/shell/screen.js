@@ -48,6 +48,7 @@ export class Screen {
     const [before, after] = [this.scene.workspace, scene.workspace];
     if (before && before !== after) this.#putAway(before);
     this.scene = scene;
+    after?.comparing.draw();
     this.#draw();
     if (after && before !== after) {
       for (const [pane, position] of this.#scrolls.get(after) ?? []) pane.scrollTo(position);

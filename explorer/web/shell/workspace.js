@@ -9,6 +9,7 @@ import { Edits } from "../editing/edits.js";
 import { html, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { Analysis } from "./analysis.js";
+import { Comparing } from "./comparing.js";
 import { header } from "./header.js";
 import { referenceLink } from "./inspector.js";
 import { ProblemList } from "./problems.js";
@@ -28,6 +29,7 @@ import { Tabs } from "./tabs.js";
 /** The analysis lets the first view have the worker to itself, but for no longer than this. */
 const HEAD_START_MS = 1500;
 const BYTES = "bytes";
+const CHANGES = "changes";
 const MESSAGE = "message";
 const UNRECOGNISED = "unknown";
 
@@ -48,6 +50,9 @@ export class Workspace {
   /** @type {MessagePanel | null} */
   #message = null;
   #edits;
+  comparing;
+  /** @type {LaterView[]} */
+  #ownTabs = [];
   /** @type {Place | null} */
   #place = null;
   #inspections = new Latest();
@@ -59,6 +64,7 @@ export class Workspace {
    */
   constructor(opened, slot, signal) {
     this.document = opened;
+    this.signal = signal;
     this.#slot = slot;
     this.#facts = opened.facts;
     this.#services = this.#createServices();
@@ -66,10 +72,11 @@ export class Workspace {
     this.#context = context;
     context.keep(opened);
     const onChange = () => this.#drawHeader();
-    const showBytes = (/** @type {Place} */ place) => this.#showBytes(place);
+    const showBytes = (/** @type {Place} */ place) => this.showBytes(place);
 
     this.#edits = opened.edits && new Edits(opened.edits, slot, context);
     this.#tabs = new Tabs(() => this.#switched());
+    this.comparing = new Comparing(opened, slot, context, () => this.#compared());
     this.#offerTabs(opened.tabs);
     this.#sidebar = new Sidebar(this.#services, context, () => ({
       ...this.#references,
@@ -181,6 +188,7 @@ export class Workspace {
   #offerTabs(views) {
     const context = this.#context;
     context.keep(views);
+    this.#ownTabs = views;
     const drawBytes = () => {
       this.#bytes = new BytesPanel(this.document, context, (selection) => this.#adopt(selection));
       return this.#bytes.element;
@@ -199,6 +207,7 @@ export class Workspace {
     }));
     this.#tabs.offer([
       ...(this.document.hasLens ? [...own, message] : [message, ...own]),
+      ...this.comparing.tabs,
       bytes,
       { title: "Size", draw: (signal) => sizePanel(this.document, context.until(signal)) },
     ]);
@@ -207,11 +216,21 @@ export class Workspace {
   #drawHeader() {
     const parts = {
       explain: () => this.#readings.open(),
+      compare: this.document.format === UNRECOGNISED ? null : this.comparing.element,
       problems: this.#problems.button(),
       status: this.#analysis.status(),
       facts: this.#facts,
     };
     render(header(this.document, this.#slot, parts), this.#header);
+  }
+
+  /** The user has chosen something to compare with, or that has been closed. */
+  #compared() {
+    const { names } = this.#tabs;
+    if (this.#tabs.current === CHANGES) this.#tabs.show(names[0]);
+    this.#tabs.redrawAllBut(names.filter((name) => name !== CHANGES));
+    this.#offerTabs(this.#ownTabs);
+    this.#tabs.show(CHANGES);
   }
 
   #switched() {
@@ -231,6 +250,7 @@ export class Workspace {
 
   /** @param {Place | null} place */
   async #select(place) {
+    if (place && "is_other" in place) return this.comparing.showInOther(place);
     const signal = this.#inspections.next();
     this.#place = place;
     this.#tell("selection", place);
@@ -250,7 +270,7 @@ export class Workspace {
   }
 
   /** @param {Place} place */
-  #showBytes(place) {
+  showBytes(place) {
     this.#bytes?.forget();
     this.#select(place);
     this.#sidebar.shrink();

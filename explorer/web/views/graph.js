@@ -38,6 +38,9 @@ const FAMILIES = [
   "arithmetic",
   "control",
   "state",
+  "added",
+  "removed",
+  "changed",
 ];
 
 // This module is fetched while the explorer is idle, so the worker is up before any file is.
@@ -68,6 +71,8 @@ class GraphPane {
   #followings = new Latest();
   /** @type {Place | null} The last selection that was made here, or followed. */
   #followed = null;
+  /** @type {number | null} Which of the marked changes was last stepped to. */
+  #step = null;
 
   /**
    * @param {GraphView} view
@@ -94,6 +99,10 @@ class GraphPane {
       },
       () => this.#stop.graph,
     );
+    this.#canvas.viewport.element.addEventListener("keydown", (event) => {
+      const by = { n: 1, p: -1 }[event.key];
+      if (by && !event.ctrlKey && !event.metaKey && !event.altKey) this.#stepBy(by);
+    });
     context.on("selection", () => this.#follow());
     whenShown(this.element, () => this.#follow(), context.signal);
     context.signal.addEventListener("abort", () => this.#loads.abort());
@@ -159,7 +168,25 @@ class GraphPane {
     this.#context.busy(shown);
   }
 
-  /** @param {Match} match */
+  /** @param {number} by To the next marked change, or the previous one. */
+  async #stepBy(by) {
+    const { changes } = this.#view;
+    if (!changes) return;
+    const index = ((this.#step ?? (by > 0 ? -1 : 0)) + by + changes) % changes;
+    this.#step = index;
+    const match = await this.#context.call(this.#view, "change", { index });
+    this.#show(match);
+    this.#inspect(match.vertex);
+    this.#context.announce(`Change ${index + 1} of ${changes}`);
+  }
+
+  #steps() {
+    if (!this.#view.changes) return nothing;
+    return html`<button class="x-button" title="P, in the drawing" @click=${() => this.#stepBy(-1)}>Previous change</button>
+      <button class="x-button" title="N, in the drawing" @click=${() => this.#stepBy(1)}>Next change</button>`;
+  }
+
+  /** @param {Pick<Match, "graph" | "title" | "host">} match */
   #show({ graph, title, host }) {
     if (graph !== this.#stop.graph) this.#go([{ graph, title, focus: host }]);
     else if (this.#status !== nothing || !this.#canvas.find(host)) this.#change({ focus: host });
@@ -211,7 +238,7 @@ class GraphPane {
     const hadFocus = this.element.matches(":focus-within");
     const isEmpty = this.#scene?.cards.length === 0;
     render(
-      html`<div class="x-toolbar">${this.#picker()}${this.#search}<span class="x-spacer"></span>${this.#modes()}
+      html`<div class="x-toolbar">${this.#picker()}${this.#search}${this.#steps()}<span class="x-spacer"></span>${this.#modes()}
           <button class="x-button" title="Save this drawing as SVG" @click=${() => this.#save()} aria-label="Save SVG">${icon("download")}SVG</button>
         </div>
         ${this.#crumbs()}

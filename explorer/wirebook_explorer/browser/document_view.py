@@ -103,6 +103,21 @@ class DocumentView(View):
         return self.status() | {"tabs": self._tabs()}
 
     @action
+    def changes_from(self, other: DocumentView | str) -> Job[View]:
+        """From another open document, or from the item at this path in its own folder."""
+        from wirebook_explorer.comparing.views.sides import Sides
+        from wirebook_explorer.comparing.views.tab import changes_tab
+
+        new = self._document
+        if isinstance(other, str):
+            contents = Contents(new.schema, new.folder.sources.values(), is_folder=True)
+            old = yield from contents.open(Request.of(new.schema, None, None), other)
+        else:
+            old = other._document
+        old = (yield from old.corrected()) or old
+        return (yield from changes_tab(Sides(old, new, isinstance(other, str))))
+
+    @action
     def listing(self) -> dict[str, Any]:
         document = self._document
         sizes = {name: document.folder.source(name).size for name in document.item.files}

@@ -83,7 +83,7 @@ class Session:
         method = getattr(view, action)
         if action != "describe" and not getattr(method, "is_action", False):
             raise TypeError(f"{action} is not an action")
-        result = method(**args)
+        result = method(**{name: self._resolved(value) for name, value in args.items()})
         if isinstance(result, Generator):
             result = yield from result
         return self._reply(result, document)
@@ -97,6 +97,11 @@ class Session:
         """Stop holding these views. One that another view or a lens refers to lives on."""
         for handle in handles:
             self._views.pop(handle, None)
+
+    def _resolved(self, argument: Any) -> Any:
+        """`{"$view": handle}` stands for that view."""
+        is_view = isinstance(argument, dict) and "$view" in argument
+        return self._view(argument["$view"]).view if is_view else argument
 
     def _view(self, handle: int | str) -> _Held:
         if handle == _SITE:

@@ -1,1 +1,1 @@
-"""What differs between two documents. No site ships it, so it is not in the snapshot."""
+"""What differs between two documents. It is a wheel of its own, imported on demand."""

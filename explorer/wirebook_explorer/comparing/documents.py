@@ -51,18 +51,14 @@ def compare(
 def _compare(
     old: Document, new: Document, tolerance: Tolerance, whole_folders: bool, result: Comparison
 ) -> Job[None]:
-    models, structure = (_model(old), _model(new)), Structure()
+    models, structure = (model_of(old), model_of(new)), Structure()
     if models[0] and models[1]:
         yield Progress("Matching nodes")
         result.facts += model_facts(models[0], models[1])
         structure = compare_structure(models[0], models[1])
         result.nodes, result.renamed_nodes = structure.changes, structure.renamed
-    weights = [
-        Weights(
-            {each.name: each for each in document.tensors()}, quantisations(model) if model else {}
-        )
-        for document, model in zip((old, new), models, strict=True)
-    ]
+        result.new_names = structure.names
+    weights = weights_of(old), weights_of(new)
     equal = yield from compare_weights(weights[0], weights[1], structure, tolerance, result)
     differ = Differ(tolerance, dict.fromkeys(equal, VALUE_FIELDS))
     others = [
@@ -86,10 +82,15 @@ def _compare(
         yield from _compare_streams(old, new, tolerance, result)
 
 
-def _model(document: Document) -> Model | None:
+def model_of(document: Document) -> Model | None:
     lens = document.lens
     is_read = isinstance(lens, BaseModelLens) and lens.models.done and len(document.lenses) == 1
     return lens.model if is_read and isinstance(lens, BaseModelLens) else None
+
+
+def weights_of(document: Document) -> Weights:
+    model, by_name = model_of(document), {each.name: each for each in document.tensors()}
+    return Weights(by_name, quantisations(model) if model else {})
 
 
 def _files_of(document: Document, weights: Weights) -> set[str]:

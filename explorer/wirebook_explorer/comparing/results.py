@@ -91,6 +91,8 @@ class Comparison:
     """A model's inputs, outputs, opsets and op counts, or a log's runs and hyperparameters."""
     nodes: list[NodeChange] = field(default_factory=list)
     renamed_nodes: int = 0
+    new_names: dict[str, str] = field(default_factory=dict)
+    """What the new model calls each of the old one's nodes and values."""
     tensors: list[TensorChange] = field(default_factory=list)
     columns: list[ColumnChange] = field(default_factory=list)
     series: list[SeriesChange] = field(default_factory=list)

@@ -50,9 +50,7 @@ def compare_weights(
     absorbed: tuple[set[Place], set[Place]] = set(), set()
     for old_name, new_name in pairs.items():
         before, after = old.by_name[old_name], new.by_name[new_name]
-        scales = old.quantisations.get(before.place), new.quantisations.get(after.place)
-        if any(scales) and before.type == after.type and not all(scales):
-            scales = None, None
+        scales = scales_of(old, new, before, after)
         for places, each in zip(absorbed, scales, strict=True):
             if each:
                 places.update(part.place for part in (each.scale, each.zero_point) if part)
@@ -74,6 +72,14 @@ def compare_weights(
     ]
     result.tensors.sort(key=lambda each: math.inf if each.snr_db is None else each.snr_db)
     return equal
+
+
+def scales_of(
+    old: Weights, new: Weights, before: Tensor, after: Tensor
+) -> tuple[Quantisation | None, Quantisation | None]:
+    """How to dequantise each. Two of one type are dequantised both or neither."""
+    scales = old.quantisations.get(before.place), new.quantisations.get(after.place)
+    return scales if all(scales) or before.type != after.type else (None, None)
 
 
 def _pairs(old: Weights, new: Weights, structure: Structure) -> dict[str, str]:

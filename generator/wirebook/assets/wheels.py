@@ -22,6 +22,7 @@ from wirebook_explorer.schema.model import Schema
 
 ENGINE = "wirebook_explorer"
 LINKER = f"{ENGINE}.linker"
+COMPARING = f"{ENGINE}.comparing"
 SCHEMA_PACKAGE = "wirebook_schema"
 
 _COMPILED_TAG = "cp{}{}".format(*PYTHON)
@@ -60,6 +61,11 @@ def parser_wheels(schema: Schema, compiler: Compiler) -> list[Wheel]:
 def linker_wheel(compiler: Compiler) -> Wheel:
     """The linker, which only a visitor who brings schemas needs."""
     return _own_wheel(LINKER, _compiled_packages({LINKER}, compiler, "the linker")[LINKER])
+
+
+def comparing_wheel(compiler: Compiler) -> Wheel:
+    """What only a visitor who compares two files needs."""
+    return _own_wheel(COMPARING, _compiled_packages({COMPARING}, compiler, "comparing")[COMPARING])
 
 
 def library_wheel(name: str, module: str, compiler: Compiler, report: Report) -> Wheel:

@@ -84,7 +84,7 @@ def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, obje
     runtime[STANDARD_LIBRARY] = wheels.standard_library(compiler, report)
     about = json.loads(runtime.pop("pyodide-lock.json"))["info"]
     libraries = [wheels.library_wheel(*pair, compiler, report) for pair in _ON_DEMAND.items()]
-    libraries.append(wheels.linker_wheel(compiler))
+    libraries += [wheels.linker_wheel(compiler), wheels.comparing_wheel(compiler)]
     parser = wheels.parser_wheels(schema, compiler)
     assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
     folder = _add_folder(assets, "pyodide", runtime).removeprefix("assets/")

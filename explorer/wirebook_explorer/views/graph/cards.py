@@ -68,6 +68,7 @@ def _scope_card(graph: Graph, plan: Plan, box: Box) -> dict[str, Any]:
     size = counted(ops.total(), "operation") if ops else counted(len(box.vertices), "value")
     return {
         "scope": box.path,
+        "family": graph.family_of_scope(ops),
         "title": ending(_within(box.path, plan.scope), _TITLE),
         "subtitle": size,
         "rows": [[printable(op, 24), f"×{ops[op]:,}"] for op in telling],

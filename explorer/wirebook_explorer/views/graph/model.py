@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -70,6 +70,10 @@ class Graph(ABC):
 
     def family_of(self, op: str) -> str:
         """The kind of work that an operation does, such as `layer`, which decides its colour."""
+        return "other"
+
+    def family_of_scope(self, ops: Iterable[str]) -> str:
+        """The same, for a box that stands for all of these operations."""
         return "other"
 
     def inner(self, vertex: int) -> list[Entry]:

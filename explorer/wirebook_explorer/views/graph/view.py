@@ -83,12 +83,14 @@ class GraphView(View):
 
     def _described_match(self, match: finding.Match) -> Job[dict[str, Any]]:
         folded = yield from self._fold(self._number(match.entry))
-        return self._link(match.entry) | {
-            "vertex": match.vertex,
-            "host": folded.host(match.vertex),
+        return (yield from self._described_vertex(match.entry, match.vertex)) | {
             "name": cards.ending(match.name, 60),
             "op": cards.printable(folded.graph.ops[match.vertex], 40),
         }
+
+    def _described_vertex(self, entry: Entry, vertex: int) -> Job[dict[str, Any]]:
+        folded = yield from self._fold(self._number(entry))
+        return self._link(entry) | {"vertex": vertex, "host": folded.host(vertex)}
 
     def _number(self, entry: Entry) -> int:
         if entry not in self._numbers:

@@ -1,0 +1,1 @@
+"""A comparison in the explorer, as a tab of the new document."""
