@@ -9,8 +9,8 @@ from support.wire import sized, varint
 
 SCHEMA = """import "google/protobuf/any.proto";
 message Box { google.protobuf.Any content = 1; }
-message Cat { string name = 1; int32 lives = 2; }"""
-CAT = sized(1, "Whiskers") + varint(2, 777)
+message Cat { string name = 1; int32 lives = 2; repeated Cat kittens = 3; }"""
+CAT = sized(1, "Whiskers") + varint(2, 777) + sized(3, sized(1, "Tip")) + sized(3, sized(1, "Top"))
 
 
 @pytest.fixture
@@ -34,3 +34,10 @@ def test_the_size_map_divides_any(page):
     assert "content.value.name" in rows_of_tables(
         page, page.call(page.document, "size_map", file="file")
     )
+
+
+def test_a_list_inside_any_is_shown_as_a_table(page):
+    end = page.document["size"]
+    place = {"file": "file", "start": end - 7, "end": end}
+    table = page.call(page.call(page.document, "inspect", place=place)["table"], "make")
+    assert [row["cells"][1]["text"] for row in page.rows(table)] == ["Tip", "Top"]
