@@ -67,6 +67,9 @@ def test_models(explorer):
     expect(changes.locator(".graph-card.graph-family-removed")).to_contain_text("− Relu")
     expect(changes.locator(".graph-card.graph-family-added")).to_contain_text("+ Tanh")
     assert not accessibility_violations(explorer.page)
+    for name, row in (("Nodes", ["squash", "added"]), ("Ops", ["Tanh"])):
+        section(explorer, name)
+        assert row in [each[: len(row)] for each in cells(changes.get_by_role("grid"))]
 
 
 def test_a_field_leads_to_the_old_bytes_and_closing_them_ends_the_comparison(explorer):
@@ -90,7 +93,7 @@ def test_two_data_sets_that_are_dropped_together(explorer, tmp_path):
         records = [example(height=random.gauss(shift, 1), label=n % 3) for n in range(200)]
         (tmp_path / f"{name}.tfrecord").write_bytes(tfrecord(records))
     explorer.drop(*sorted(tmp_path.iterdir()))
-    explorer.root.get_by_label("Compare with").select_option(index=1)
+    expect(panel(explorer)).to_contain_text("From test.tfrecord (old) to train.tfrecord (new).")
     assert cells(panel(explorer.settle()).get_by_role("grid"))[0][0] == "height"
     first_row(explorer)
     expect(explorer.root.locator(".overlay-new")).to_have_count(16)
@@ -104,3 +107,5 @@ def test_logs_are_overlaid(explorer):
     expect(last_values).to_contain_text(["old", "new"])
     changes.get_by_role("checkbox", name="old").press("Space")
     expect(last_values).to_have_count(1)
+    section(explorer, "Scalars")
+    assert cells(changes.get_by_role("grid"))[0][0] == "loss"

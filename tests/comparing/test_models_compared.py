@@ -156,6 +156,24 @@ def test_a_quantised_weight_is_compared_as_onnx_dequantises_it(shape, attributes
     assert [tensor["max_abs_error"], tensor["snr_db"]] == figures(WEIGHTS, expected)
 
 
+@pytest.mark.parametrize(
+    ("op", "axis", "float_op"), [("QLinearMatMul", 1, "MatMul"), ("QLinearConv", 0, "Conv")]
+)
+def test_a_weight_of_a_quantised_op_has_a_scale_for_each_output(op, axis, float_op):
+    size = WEIGHTS.shape[axis]
+    inputs = {
+        "w_quantized": (WEIGHTS * 40).astype(np.int8),
+        "s": np.linspace(0.02, 0.03, size, dtype=np.float32),
+        "z": np.arange(size, dtype=np.int8),
+    }
+    reference = helper.make_node("DequantizeLinear", list(inputs), ["d"], axis=axis)
+    [expected] = ReferenceEvaluator(model([reference], **inputs)).run(["d"], {})
+    old = model([helper.make_node(float_op, ["x", "w"], ["y"])], w=WEIGHTS)
+    new = model([helper.make_node(op, ["x", "x", "x", *inputs, "x", "x"], ["y"])], **inputs)
+    [tensor] = compare(old, new)["tensors"]
+    assert [tensor["max_abs_error"], tensor["snr_db"]] == figures(WEIGHTS, expected)
+
+
 def test_checkpoints_list_the_worst_tensor_first(tmp_path):
     text = "dtype: DT_FLOAT tensor_shape {{ dim {{ size: 2 }} }} float_val: [1, {}]".format
     for name, (a, b) in {"old": (2, 2), "new": (2.001, 3)}.items():

@@ -86,7 +86,7 @@ interface DocumentActions {
   analyse(): (Status & { tabs: LaterView[] }) | DocumentView;
   status(): Status;
   /** `other` is an open document, or the path of another item in this one's folder. */
-  changes_from(args: { other: { $view: number | string } | string }): View;
+  compared_with(args: { other: { $view: number | string } | string; is_newer: boolean }): View;
   listing(): Pick<DocumentView, "size" | "sizeText" | "files" | "looseFiles">;
   damage(): string[];
   places_for(args: { names: string[] }): string[] | null;

@@ -56,6 +56,18 @@ export class Comparing {
     select.selectedIndex = this.#other === undefined ? 0 : others.indexOf(this.#other) + 1;
   }
 
+  /** Two files of one format, dropped together, are compared: from the one in sight to the other. */
+  async compareIfPair() {
+    const { items } = this.#document;
+    const { files, origin } = this.#slot.request;
+    const areLoose = files.length > 1 && files.every(({ name }) => !name.includes("/"));
+    const isPair =
+      items.length === 2 && items.every((it) => it.isReadable && it.title === items[0].title);
+    if (!areLoose || !isPair || origin.item !== undefined) return;
+    await this.#choose(items.find((item) => !item.isOpen)?.path, { isNewer: true });
+    this.draw();
+  }
+
   /** @param {Place} place In the other document, which is brought into sight. */
   showInOther({ file, start, end }) {
     if (typeof this.#other !== "object") return;
@@ -63,8 +75,11 @@ export class Comparing {
     this.#other.scene?.workspace?.showBytes({ file, start, end });
   }
 
-  /** @param {Slot | string | undefined} other A document, an item's path, or nothing to stop. */
-  async #choose(other) {
+  /**
+   * @param {Slot | string | undefined} other A document, an item's path, or nothing to stop.
+   * @param {{ isNewer?: boolean }} [how] By default the other is the old one.
+   */
+  async #choose(other, { isNewer = false } = {}) {
     const signal = this.#choices.next();
     this.#other = other;
     const slot = typeof other === "object" ? other : null;
@@ -76,7 +91,8 @@ export class Comparing {
       typeof other === "string" ? other : workspace && { $view: workspace.document.handle };
     this.tabs = [];
     if (old) {
-      const view = deferred("Changes", this.#document, "changes_from", { other: old });
+      const which = { other: old, is_newer: isNewer };
+      const view = deferred("Changes", this.#document, "compared_with", which);
       const draw = (/** @type {AbortSignal} */ life) =>
         this.#context.until(life).draw({ ...view, titled: true });
       this.tabs = [{ title: view.title, draw }];

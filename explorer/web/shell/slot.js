@@ -223,7 +223,9 @@ export class Slot {
     request.isOptional = false;
     const workspace = this.#adopt(opened);
     this.#show({ state: "opening", workspace });
+    const isFresh = !request.position?.tab;
     await workspace.begin(request.position);
+    if (isFresh) await workspace.comparing.compareIfPair();
     signal.throwIfAborted();
     this.#show({ state: "ready", workspace });
     if (this.isWithholding) await this.#supply(workspace, signal);

@@ -103,19 +103,22 @@ class DocumentView(View):
         return self.status() | {"tabs": self._tabs()}
 
     @action
-    def changes_from(self, other: DocumentView | str) -> Job[View]:
-        """From another open document, or from the item at this path in its own folder."""
+    def compared_with(self, other: DocumentView | str, is_newer: bool = False) -> Job[View]:
+        """Another open document, or the item at this path in its own folder.
+
+        The other is the old one, unless it is an item that `is_newer`.
+        """
         from wirebook_explorer.comparing.views.sides import Sides
         from wirebook_explorer.comparing.views.tab import changes_tab
 
-        new = self._document
+        own = self._document
         if isinstance(other, str):
-            contents = Contents(new.schema, new.folder.sources.values(), is_folder=True)
-            old = yield from contents.open(Request.of(new.schema, None, None), other)
+            contents = Contents(own.schema, own.folder.sources.values(), is_folder=True)
+            item = yield from contents.open(Request.of(own.schema, None, None), other)
+            sides = Sides(own, item, True) if is_newer else Sides(item, own, True)
         else:
-            old = other._document
-        old = (yield from old.corrected()) or old
-        return (yield from changes_tab(Sides(old, new, isinstance(other, str))))
+            sides = Sides((yield from other._document.corrected()) or other._document, own, False)
+        return (yield from changes_tab(sides))
 
     @action
     def listing(self) -> dict[str, Any]:
