@@ -36,7 +36,7 @@ def build(folder, *programs):
 
 def speed_ups(site):
     [manifest] = (json.loads(path.read_bytes()) for path in site.glob("assets/manifest-*.json"))
-    is_compiled = "-cp314-" in manifest["wheels"]["wirebook_explorer"]
+    is_compiled = "-cp314-" in (manifest["wheels"] | manifest["onDemand"])["wirebook_explorer"]
     return {"snapshot": manifest["snapshot"] is not None, "bytecode": is_compiled}
 
 

@@ -74,4 +74,4 @@ def test_an_awkward_file_is_named_and_its_damage_located(explorer, row):
     if row["offset"]:
         expect(problems).to_contain_text(f"offset {int(row['offset']):,}")
     if row["records"] and row["format"] == "tfrecord":
-        expect(panel(explorer).get_by_role("status").last).to_have_text(f"{row['records']} records")
+        expect(panel(explorer).locator(".table-tally")).to_have_text(f"{row['records']} records")

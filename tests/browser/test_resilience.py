@@ -68,7 +68,7 @@ def test_background_work_is_cancelled_and_resumed(explorer, tmp_path):
         }).observe(root, { subtree: true, childList: true })"""
     )
     explorer.open(path)
-    tally = panel(explorer).get_by_role("status").last
+    tally = panel(explorer).locator(".table-tally")
     expect(explorer.root.get_by_text("Partly read")).to_be_visible()
     expect(tally).not_to_have_text("1,500,000 records")
     press(explorer.root, "Resume")

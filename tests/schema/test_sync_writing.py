@@ -34,6 +34,7 @@ def test_a_request_to_stop_waits_for_the_last_file(write, name):
     write(SWAP)
     stopped = sync_in_a_process(f"""
 import os, signal
+signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job starts without it.
 def replace_then_stop(source, target, replace=os.replace):
     replace(source, target)
     signal.raise_signal(signal.{name})
