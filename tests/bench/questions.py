@@ -82,7 +82,7 @@ def filter_orders(rig):
 
 def tenfold_memory(command, inputs, options, _rig):
     once, tenfold = (timed(*WIREBOOK, command, *each(), *options) for each in inputs)
-    yield Figure("peak memory", tenfold.peak_bytes, MEGABYTES, "a tenth", once.peak_bytes, 1.5, 1.1)
+    yield Figure("peak memory", tenfold.peak_bytes, MEGABYTES, "a tenth", once.peak_bytes, 1.25)
     yield Figure("the whole command", tenfold.seconds, SECONDS, "a tenth", once.seconds, 10)
 
 

@@ -50,6 +50,13 @@ def json_text(value: Any) -> str:
     return _made_safe(_encode(value))
 
 
+def json_text_lines(values: list[Any]) -> str:
+    """`json_text` of each value, and a newline after it. One call to the encoder does them all."""
+    parted = [part for value in values for part in (value, _PLACEHOLDER)]
+    text = _encode([*parted, None])[1 : -len("null]")]
+    return _made_safe(text.replace(f',"{_PLACEHOLDER}",', "\n"))
+
+
 def json_pieces(value: Any) -> Iterator[str]:
     """`json_text` a piece at a time, for a value that may have a `LazyList` at any depth."""
     return _pieces(value, slice(None))

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
-_RUN = 512
+_RUN = 256
+"""So few sizes stay in Python's own pools. From `malloc`, they would pin memory between batches."""
 _TYPECODES = (("B", 2**8), ("H", 2**16), ("I", 2**32), ("Q", 2**64))
 
 

@@ -10,6 +10,7 @@ import ast
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import repeat
 from time import monotonic
 from typing import Any, Protocol, TypeAlias
 
@@ -235,6 +236,10 @@ class Evaluator:
         if len(tests) == 1 and ordering and isinstance(right, ast.Constant):
             literal, test = others[0](0), tests[0]
             kinds = (int, float) if isinstance(literal, int | float) else (type(literal),)
+            if literal is not None and node.left in self.names.columns:
+                column = self._rows.values(self.names.columns[node.left])
+                if set(map(type, column)).issubset(kinds):
+                    return list(map(ordering, column, repeat(literal))).__getitem__
             if literal is not None:
                 return lambda row: (
                     ordering(value, literal)

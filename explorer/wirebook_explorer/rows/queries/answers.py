@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
-from wirebook_explorer.core.json_text import json_scalar, json_text
+from wirebook_explorer.core.json_text import json_scalar, json_text, json_text_lines
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import InputError, Problem, Severity
 from wirebook_explorer.core.spreadsheet import CsvWriter
@@ -68,7 +68,7 @@ def json_lines(query: Query, losses: Severity) -> Iterator[Piece]:
         if isinstance(item, Progress | Problem):
             yield item
         else:
-            yield "".join([json_text(row) + "\n" for row in item[1]]).encode()
+            yield json_text_lines(item[1]).encode()
 
 
 def csv_titles(query: Query) -> dict[str, Any]:
