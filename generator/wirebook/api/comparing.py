@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from wirebook.api.document import require_a_choice
 from wirebook.api.opening import open_contents
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.core.problems import ChoiceError, InputError
-from wirebook_explorer.export.doubts import require_no_doubt
 from wirebook_explorer.identify.request import Request
 
 
@@ -41,12 +40,6 @@ def compare(
     request = Request.of(schema, as_, layers)
     before, after = (finish(open_contents(each, schema).open(request, item)) for each in (old, new))
     for document in (before, after):
-        try:
-            require_no_doubt(document)
-        except ChoiceError as doubt:
-            argument = "as_" if doubt.option == "as" else doubt.option
-            raise InputError(
-                f"{doubt} Choose with wirebook.compare(..., {argument}=...)."
-            ) from None
+        require_a_choice(document, "compare")
     job = documents.compare(before, after, tolerance, whole_folders=item is None)
     return finish(job).as_json()

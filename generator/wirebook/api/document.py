@@ -182,15 +182,18 @@ class Document:
                     != (document.item.files, document.contenders)
                     else document
                 )
-            try:
-                require_no_doubt(document)
-            except ChoiceError as doubt:
-                argument = "as_" if doubt.option == "as" else doubt.option
-                raise InputError(
-                    f"{doubt} Choose with wirebook.open(..., {argument}=...)."
-                ) from None
+            require_a_choice(document, "open")
             self._holders[export] = document
         return self._holders[export]
+
+
+def require_a_choice(document: engine.Document, function: str) -> None:
+    """Where a command would ask, raise InputError, naming the argument of this API function."""
+    try:
+        require_no_doubt(document)
+    except ChoiceError as doubt:
+        argument = "as_" if doubt.option == "as" else doubt.option
+        raise InputError(f"{doubt} Choose with wirebook.{function}(..., {argument}=...).") from None
 
 
 def _analysed(document: engine.Document) -> engine.Document:
