@@ -30,6 +30,15 @@ def test_the_tables_wheel_holds_the_schema(schema, built):
     assert files["wirebook_schema/descriptors.pb"] == schema.descriptors
 
 
+def test_a_package_marked_on_demand_has_a_wheel_to_itself(built):
+    held = {
+        module: {path.rpartition("/")[0] for path in archives.unpack(wheel.read_bytes())}
+        for module, wheel in wheel_paths(*built).items()
+    }
+    holders = [module for module in held if "wirebook_explorer/comparing/views" in held[module]]
+    assert holders == ["wirebook_explorer.comparing"]
+
+
 def test_wheels_are_well_formed(built):
     for path in wheel_paths(*built).values():
         name, version, *_ = parse_wheel_filename(path.name)
@@ -45,8 +54,10 @@ def test_a_schema_without_lenses_changes_only_the_tables_and_drops_the_lenses(
     plain.formats = {key: replace(format, lens=None) for key, format in plain.formats.items()}
     before = wheel_paths(*built)
     after = wheel_paths(tmp_path, write_explorer(plain, tmp_path, print))
-    lenses = {"wirebook_explorer.lenses.tensorflow", "wirebook_explorer.lenses.onnx"}
-    assert before.keys() - after.keys() == lenses
+    lenses = ("wirebook_explorer.lenses.tensorflow", "wirebook_explorer.lenses.onnx", "onnx")
+    assert before.keys() >= set(lenses)
+    assert after.keys() == {module for module in before if not module.startswith(lenses)}
+    assert not (tmp_path / "assets/licences/onnx.txt").exists()
     assert [key for key in after if after[key].name != before[key].name] == ["wirebook_schema"]
     engine = archives.unpack(after["wirebook_explorer"].read_bytes())
     named = re.compile(rb"tensorflow|onnx", re.IGNORECASE)
@@ -87,6 +98,7 @@ def test_shipped_libraries_come_with_their_licences(built):
         "marked",
         "minisearch",
         "numpy",
+        "onnx",
         "protobuf",
         "protobufjs",
         "uplot",

@@ -12,6 +12,8 @@ export interface Manifest {
   wheels: Record<string, string>;
   /** Python package to wheel, fetched by the first import or by a preload. */
   onDemand: Record<string, string>;
+  /** Those of `onDemand` that only one family of formats uses, and idle time does not fetch. */
+  neverPreloaded: string[];
   /** The bytes in each large file that is fetched at the start, by its address. */
   sizes: Record<string, number>;
 }

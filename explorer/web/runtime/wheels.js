@@ -41,9 +41,14 @@ export class Wheels {
     return this.pathOf(name);
   }
 
-  /** Download the wheels not yet here, without holding up other work. */
-  async complete() {
-    const absent = Object.entries(this.#addresses).filter(([name]) => !this.#placed.has(name));
+  /**
+   * Download the wheels not yet here, without holding up other work.
+   * @param {string[]} except
+   */
+  async complete(except) {
+    const absent = Object.entries(this.#addresses).filter(
+      ([name]) => !this.#placed.has(name) && !except.includes(name),
+    );
     await Promise.all(
       absent.map(async ([name, url]) => this.place(name, await downloadBytes(url))),
     );

@@ -12,7 +12,7 @@ import { LIBRARY, Wheels } from "./wheels.js";
 /** @import { PyodideAPI } from "../vendor/pyodide.js" */
 /** @import { Manifest, OfferedFile, Reply, Request } from "./protocol.js" */
 
-/** @typedef {{ pyodide: PyodideAPI, wheels: Wheels, python: any }} Parser */
+/** @typedef {{ manifest: Manifest, pyodide: PyodideAPI, wheels: Wheels, python: any }} Parser */
 
 const ENGINE = "wirebook_explorer";
 const SCHEMA_PACKAGE = "wirebook_schema";
@@ -101,7 +101,8 @@ async function start(manifestUrl, id) {
   send({ kind: "stage", name: STAGES.importing });
   const wheels = new Wheels(pyodide, addresses);
   for (const [index, name] of names.entries()) wheels.place(name, contents[index]);
-  return { pyodide, wheels, python: startEngine(pyodide, wheels, Object.keys(addresses)) };
+  const python = startEngine(pyodide, wheels, Object.keys(addresses));
+  return { manifest, pyodide, wheels, python };
 }
 
 /**
@@ -128,7 +129,7 @@ function startEngine(pyodide, wheels, packages) {
  * @param {Parser} parser
  */
 async function accept(request, parser) {
-  const { pyodide, wheels, python } = parser;
+  const { manifest, pyodide, wheels, python } = parser;
   if (request.kind === "release") return python.release(request.handles);
   const { id } = request;
   switch (request.kind) {
@@ -150,7 +151,10 @@ async function accept(request, parser) {
       return python.cancel(id);
     case "preload":
       // If this fails, the import tries once more and reports why.
-      await Promise.all([wheels.complete().catch(() => {}), checksums.load()]);
+      await Promise.all([
+        wheels.complete(manifest.neverPreloaded).catch(() => {}),
+        checksums.load(),
+      ]);
       python.preload(id);
       break;
     case "supply":

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, ModuleSpec
 from importlib.util import spec_from_file_location
 from pathlib import Path
@@ -70,10 +71,12 @@ class _WheelFinder:
 
 def _extension(name: str, wheel: str) -> ModuleSpec | None:
     """The dynamic loader needs a real file, so this one member is copied out."""
-    member = name.replace(".", "/") + EXTENSION_SUFFIXES[0]
-    try:
-        content = zipimporter(wheel).get_data(member)
-    except OSError:
+    archive = zipimporter(wheel)
+    for member in (name.replace(".", "/") + suffix for suffix in EXTENSION_SUFFIXES):
+        with suppress(OSError):
+            content = archive.get_data(member)
+            break
+    else:
         return None
     file = Path(wheel.removesuffix(".whl"), member)
     file.parent.mkdir(parents=True, exist_ok=True)

@@ -2,3 +2,5 @@
 
 It needs the official protobuf library, and is a wheel of its own, so import it only when needed.
 """
+
+LOADED_ON_DEMAND = True

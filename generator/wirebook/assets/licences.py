@@ -8,18 +8,17 @@ from io import BytesIO
 from zipfile import ZipFile
 
 from wirebook.assets.fetch import fetch
-from wirebook.assets.lock import Asset, locked
+from wirebook.assets.lock import Asset
 from wirebook.assets.store import Files, Report
 
 _IN_WHEEL = re.compile(r"\.dist-info/(licenses/.*[^/]|LICENSE.*)$")
 
 
-def licence_files(report: Report) -> Files:
-    """A file for each shipped asset: its terms, its source, and every notice its package holds."""
+def licence_files(assets: list[Asset], report: Report) -> Files:
+    """A file for each asset: its terms, its source, and every notice its package holds."""
     return {
         f"{asset.name.rpartition('/')[2]}.txt": b"\n\n".join(_notices(asset, report))
-        for asset in locked().values()
-        if asset.licence
+        for asset in assets
     }
 
 

@@ -29,6 +29,8 @@ class Asset:
     """Where an npm package's files are found without npm. `{version}` is filled in."""
     platform: str = PLATFORM
     """Which wheel to take. Where only data is read from it, any one serves on every machine."""
+    family: str = ""
+    """The family of lenses that uses it, if only one does. Sites without that one leave it out."""
 
     def __str__(self) -> str:
         return f"{self.name} {self.version}"
@@ -38,3 +40,8 @@ class Asset:
 def locked() -> dict[str, Asset]:
     entries = json.loads(LOCK_FILE.read_bytes())
     return {name: Asset(name=name, **entry) for name, entry in entries.items()}
+
+
+def shipped(families: set[str]) -> list[Asset]:
+    """The assets of a site that uses these families of lenses."""
+    return [each for each in locked().values() if each.licence and each.family in {"", *families}]

@@ -40,7 +40,9 @@ class Memory:
 def memory_snapshot(standard_library: bytes, parser: list[Wheel], report: Report) -> Memory | None:
     """From the cache, or taken now. If that fails, it warns and returns None."""
     inputs = {
-        f"{wheel.module}.whl": wheel.content for wheel in parser if wheel.module != SCHEMA_PACKAGE
+        f"{wheel.module}.whl": wheel.content
+        for wheel in parser
+        if wheel.module != SCHEMA_PACKAGE and not wheel.is_on_demand
     }
     inputs[drivers.STANDARD_LIBRARY] = standard_library
     scripts = {name: (drivers.FOLDER / name).read_bytes() for name in _SCRIPTS}

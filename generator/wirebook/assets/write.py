@@ -11,7 +11,7 @@ from wirebook.assets.bytecode import Compiler
 from wirebook.assets.drivers import STANDARD_LIBRARY
 from wirebook.assets.fetch import fetch
 from wirebook.assets.licences import licence_files
-from wirebook.assets.lock import locked
+from wirebook.assets.lock import Asset, locked, shipped
 from wirebook.assets.snapshot import memory_snapshot
 from wirebook.assets.store import Files, Report
 from wirebook_explorer.schema.model import Schema
@@ -33,8 +33,8 @@ CONTENT_POLICY = "; ".join(
     )
 )
 
-_ON_DEMAND = {"numpy": "numpy", "protobuf": "google"}
-"""Asset to the package whose import loads it."""
+_IMPORTED_AS = {"protobuf": "google"}
+"""The package whose import loads a library, where that is not the library's name."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -53,7 +53,8 @@ class ExplorerAssets:
 def write_explorer(schema: Schema, site: Path, report: Report) -> ExplorerAssets:
     """Write the explorer under `site`/assets, and its service worker at the root."""
     assets: Files = {}
-    manifest = _add_python(assets, schema, report)
+    third_party = shipped(wheels.lens_families(schema))
+    manifest = _add_python(assets, schema, third_party, report)
     modules = front_end.explorer_files(report)
     service_worker = modules.pop(front_end.SERVICE_WORKER)
     explorer = _add_folder(assets, "explorer", modules)
@@ -65,7 +66,8 @@ def write_explorer(schema: Schema, site: Path, report: Report) -> ExplorerAssets
         manifest=_add_file(assets, "manifest.json", json.dumps(manifest, indent=1).encode()),
         vendor={"minisearch": _add_file(assets, "minisearch.js", search)},
     )
-    files = {f"assets/licences/{name}": text for name, text in licence_files(report).items()}
+    licences = licence_files(third_party, report)
+    files = {f"assets/licences/{name}": text for name, text in licences.items()}
     files["service-worker.js"] = _service_worker(service_worker, assets)
     for name, content in (assets | files).items():
         (site / name).parent.mkdir(parents=True, exist_ok=True)
@@ -73,7 +75,9 @@ def write_explorer(schema: Schema, site: Path, report: Report) -> ExplorerAssets
     return addresses
 
 
-def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, object]:
+def _add_python(
+    assets: Files, schema: Schema, third_party: list[Asset], report: Report
+) -> dict[str, object]:
     """Add Pyodide and the wheels. Returns the manifest, whose addresses are relative to itself."""
     compiler = Compiler(report)
     # Browsers run a module only if it is served as JavaScript, and many hosts do not know .mjs.
@@ -83,12 +87,16 @@ def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, obje
     }
     runtime[STANDARD_LIBRARY] = wheels.standard_library(compiler, report)
     about = json.loads(runtime.pop("pyodide-lock.json"))["info"]
-    libraries = [wheels.library_wheel(*pair, compiler, report) for pair in _ON_DEMAND.items()]
-    libraries += [wheels.linker_wheel(compiler), wheels.comparing_wheel(compiler)]
+    libraries = [
+        wheels.library_wheel(each.name, _IMPORTED_AS.get(each.name, each.name), compiler, report)
+        for each in third_party
+        if each.registry == "pypi"
+    ]
     parser = wheels.parser_wheels(schema, compiler)
     assets.update({f"assets/wheels/{wheel.name}": wheel.content for wheel in parser + libraries})
     folder = _add_folder(assets, "pyodide", runtime).removeprefix("assets/")
-    snapshot, first, python = None, parser, folder + STANDARD_LIBRARY
+    first = [wheel for wheel in parser if not wheel.is_on_demand]
+    snapshot, python = None, folder + STANDARD_LIBRARY
     if memory := memory_snapshot(runtime[STANDARD_LIBRARY], parser, report):
         python = _add_file(assets, "snapshot.bin", memory.compressed).removeprefix("assets/")
         snapshot = {"address": python, "size": memory.size}
@@ -103,6 +111,7 @@ def _add_python(assets: Files, schema: Schema, report: Report) -> dict[str, obje
         "packageIndex": {"info": about, "packages": {}},
         "wheels": at_start,
         "onDemand": _addresses([wheel for wheel in parser + libraries if wheel not in first]),
+        "neverPreloaded": [each.name for each in third_party if each.family],
         "sizes": {address: len(assets[f"assets/{address}"]) for address in large},
     }
 
