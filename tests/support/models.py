@@ -12,8 +12,8 @@ def value(name, shape=(1,)):
 
 
 def onnx_model(nodes, initializers=(), inputs=("x",), functions=(), **options):
-    """Its output is its last node's."""
-    outputs = [value(nodes[-1].output[0])]
+    """Its output is its last node's, and is declared as a vector of any length."""
+    outputs = [helper.make_tensor_value_info(nodes[-1].output[0], TensorProto.FLOAT, [None])]
     graph = helper.make_graph(
         nodes, "g", list(map(value, inputs)), outputs, initializers, **options
     )

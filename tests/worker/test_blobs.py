@@ -33,7 +33,7 @@ def model(sizes):
         sized(5, varint(1, size), varint(2, 2), sized(8, f"layer.{n}"), sized(9, bytes(size)))
         for n, size in enumerate(sizes)
     )
-    node = sized(1, sized(1, "x"), sized(2, "y"), sized(4, "Relu"))
+    node = sized(1, sized(1, "layer.0"), sized(2, "y"), sized(4, "Identity"))
     return varint(1, 8) + sized(7, node, sized(2, "g"), *tensors) + sized(8, varint(2, 17))
 
 

@@ -198,6 +198,15 @@ MAX_COUNTED_VALUES = 2_000_000
 MAX_EXACT_DUPLICATES = 500_000
 """Different rows among which duplicates are counted exactly."""
 
+MAX_CHECKED_ATTRIBUTE = 2**24
+"""Bytes in one attribute of an ONNX node, tensors aside. A node with more is not checked."""
+
+MAX_CALL_DEPTH = 32
+"""Functions and subgraphs, one inside another, through which shapes are followed."""
+
+MAX_REVISITED_NODES = 100_000
+"""Nodes whose shapes are inferred again, for another call of a function or turn of a loop."""
+
 MAX_CHANGES = 10_000
 """Changed fields that a comparison lists."""
 

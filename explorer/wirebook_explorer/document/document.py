@@ -20,6 +20,7 @@ from wirebook_explorer.rows.row_set import RowSet
 from wirebook_explorer.rows.shards import Findings, ShardRunner
 
 if TYPE_CHECKING:
+    from wirebook_explorer.lenses.models.model import Model
     from wirebook_explorer.tensors.tensor import Tensor
 
 _ROOT_CAUSES = frozenset(
@@ -117,6 +118,15 @@ class Document:
         for lens in self.lenses:
             for tensor in lens.tensors():
                 yield tensor if len(self.lenses) == 1 else _within(lens.file.name, tensor)
+
+    def model(self) -> Model:
+        """The model that its summary describes. Raises InputError if it is not a model."""
+        from wirebook_explorer.lenses.models.lens import BaseModelLens
+
+        if not isinstance(self.lens, BaseModelLens):
+            raise InputError(f"Only a model has shapes, and this is {self.file.format_id}.")
+        model: Model = self.lens.model
+        return model
 
     def rows(self, path: str | None = None) -> RowSet:
         """Its records, or every message at a path such as `graph.node`. Raises InputError."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -160,6 +160,22 @@ class Document:
             except InputError as refusal:
                 warnings.warn(f"{tensor.name} is left out. {refusal}", stacklevel=2)
         return arrays
+
+    def shapes(
+        self, dims: Mapping[str, int] | None = None
+    ) -> dict[str, tuple[int | str | None, ...] | None]:
+        """The shape of each of a model's values, by name; None where even the rank is unknown.
+
+        A dimension is a number, a name or a formula of names, or None if it is unknown. `dims`
+        gives sizes to the inputs' open dimensions. Raises `InputError` for a bad name or size.
+        """
+        document = self._holder_of("tensors")
+        model = document.model()
+        shapes = finish(model.infer(model.checked_dims(dims)) if dims else model.shapes.wait())
+        return {
+            name: None if value.shape is None else tuple(value.shape)
+            for name, value in model.by_name(shapes).items()
+        }
 
     def scalars(self) -> dict[str, NDArray[Any]]:
         """The columns `run`, `tag`, `step`, `wall_time` and `value`, for `pandas.DataFrame`."""

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
+import re
 import sys
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -18,19 +20,44 @@ from wirebook_explorer.core.json_text import json_scalar
 from wirebook_explorer.document.document import Document
 
 
+def _sizes(
+    _context: click.Context, _option: click.Parameter, given: Sequence[str]
+) -> dict[str, int]:
+    sizes: dict[str, int] = {}
+    for text in given:
+        name, _, number = (part.strip() for part in text.rpartition("="))
+        if not name or not re.fullmatch("[0-9]{1,30}", number):
+            raise click.BadParameter(f"{text!r} is not a name and a whole number, as in batch=1.")
+        if sizes.setdefault(name, int(number)) != int(number):
+            raise click.BadParameter(f"{name} is given two different sizes.")
+    return sizes
+
+
 @click.command(
     "inspect",
     epilog="""\b
 Examples:
   wirebook inspect model.onnx
+  wirebook inspect model.onnx --dim batch=1 --strict
   wirebook inspect saved_model/ --json
   wirebook inspect runs.zip --item runs/ckpt-3
   wirebook inspect payload.bin --schemas protos/ --as shop.Order""",
 )
 @input_options
 @tags_option
+@click.option(
+    "--dim",
+    "dims",
+    metavar="NAME=N",
+    multiple=True,
+    callback=_sizes,
+    help="The size of an open dimension of a model's inputs. One without a name is INPUT[AXIS].",
+)
+@click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-def command(input: Input, tags: str | None, as_json: bool) -> None:
+def command(
+    input: Input, tags: str | None, dims: dict[str, int], strict: bool, as_json: bool
+) -> None:
     """Say what a file is, why, and what is wrong with it.
 
     PATH is a file, a folder, an archive, or - for standard input. Every field and checksum is
@@ -39,6 +66,8 @@ def command(input: Input, tags: str | None, as_json: bool) -> None:
     document = input.open(run_shards=OnAllCores(input.schemas, input.as_, input.layers))
     if tags is not None:
         choose_meta_graph(document, tags)
+    if dims:
+        document.model().choose_dims(dims)
     with progress_bar() as watch:
         finish(document.analyse(), watch)
     if as_json:
@@ -47,7 +76,7 @@ def command(input: Input, tags: str | None, as_json: bool) -> None:
         from wirebook.cli.inspection import print_inspection
 
         print_inspection(document, input.path)
-    sys.exit(exit_status(document.problems))
+    sys.exit(1 if strict and document.problems else exit_status(document.problems))
 
 
 def findings(document: Document) -> dict[str, Any]:

@@ -75,7 +75,15 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             for tensor in model.unchecked:
                 yield from tensor.prepare()
             problems += [tensor.problem for tensor in model.unchecked if tensor.problem]
-        return (yield from super().analyse()).with_problems(problems)
+        findings = yield from super().analyse()
+        # A damaged file has lost nodes, and what the rest then lack is no fault of the graph.
+        is_whole = all(
+            each.severity != "error" for each in (*findings.problems, *self.problems_so_far())
+        )
+        for model in (yield from self.models.wait()):
+            shapes = yield from model.shapes.wait()
+            problems += shapes.problems if is_whole else ()
+        return findings.with_problems(problems)
 
     def _size_problems(self) -> Iterator[Problem]:
         source = self.file.root.source

@@ -5,13 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
+from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
-from wirebook_explorer.core.jobs import Job, Progress, Shared
+from wirebook_explorer.core.jobs import Job, Progress, Shared, instant
+from wirebook_explorer.core.problems import InputError, Problem
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import listed_briefly, nearest, shortened
 from wirebook_explorer.lenses.models.weights import Usage, Weights
 from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
@@ -19,12 +22,50 @@ from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
+from wirebook_explorer.wire.scan import START
 
 Shape: TypeAlias = list[int | str | None] | None
-"""Each dimension is a size, a name, or None if unknown. A shape of unknown rank is None."""
+"""Each dimension is a size, a name or a formula of names, or None if it is unknown.
+
+A shape of unknown rank is None.
+"""
 
 _MOST_LISTED = 24
 _LONGEST_TEXT = 400
+_LARGEST_SIZE = 2**63 - 1
+
+
+class ValueType(NamedTuple):
+    """What is known of a value. By default, nothing."""
+
+    type: str | None = None
+    shape: Shape = None
+
+    @property
+    def label(self) -> str:
+        return typed_shape(self.type, self.shape)
+
+    @property
+    def sizes(self) -> list[int] | None:
+        """The shape, if every dimension of it is a number."""
+        sizes = [size for size in self.shape or () if isinstance(size, int)]
+        return sizes if sizes == self.shape else None
+
+
+@dataclass(slots=True)
+class Shapes:
+    """The types and shapes of a model's values, for one choice of its inputs' dimensions."""
+
+    values: dict[Body, dict[str, ValueType]] = field(default_factory=dict)
+    """By the body that defines each value. For a function, what all of its calls agree on."""
+    calls: dict[tuple[Body, int], Shapes] = field(default_factory=dict)
+    """By a node that calls a function, the values inside the function during that call."""
+    problems: list[Problem] = field(default_factory=list)
+    """Why the model would not load, or could not run with these dimensions."""
+
+    def of(self, body: Body, name: str) -> ValueType:
+        """The value that goes by this name in a body, which may be one of a graph around it."""
+        return self.values.get(body.home_of(name), {}).get(name) or ValueType()
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,6 +123,8 @@ class Body(ABC):
         self.names: list[str] = []
         self.ops: list[str] = []
         self.inputs: list[list[str]] = []
+        self.types: Mapping[str, ValueType] | None = None
+        """Its own values in the model's latest `Shapes`. None until there are any."""
 
     def __len__(self) -> int:
         return len(self.ops)
@@ -97,6 +140,10 @@ class Body(ABC):
 
     def target(self, index: int) -> Target:
         return Target(self.node(index).place, partial(self.detail, index))
+
+    def home_of(self, name: str) -> Body:
+        """The body that defines the value which goes by this name here."""
+        return self
 
     @abstractmethod
     def source(self, name: str) -> Target | None:
@@ -131,6 +178,10 @@ class Model(ABC):
         self.weights = Shared(self.weigh)
         self.unchecked: list[Tensor] = []
         """The weighed tensors whose faults show only once they are prepared, as sparse ones."""
+        self.dims: dict[str, int] = {}
+        """The sizes that have been chosen for some of `open_dims`."""
+        self.shapes = Shared(self._infer_chosen)
+        """For the chosen sizes. Choosing others replaces it."""
 
     @abstractmethod
     def read(self) -> Job[None]: ...
@@ -145,6 +196,47 @@ class Model(ABC):
     @abstractmethod
     def origin(self) -> list[View]:
         """What wrote it, and for which versions."""
+
+    def open_dims(self) -> list[str]:
+        """The names of its inputs' dimensions whose sizes the file leaves open."""
+        return []
+
+    def infer(self, dims: Mapping[str, int]) -> Job[Shapes]:
+        """Check the graph and work out its shapes, given sizes for some of `open_dims`."""
+        return instant(Shapes())
+
+    def checked_dims(self, dims: Mapping[str, int]) -> dict[str, int]:
+        """A user's sizes, as plain integers. Raises InputError for a bad name or size."""
+        names = self.open_dims()
+        for name, size in dims.items():
+            if name not in names:
+                raise InputError(_no_such_dimension(name, names))
+            if isinstance(size, bool) or not isinstance(size, Integral) or size < 0:
+                raise InputError(f"The size of {name} must be a whole number, 0 or more.")
+            if size > _LARGEST_SIZE:
+                raise InputError(f"The size of {name} is more than 64 bits can hold.")
+        return {name: int(size) for name, size in dims.items()}
+
+    def choose_dims(self, dims: Mapping[str, int]) -> None:
+        """Make these the sizes that `shapes` is for. Raises InputError for a bad name or size."""
+        if (checked := self.checked_dims(dims)) != self.dims:
+            self.dims, self.shapes = checked, Shared(self._infer_chosen)
+
+    def by_name(self, shapes: Shapes) -> dict[str, ValueType]:
+        """Every value. One whose name an earlier body has is known as `body/name`."""
+        found: dict[str, ValueType] = {}
+        for body in (self.main, *self.others):
+            for name, value in shapes.values.get(body, {}).items():
+                found[f"{body.title}/{name}" if name in found else name] = value
+        return found
+
+    def _infer_chosen(self) -> Job[Shapes]:
+        dims = self.dims
+        shapes = yield from self.infer(dims)
+        if dims == self.dims:  # Others may have been chosen meanwhile.
+            for body in (self.main, *self.others):
+                body.types = shapes.values.get(body)
+        return shapes
 
     def detail_of(self, node: Node) -> View | None:
         """The detail of a node, with its links, if it is one of this model's."""
@@ -190,6 +282,21 @@ class Model(ABC):
             "inputs": [port.summary() for port in self.inputs],
             "outputs": [port.summary() for port in self.outputs],
         }
+
+
+def invalid_graph(node: Node, message: str) -> Problem:
+    """A warning that this part of a graph keeps the model from loading or running."""
+    offset = node.pieces[0][START] if node.pieces else None
+    return Problem.at(node.source, offset, "invalid-graph", message, severity="warning")
+
+
+def _no_such_dimension(name: str, names: Sequence[str]) -> str:
+    start = f"The model's inputs have no open dimension named {shortened(str(name))!r}."
+    if not names:
+        return f"{start} It has none to choose."
+    guess = nearest(str(name), names)
+    hint = f" Did you mean {guess!r}?" if guess else ""
+    return f"{start}{hint} They have {listed_briefly(map(repr, names), _MOST_LISTED)}."
 
 
 def _unused_name(stored: Stored, uses: Counter[str]) -> str:

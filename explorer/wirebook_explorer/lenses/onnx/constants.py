@@ -27,12 +27,17 @@ _LITERAL_TYPES = {
 
 def constant_of(node: Node, name: str, folder: Folder) -> Tensor | None:
     """A Constant node's tensor. None if it has none, as when a function's caller supplies it."""
-    for attribute in node.each("attribute"):
-        for field in attribute.present():
-            if field.key in ("t", "sparse_tensor"):
-                return any_tensor(attribute[field.key], name, folder)
-            if field.key in _LITERAL_TYPES:
-                return _literal_tensor(attribute, field.key, name)
+    tensors = (tensor_in(attribute, name, folder) for attribute in node.each("attribute"))
+    return next(filter(None, tensors), None)
+
+
+def tensor_in(attribute: Node, name: str, folder: Folder) -> Tensor | None:
+    """An attribute's tensor, or its bare numbers or strings as one."""
+    for field in attribute.present():
+        if field.key in ("t", "sparse_tensor"):
+            return any_tensor(attribute[field.key], name, folder)
+        if field.key in _LITERAL_TYPES:
+            return _literal_tensor(attribute, field.key, name)
     return None
 
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from wirebook_explorer.core.jobs import Job, Progress, instant
+from wirebook_explorer.core.jobs import Job, Progress, Shared, instant
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
-from wirebook_explorer.lenses.models.model import Model, Port, Stored
+from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
 from wirebook_explorer.lenses.onnx import nodes, notation
@@ -27,6 +27,9 @@ from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.views.tensor import TensorView
 from wirebook_explorer.wire.node import Node
 
+if TYPE_CHECKING:
+    from wirebook_explorer.lenses.onnx.analysis.program import Program
+
 _MOST_OPSETS = 32
 _OVERRIDABLE_SINCE = 4
 """Before this IR version, every initializer had to be listed as an input, and was a constant."""
@@ -39,6 +42,8 @@ class OnnxGraph(Model):
     main: Nodes
     others_title = "Subgraphs and functions"
     constant_op = "Constant"
+    _root: Node | None = None
+    """The model around the graph."""
 
     def __init__(self, graph: Node, folder: Folder) -> None:
         super().__init__()
@@ -46,6 +51,7 @@ class OnnxGraph(Model):
         self._functions: dict[FunctionKey, Nodes] = {}
         self.main = Nodes(graph, "Main graph", folder, self._functions)
         self._bodies: list[Nodes] = []
+        self._program = Shared(self._read_program)
 
     def read(self) -> Job[None]:
         for body in (self.main, *self._roots()):
@@ -80,6 +86,20 @@ class OnnxGraph(Model):
         overridable = [port.summary() for port in self.overridable_inputs()]
         return super().summary() | {"overridable_inputs": overridable}
 
+    def open_dims(self) -> list[str]:
+        names = (name for port in self.inputs for name in notation.open_axes(port).values())
+        return list(dict.fromkeys(names))
+
+    def infer(self, dims: Mapping[str, int]) -> Job[Shapes]:
+        from wirebook_explorer.lenses.onnx.analysis.shapes import shapes_of
+
+        return (yield from shapes_of((yield from self._program.wait()), dims))
+
+    def _read_program(self) -> Job[Program]:
+        from wirebook_explorer.lenses.onnx.analysis.program import Program
+
+        return Program(self._root, self.main, list(self._functions.values())).read()
+
     def origin(self) -> list[View]:
         return []
 
@@ -109,6 +129,8 @@ class OnnxGraph(Model):
 
 
 class OnnxModel(OnnxGraph):
+    _root: Node
+
     def __init__(self, root: Node, folder: Folder) -> None:
         super().__init__(root["graph"], folder)
         self._root = root
@@ -200,7 +222,9 @@ class ModelLens(GraphLens):
             "ir_version opset_import producer_name producer_version domain model_version "
             "doc_string graph metadata_props training_info functions",
         ),
-        *fields_of("onnx.FunctionProto", "name domain overload"),
+        *fields_of(
+            "onnx.FunctionProto", "name domain overload opset_import attribute attribute_proto"
+        ),
         *fields_of("onnx.TrainingInfoProto", "initialization algorithm"),
     )
 

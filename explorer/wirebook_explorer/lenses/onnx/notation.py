@@ -82,6 +82,20 @@ def port_of(value_info: Node) -> Port:
     return Port(value_info["name"], *type_of(value_info["type"]), value_info.place)
 
 
+def is_dimension_name(text: str) -> bool:
+    """Some exporters write `?` or `*` where they mean to give no name."""
+    return any(character.isalpha() for character in text)
+
+
+def open_axes(port: Port) -> dict[int, str]:
+    """The name of each dimension that has no size. One without a name of its own is `x[0]`."""
+    return {
+        axis: size if isinstance(size, str) and is_dimension_name(size) else f"{port.name}[{axis}]"
+        for axis, size in enumerate(port.shape or ())
+        if not isinstance(size, int) or size < 0
+    }
+
+
 def type_of(type: Node, depth: int = 0) -> tuple[str | None, Shape]:
     """A TypeProto's name, and its shape if it is a tensor's."""
     kind = type.which("value")

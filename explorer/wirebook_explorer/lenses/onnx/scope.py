@@ -163,10 +163,16 @@ class Scope(Body):
         return {each["name"]: each["i"] for each in self.node(index).each("attribute")}
 
     def port(self, name: str) -> Port | None:
-        """A value's declared type, here or further out."""
-        if name in self._declared:
-            return notation.port_of(self.owner.element(*self._declared[name]))
-        return None if self.outer is None else self.outer.port(name)
+        """A value's type, here or further out: as inferred, or until then as declared."""
+        home = self.home_of(name)
+        declaration = self.declaration(name) or home.declaration(name)
+        if home.types is not None and name in home.types:
+            return Port(name, *home.types[name], (declaration or home.owner).place)
+        return notation.port_of(declaration) if declaration else None
+
+    def declaration(self, name: str) -> Node | None:
+        """The message in which this body gives a value's type, if it has one."""
+        return self.owner.element(*self._declared[name]) if name in self._declared else None
 
     def initializer(self, name: str) -> Tensor | None:
         if name in self.initializers:
