@@ -172,3 +172,10 @@ class ReadError(InputError):
     def __init__(self, source: Source, code: str, message: str) -> None:
         super().__init__(message)
         source.fault = Fault("error", code, message)
+
+
+class TransferError(Exception):
+    """Another machine could not be reached, or did not give what was asked of it.
+
+    That says nothing of what the input holds, so no reader catches it: the whole request fails.
+    """

@@ -42,20 +42,22 @@ class Contents:
         find_nearby: Callable[[str], Source | None] | None = None,
         problems: Sequence[Problem] = (),
         presumes: bool = False,
+        pattern: str | None = None,
     ) -> None:
         """Several sources are always a folder. `problems` are those met while listing it.
 
         If it `presumes`, many shards or runs are taken for what their names suggest. A document is
-        then a first view, which `Document.corrected` checks.
+        then a first view, which `Document.corrected` checks. If a `pattern` chose the sources,
+        they are read as one where they are of one format.
         """
         self.schema = schema
         sources = list(sources) or [BytesSource(b"")]
         self._identifier = Identifier(schema, _run_check)
         self._presumes = presumes and len(sources) > _FEW_FILES
         self._by_content = Lookalikes(self._identifier, Request(), presumes=self._presumes)
-        self._folder = Folder(self._identifier, sources, find_nearby, self._by_content)
+        self._folder = Folder(self._identifier, sources, find_nearby, self._by_content, pattern)
         self._afresh = partial(
-            Contents, schema, sources, find_nearby=find_nearby, problems=problems
+            Contents, schema, sources, find_nearby=find_nearby, problems=problems, pattern=pattern
         )
         self._is_folder = is_folder or len(sources) > 1
         self._problems = list(problems)

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_ARCHIVE_MEMBERS, MAX_INFLATED_BYTES
-from wirebook_explorer.core.problems import Problem, ReadError
+from wirebook_explorer.core.problems import Problem, ReadError, TransferError
 from wirebook_explorer.core.source import BytesSource, CachedSource, Fault, Slice, Source
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.layers import codecs
@@ -188,6 +188,8 @@ def _zip_content(source: Source, zip: ZipFile, entry: ZipInfo) -> Source:
         raise _UnreadableError(f"This file is over {limit}, and not deflated. Unpack the archive.")
     try:
         return BytesSource(zip.read(entry))
+    except TransferError:
+        raise
     except Exception as error:  # Each method has errors of its own, and a browser may lack it.
         raise _UnreadableError(f"This file cannot be unpacked here: {error}.") from error
 

@@ -35,7 +35,7 @@ def join_shards(files: list[File], others: Sequence[File], folder: Folder) -> It
         )
         item = _joined(path, members, strays)
         item.split = shard_names.split_of(names[0])
-        item.problems += shard_names.missing_shards(item.files)
+        item.problems += shard_names.missing_shards(item.files, folder.is_asked_for)
         yield item
 
 

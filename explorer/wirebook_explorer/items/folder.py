@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
+from fnmatch import fnmatchcase
 from functools import cached_property
 
 from wirebook_explorer.core.problems import Problem, fault_of
@@ -27,8 +28,13 @@ class Folder:
         sources: Iterable[Source],
         find_nearby: Callable[[str], Source | None] | None = None,
         lookalikes: Lookalikes | None = None,
+        pattern: str | None = None,
     ) -> None:
-        """`find_nearby` gives a file that was not opened, but lies beside one that was."""
+        """`find_nearby` gives a file that was not opened, but lies beside one that was.
+
+        `pattern` is what chose the sources, if they are not all that their folder holds.
+        """
+        self.pattern = pattern
         self.identifier, self.schema = identifier, identifier.schema
         self._lookalikes = lookalikes or Lookalikes(identifier, Request())
         wanted = (s for s in sources if VERSION_CONTROL.isdisjoint(s.name.split("/")[:-1]))
@@ -55,6 +61,11 @@ class Folder:
     def faults(self, names: Iterable[str]) -> list[Problem]:
         """What has gone wrong with reading these files, or any found nearby."""
         return [fault for name in (*names, *self.nearby) for fault in fault_of(self.source(name))]
+
+    def is_asked_for(self, name: str) -> bool:
+        """Whether a file of this name would be among the sources, if it existed."""
+        pattern = (self.pattern or "*").replace("**/", "*")
+        return fnmatchcase(name, pattern) or fnmatchcase(name, f"{pattern}/*")
 
     def names_under(self, prefix: str) -> list[str]:
         """Those that start with `prefix`, which need not end at a slash."""

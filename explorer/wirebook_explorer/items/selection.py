@@ -34,7 +34,7 @@ class Selector:
 
     def select(self, name: str | None, choice: Choice | None, export: Export | None) -> Selection:
         """`name` is an item, a file, a folder or a pattern. Raises ChoiceError if it is none."""
-        items = self._items if name is None else self._called(name)
+        items = self._all_meant() if name is None else self._called(name)
         if choice:
             items = _narrowed(items, lambda item: _is_chosen(item, choice))
         items = self._worth_opening(items, export)
@@ -44,6 +44,14 @@ class Selector:
                 items = [item for item in items if item not in preferred.over]
                 why = preferred.why if preferred.item is items[0] else why
         return Selection(items[0], items[1:], why)
+
+    def _all_meant(self) -> Sequence[Item]:
+        """What a pattern has chosen is joined, if it is all of one format."""
+        readable = [item for item in self._items if item.is_readable]
+        if not self._folder.pattern or len({(i.format_id, i.message) for i in readable}) != 1:
+            return self._items
+        unreadable = [item for item in self._items if not item.is_readable]
+        return [_joined(self._folder.pattern, readable), *unreadable]
 
     def _worth_opening(self, items: Sequence[Item], export: Export | None) -> Sequence[Item]:
         """Side files, hidden files and those that lack what is asked for give way to the rest."""

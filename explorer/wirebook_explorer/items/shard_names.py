@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
-from itertools import islice
+from collections.abc import Callable, Iterable, Sequence
 
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import counted, listed
@@ -48,23 +47,24 @@ def pattern_for(names: Sequence[str]) -> str:
     return f"{prefix}*" if split in prefix.lower() else f"{prefix}*{split}*"
 
 
-def missing_shards(names: Iterable[str]) -> list[Problem]:
+def missing_shards(names: Iterable[str], is_asked_for: Callable[[str], bool]) -> list[Problem]:
     """The gaps in a `-0000N-of-0000M` set. One shard alone is a fair choice, not a gap."""
     matches = list(filter(None, map(_N_OF_M.fullmatch, names)))
-    problem = _missing_from(matches) if len(matches) > 1 else None
+    problem = _missing_from(matches, is_asked_for) if len(matches) > 1 else None
     return [problem] if problem else []
 
 
-def _missing_from(matches: list[re.Match[str]]) -> Problem | None:
+def _missing_from(
+    matches: list[re.Match[str]], is_asked_for: Callable[[str], bool]
+) -> Problem | None:
     prefix, digits, suffix, total_text = matches[0].groups()
     total, numbers = int(total_text), {int(match[2]) for match in matches}
     first = 1 if total in numbers and 0 not in numbers else 0
-    expected = range(first, first + total)
-    missing = total - sum(number in expected for number in numbers)
-    if not missing:
+    gaps = (number for number in range(first, first + total) if number not in numbers)
+    absent = list(filter(is_asked_for, (f"{prefix}{gap:0{len(digits)}}{suffix}" for gap in gaps)))
+    if not absent:
         return None
-    gaps = islice((number for number in expected if number not in numbers), _NAMED_SHARDS)
-    names = [f"{prefix}{number:0{len(digits)}}{suffix}" for number in gaps]
+    missing, names = len(absent), absent[:_NAMED_SHARDS]
     more = [f"{missing - len(names):,} more"] if missing > len(names) else []
     text = (
         f"{missing:,} of the data set's {counted(total, 'shard')} {'is' if missing == 1 else 'are'}"

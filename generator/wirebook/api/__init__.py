@@ -1,1 +1,1 @@
-"""`wirebook.open`: giving the engine files on disk, and its results to Python programs."""
+"""`wirebook.open`: giving the engine files from disks and buckets, and its results to programs."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from wirebook.api.document import require_a_choice
@@ -35,8 +34,8 @@ def compare(
     from wirebook_explorer.comparing import documents
     from wirebook_explorer.comparing.tolerance import Tolerance
 
-    tolerance, source = Tolerance(atol, rtol), None if schemas is None else Path(schemas)
-    schema = load_schemas(SchemaChoice(source, tuple(map(Path, includes)), allow_missing))
+    tolerance = Tolerance(atol, rtol)
+    schema = load_schemas(SchemaChoice.of(schemas, includes, allow_missing))
     request = Request.of(schema, as_, layers)
     before, after = (finish(open_contents(each, schema).open(request, item)) for each in (old, new))
     for document in (before, after):

@@ -7,7 +7,6 @@ import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wirebook.api.opening import open_contents
@@ -47,8 +46,7 @@ def open(
     """
     from wirebook.api.schemas import SchemaChoice, load_schemas
 
-    source = None if schemas is None else Path(schemas)
-    schema = load_schemas(SchemaChoice(source, tuple(map(Path, includes)), allow_missing))
+    schema = load_schemas(SchemaChoice.of(schemas, includes, allow_missing))
     return Document(open_contents(path_or_bytes, schema), Request.of(schema, as_, layers), item)
 
 

@@ -1,110 +1,129 @@
-"""Giving the engine files and folders on disk."""
+"""From what the user names to the files that it stands for, on disk or behind a URL."""
 
 from __future__ import annotations
 
+import errno
 import os
+import posixpath
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from wirebook.disk.walk import walk, why_unreadable
-from wirebook_explorer.core.problems import InputError, Problem, ReadError
-from wirebook_explorer.core.source import BytesSource, CachedSource, Fault, Source
-from wirebook_explorer.core.wording import byte_size
+from wirebook.api.local_files import Disk
+from wirebook.api.storage import Storage
+from wirebook.api.urls import is_url, without_credentials, without_query
+from wirebook_explorer.core.problems import InputError, Problem
+from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.document.contents import Contents
-from wirebook_explorer.items.folder import VERSION_CONTROL
+from wirebook_explorer.items.folder import is_hidden
 from wirebook_explorer.schema.model import Schema
 
+_WILDCARD = re.compile(r"[*?[]")
+_FILE_SCHEME = re.compile("^(file|local)://")
 
-class FileSource(CachedSource):
-    """Holds no file open, so a folder may have any number of shards."""
 
-    def __init__(self, path: Path, name: str, root: Path | None = None) -> None:
-        """`root` is the folder that was opened, if one was."""
-        self.path, self._root, self._first_seen = path, root, path.stat()
-        super().__init__(name, self._first_seen.st_size)
+class Found(NamedTuple):
+    """The files that a path stood for when it was looked up."""
 
-    def fetch(self, offset: int, length: int) -> bytes:
-        try:
-            with self.path.open("rb") as file:
-                file.seek(offset)
-                data, now = file.read(length), os.fstat(file.fileno())
-        except OSError as error:
-            code = "changed" if isinstance(error, FileNotFoundError) else "unreadable"
-            raise ReadError(self, code, f"The file cannot be read: {error.strerror}.") from error
-        before = self._first_seen
-        if now.st_ino == before.st_ino and now.st_size > before.st_size:
-            why = f"The file grew while it was read. Its first {byte_size(self.size)} are shown."
-            self.fault = Fault("warning", "changed", why)
-        elif len(data) < length or (now.st_ino, now.st_mtime_ns) != (
-            before.st_ino,
-            before.st_mtime_ns,
-        ):
-            why = (
-                "The file changed while it was read. What was read before is shown; open it again."
-            )
-            raise ReadError(self, "changed", why)
-        return data
+    shown: str
+    """The path, as messages may quote it."""
+    sources: Sequence[Source]
+    is_folder: bool = False
+    find_nearby: Callable[[str], Source | None] | None = None
+    """Gives a companion that was not named, such as a checkpoint's data, if it is there."""
+    problems: Sequence[Problem] = ()
+    pattern: str | None = None
+    """What chose the sources, from its first folder with a wildcard on."""
 
-    def may_name(self, other: Source) -> bool:
-        return not isinstance(other, FileSource) or self.reaches(other.path)
+    def contents(self, schema: Schema) -> Contents:
+        if not self.sources:
+            reasons = "".join(f" {each.file}: {each.message}" for each in self.problems[:3])
+            raise InputError(f"The folder {self.shown} is empty.{reasons}")
+        return Contents(
+            schema,
+            self.sources,
+            is_folder=self.is_folder,
+            find_nearby=self.find_nearby,
+            problems=self.problems,
+            pattern=self.pattern,
+        )
 
-    def reaches(self, path: Path) -> bool:
-        """Links may lead within the opened folder, or to where this file leads, as in a cache."""
-        try:
-            folders = (self._root or self.path.parent, self.path.parent, self.path.resolve().parent)
-            return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
-        except (OSError, RuntimeError):
-            return False
+
+class MissingError(FileNotFoundError):
+    """Nothing is at the path. Its text is a sentence."""
+
+    def __str__(self) -> str:
+        return f"{self.filename!r} {self.strerror}."
 
 
 def open_contents(
     target: str | os.PathLike[str] | bytes | bytearray | memoryview, schema: Schema
 ) -> Contents:
-    """A single file may bring in companions from its own folder and below, such as data shards."""
     if isinstance(target, bytes | bytearray | memoryview):
         return Contents(schema, [BytesSource(bytes(target))])
-    path = _checkpoint_or(Path(target), schema)
-    if path.is_dir():
-        return _folder_contents(path, schema)
-    if not path.is_file():  # A pipe cannot be read at an offset. A missing file raises here.
-        return Contents(schema, [BytesSource(path.read_bytes(), _name(path.name))])
-    opened = FileSource(path, _name(path.name))
-
-    def find_nearby(name: str) -> Source | None:
-        nearby = path.parent / name
-        is_there = os.path.isfile(nearby)  # noqa: PTH113 - `Path` raises for too long a name.
-        return FileSource(nearby, name) if is_there and opened.reaches(nearby) else None
-
-    return Contents(schema, [opened], find_nearby=find_nearby)
+    return find(os.fspath(target), schema).contents(schema)
 
 
-def _folder_contents(folder: Path, schema: Schema) -> Contents:
-    listing = walk(folder, skip=lambda entry: entry.name in VERSION_CONTROL)
-    sources = []
-    for file in listing.files:
-        try:
-            sources.append(FileSource(file, _name(file.relative_to(folder)), folder))
-        except OSError as error:  # Training deletes old checkpoints as it goes.
-            listing.unreadable[file] = why_unreadable(file, error)
-    problems = [
-        Problem("warning", "unreadable", f"This {why}.", _name(path.relative_to(folder)))
-        for path, why in listing.unreadable.items()
-    ]
-    if not sources:
-        reasons = "".join(f" {problem.file}: {problem.message}" for problem in problems[:3])
-        raise InputError(f"The folder {folder} is empty.{reasons}")
-    return Contents(schema, sources, is_folder=True, problems=problems)
+def find(target: str, schema: Schema) -> Found:
+    """A file, a folder, a checkpoint's prefix or else a pattern. Each call looks afresh.
+
+    Raises FileNotFoundError, or TransferError for a URL that cannot be read.
+    """
+    storage, path = _storage_of(target)
+    shown = without_credentials(target) if is_url(target) else target
+    kind = storage.kind(path)
+    if kind == "folder":
+        sources, problems = storage.files_under(path, "")
+        return Found(shown, sources, is_folder=True, problems=problems)
+    if file := path if kind else _index_of(path, storage, schema):
+        root = posixpath.dirname(without_query(file))
+        opened = storage.file(root, file[len(root) :].lstrip("/"))
+        return Found(shown, [opened], find_nearby=partial(storage.nearby, opened, root))
+    if wildcard := _WILDCARD.search(without_query(path)):
+        root = posixpath.dirname(path[: wildcard.start()])
+        return _matching(storage, root, path[len(root) :].strip("/"), shown)
+    raise MissingError(errno.ENOENT, storage.why_missing(path), shown)
 
 
-def _checkpoint_or(path: Path, schema: Schema) -> Path:
+def local_path(target: str) -> Path | None:
+    """None for a URL, unless it is a `file://` one."""
+    target = _FILE_SCHEME.sub("", target)
+    return None if is_url(target) else Path(target)
+
+
+def _storage_of(target: str) -> tuple[Storage, str]:
+    """Where the target is kept, and its path there."""
+    if path := local_path(target):
+        return Disk(), path.as_posix()
+    from wirebook.api.remote_files import FileSystem
+
+    storage = FileSystem(target)
+    return storage, storage.path
+
+
+def _index_of(prefix: str, storage: Storage, schema: Schema) -> str | None:
     """A checkpoint goes by a prefix that is not itself a file, such as `model.ckpt-100`."""
-    if not path.exists():
-        bundles = (f for f in schema.formats.values() if f.container == "bundle")
-        for pattern in (pattern for format in bundles for pattern in format.names):
-            if (index := Path(f"{path}{pattern.removeprefix('*')}")).is_file():
-                return index
-    return path
+    bundles = (format for format in schema.formats.values() if format.container == "bundle")
+    paths = (prefix + name.removeprefix("*") for format in bundles for name in format.names)
+    return next((path for path in paths if storage.kind(path) == "file"), None)
 
 
-def _name(path: Path | str) -> str:
-    """A name that is not UTF-8 on disk must still be printable."""
-    return os.fsencode(Path(path).as_posix()).decode("utf-8", "replace")
+def _matching(storage: Storage, root: str, pattern: str, shown: str) -> Found:
+    """As in a shell, hidden files match only a pattern that spells out their dot."""
+    sources: dict[str, Source] = {}
+    problems: list[Problem] = []
+    for name in sorted(storage.matches(root, pattern)):
+        if name in sources or (is_hidden(name) and not is_hidden(pattern)):
+            continue
+        if storage.kind(posixpath.join(root, name)) == "folder":
+            files, unlisted = storage.files_under(root, name)
+            problems += unlisted
+        else:
+            files = [storage.file(root, name)]
+        sources.update((file.name, file) for file in files)
+    if not sources:
+        raise MissingError(errno.ENOENT, "matches no file", shown)
+    files = list(sources.values())
+    return Found(shown, files, True, partial(storage.nearby, files[0], root), problems, pattern)

@@ -14,7 +14,7 @@ from functools import cache
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from wirebook.api.opening import FileSource
+from wirebook.api.local_files import FileSource
 from wirebook.api.schemas import SchemaChoice, load_schemas
 from wirebook_explorer.core.jobs import Job, Progress, T, finish
 from wirebook_explorer.document.contents import open_sources

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from wirebook.api.urls import is_url
 from wirebook.schema import load
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.schema.model import Schema
 
 DEFAULT_VARIABLE = "WIREBOOK_SCHEMAS"
@@ -20,6 +23,20 @@ class SchemaChoice:
     source: Path | None = None
     includes: tuple[Path, ...] = ()
     allow_missing: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        source: str | os.PathLike[str] | None,
+        includes: Sequence[str | os.PathLike[str]],
+        allow_missing: bool,
+    ) -> SchemaChoice:
+        """From the arguments of the Python API."""
+        if any(is_url(str(path)) for path in (source, *includes)):
+            raise InputError("Schemas are read from this machine, not from a URL: copy them here.")
+        return cls(
+            None if source is None else Path(source), tuple(map(Path, includes)), allow_missing
+        )
 
 
 def load_schemas(choice: SchemaChoice) -> Schema:

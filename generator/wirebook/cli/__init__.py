@@ -8,9 +8,10 @@ from typing import Any
 
 import click
 
+from wirebook.api.urls import without_credentials
 from wirebook.cli.endings import outlive_readers, unwinding_on_signals
 from wirebook.errors import BuildError
-from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.problems import InputError, TransferError
 
 _COMMANDS = (
     "inspect",
@@ -60,10 +61,11 @@ class _Commands(click.Group):
         except click.UsageError as error:  # It may quote a file's name, from a shell's pattern.
             from wirebook.cli.console import safe
 
-            raise click.UsageError(safe(error.format_message()), error.ctx) from None
+            message = safe(without_credentials(error.format_message()))
+            raise click.UsageError(message, error.ctx) from None
         except BuildError as error:
             mistakes = [str(diagnostic) for diagnostic in error.diagnostics]
-        except InputError as error:
+        except (InputError, TransferError) as error:
             mistakes = [str(error)]
         except OSError as error:
             mistakes = [f"{error.filename}: {error.strerror}" if error.filename else str(error)]

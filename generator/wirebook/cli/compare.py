@@ -45,7 +45,8 @@ def command(input: Input, other: str, atol: float, rtol: float, as_json: bool) -
     except InputError as error:
         raise click.UsageError(f"--{error}") from None
     schema = load_schemas(input.schemas)
-    old, new = (each.open(schema=schema) for each in (input, replace(input, path=other)))
+    inputs = input, replace(input, path=other)
+    old, new = (each.open(schema=schema) for each in inputs)
     for document in (old, new):
         settle_what_is_read(document)
     with progress_bar() as watch:
@@ -54,8 +55,8 @@ def command(input: Input, other: str, atol: float, rtol: float, as_json: bool) -
         click.echo(json_text(result.as_json()))
     else:
         print_comparison(result, tolerance)
-        for path, problems in zip((input.path, other), result.problems, strict=True):
+        for each, problems in zip(inputs, result.problems, strict=True):
             if problems:
-                click.echo(f"In {safe(path)}:", err=True)
+                click.echo(f"In {safe(each.shown)}:", err=True)
                 report(problems)
     sys.exit(0 if result.same else 1)

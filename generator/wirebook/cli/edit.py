@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from wirebook.api.opening import FileSource
+from wirebook.api.local_files import FileSource
 from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
 from wirebook.cli.outputs import OUTPUT, is_same_file, save
 from wirebook_explorer.core.problems import InputError
@@ -96,8 +96,8 @@ def _refuse_harm(document: Document, input: Input, output: Path) -> None:
     paths = {each.name: each.path for each in sources if isinstance(each, FileSource)}
     own = paths.pop(document.file.name, None)
     is_own = own is not None and is_same_file(output, own)
-    if not is_own and any(
-        is_same_file(output, path) for path in (Path(input.path), *paths.values())
+    if not is_own and (
+        input.is_at(output) or any(is_same_file(output, path) for path in paths.values())
     ):
         raise click.BadParameter(
             "it would overwrite another part of the input.", param_hint="--output"

@@ -9,8 +9,8 @@ from pathlib import Path
 import click
 
 from wirebook.cli.console import complain, safe
-from wirebook.cli.inputs import Input, input_options, report
-from wirebook.cli.outputs import OUTPUT, is_same_file, save
+from wirebook.cli.inputs import Input, input_options, is_input, report
+from wirebook.cli.outputs import OUTPUT, save
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import ChoiceError
 from wirebook_explorer.core.source import BytesSource
@@ -50,9 +50,10 @@ def command(input: Input, wrap: str | None, output: Path) -> None:
     """
     if input.as_ is None:
         raise click.UsageError("Say which message or format the text is, with --as.")
-    if is_same_file(output, Path(input.path)):
+    document = input.open()
+    if is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
-    document = _as_text(input.open(), input)
+    document = _as_text(document, input)
     finish(document.analyse())
     problems = [
         replace(p, severity="error") if p.code == "missing-required" else p

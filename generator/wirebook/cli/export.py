@@ -19,6 +19,7 @@ from wirebook.cli.inputs import (
 )
 from wirebook.cli.meta_graphs import choose_meta_graph, mention_other_meta_graphs, tags_option
 from wirebook.cli.outputs import bytes_in
+from wirebook.cli.paths import LocalPath
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.output import Piece
@@ -47,7 +48,7 @@ Examples:
     "-o",
     "--output",
     required=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=LocalPath(dir_okay=False),
     help="Scalars go to .csv, tensors to .npz, and records to .csv or .jsonl.",
 )
 def command(input: Input, what: Export, tags: str | None, output: Path) -> None:

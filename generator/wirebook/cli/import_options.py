@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 import click
+
+from wirebook.cli.paths import LocalPath
 
 include_option = click.option(
     "-I",
@@ -12,7 +12,7 @@ include_option = click.option(
     "includes",
     metavar="DIR",
     multiple=True,
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=LocalPath(exists=True, file_okay=False),
     help="A further folder in which to look for imports. May be repeated.",
 )
 allow_missing_option = click.option(

@@ -7,16 +7,19 @@ from pathlib import Path
 
 import click
 
-from wirebook.api.schemas import SchemaChoice
+from wirebook.api.local_files import FileSource
+from wirebook.api.opening import Found
+from wirebook.api.schemas import SchemaChoice, load_schemas
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import Input, exit_status, report
 from wirebook.cli.outputs import OUTPUT, is_same_file, save
-from wirebook.disk.walk import is_hidden, walk
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.source import Source
 from wirebook_explorer.identify.files import File
 from wirebook_explorer.identify.request import SCHEMALESS
 from wirebook_explorer.inference.proto_file import inferred_proto
+from wirebook_explorer.items.folder import is_hidden
 
 
 @click.command(
@@ -37,16 +40,18 @@ def command(paths: tuple[str, ...], layers: str | None, output: Path) -> None:
     Each PATH is a file, a folder of them, or - for standard input. Every record of a stream is a
     sample. If one is damaged, or no schema can read them all, the exit status is 1.
     """
-    names = [name for path in paths for name in _files_at(path)]
-    if any(is_same_file(output, Path(name)) for name in names):
+    inputs = [Input(path, SchemaChoice(), SCHEMALESS, None, layers) for path in paths]
+    schema = load_schemas(SchemaChoice())
+    samples = [(input, source) for input in inputs for source in _samples_in(input.find(schema))]
+    if any(isinstance(s, FileSource) and is_same_file(output, s.path) for _, s in samples):
         raise click.BadParameter("it would overwrite a sample.", param_hint="--output")
     files: list[File] = []
     problems: list[Problem] = []
     chunks = []
     try:
         with progress_bar() as watch:
-            for name in names:
-                document = Input(name, SchemaChoice(), SCHEMALESS, None, layers).open()
+            for input, source in samples:
+                document = input.open(schema=schema, found=Found(input.shown, [source]))
                 finish(document.analyse(), watch)
                 files += document.files
                 problems += document.problems
@@ -63,7 +68,6 @@ def command(paths: tuple[str, ...], layers: str | None, output: Path) -> None:
     sys.exit(exit_status(problems))
 
 
-def _files_at(path: str) -> list[str]:
-    if not Path(path).is_dir():
-        return [path]
-    return sorted(map(str, walk(Path(path), skip=is_hidden).files))
+def _samples_in(found: Found) -> list[Source]:
+    sources = sorted(found.sources, key=lambda source: source.name)
+    return [each for each in sources if not (found.is_folder and is_hidden(each.name))]

@@ -13,13 +13,16 @@ from typing import Any
 
 import click
 
-from wirebook.api.opening import FileSource, open_contents
+from wirebook.api.local_files import FileSource
+from wirebook.api.opening import Found, MissingError, find, local_path
 from wirebook.api.schemas import SchemaChoice, load_schemas
+from wirebook.api.urls import is_url, without_credentials
 from wirebook.cli.console import err, problem_text, safe
 from wirebook.cli.import_options import allow_missing_option, include_option
+from wirebook.cli.outputs import is_same_file
+from wirebook.cli.paths import LocalPath
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import ChoiceError, Problem, group_repeats
-from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.export.doubts import require_no_doubt
 from wirebook_explorer.identify.request import Request
@@ -33,7 +36,7 @@ _OPTIONS = (
     click.option(
         "--schemas",
         metavar="SOURCE",
-        type=click.Path(exists=True, path_type=Path),
+        type=LocalPath(exists=True),
         help="A site folder, .proto files or a descriptor set. Default: the built-in schemas.",
     ),
     include_option,
@@ -67,27 +70,39 @@ class Input:
     item: str | None
     layers: str | None
 
+    @property
+    def shown(self) -> str:
+        """The path, as messages may quote it."""
+        return without_credentials(self.path) if is_url(self.path) else self.path
+
+    def is_at(self, output: Path) -> bool:
+        """Whether the path leads to this file on disk."""
+        path = local_path(self.path)
+        return path is not None and is_same_file(output, path)
+
+    def find(self, schema: Schema) -> Found:
+        if self.path == "-":
+            return Found(self.path, [_spooled_stdin()])
+        try:
+            return find(self.path, schema)
+        except MissingError as error:
+            raise click.BadParameter(str(error), param_hint="PATH") from None
+
     def open(
         self,
         export: Export | None = None,
         run_shards: ShardRunner = run_here,
         schema: Schema | None = None,
+        found: Found | None = None,
     ) -> Document:
-        """`schema` is its `schemas`, if they are loaded already."""
+        """`schema` is its `schemas` and `found` its files, if the caller has those already."""
         schema = schema or load_schemas(self.schemas)
         try:
             request = Request.of(schema, self.as_, self.layers)
-            is_piped = self.path == "-"
-            contents = (
-                Contents(schema, [_spooled_stdin()])
-                if is_piped
-                else open_contents(self.path, schema)
-            )
+            contents = (found or self.find(schema)).contents(schema)
             return finish(contents.open(request, self.item, export, run_shards))
         except ChoiceError as error:
             raise click.BadParameter(safe(str(error)), param_hint=f"--{error.option}") from None
-        except FileNotFoundError:
-            raise click.BadParameter(f"{self.path!r} does not exist.", param_hint="PATH") from None
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -133,8 +148,8 @@ def settle_what_is_read(document: Document, to: str = "json") -> None:
 
 def is_input(output: Path, input: Input, document: Document) -> bool:
     sources = map(document.folder.source, document.item.files)
-    paths = [Path(input.path), *(each.path for each in sources if isinstance(each, FileSource))]
-    return output.exists() and any(path.exists() and output.samefile(path) for path in paths)
+    paths = (each.path for each in sources if isinstance(each, FileSource))
+    return input.is_at(output) or any(is_same_file(output, path) for path in paths)
 
 
 def report(problems: Iterable[Problem]) -> None:

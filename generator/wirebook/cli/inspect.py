@@ -75,7 +75,7 @@ def command(
     else:
         from wirebook.cli.inspection import print_inspection
 
-        print_inspection(document, input.path)
+        print_inspection(document, input.shown)
     sys.exit(1 if strict and document.problems else exit_status(document.problems))
 
 

@@ -11,8 +11,9 @@ from typing import BinaryIO
 
 import click
 
-from wirebook.api.opening import FileSource
+from wirebook.api.local_files import FileSource
 from wirebook.cli.console import err, safe
+from wirebook.cli.paths import LocalPath
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress
 from wirebook_explorer.core.output import Piece
@@ -22,7 +23,7 @@ from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.wire.values import is_text
 
 STANDARD_OUTPUT = Path("-")
-OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+OUTPUT = LocalPath(dir_okay=False, allow_dash=True)
 
 
 def is_same_file(output: Path, path: Path) -> bool:
