@@ -46,6 +46,7 @@
  *   Reads the file to its end, and says what errors it has.
  * @property {(view: View | null) => void} showDetail Fills, or closes, the detail pane.
  * @property {(fullName: string) => unknown} reference A link or button to a definition's reference.
+ * @property {string} operators The address of the site's operator reference, or empty without one.
  * @property {<K extends keyof Events>(event: K, listener: (value: Events[K]) => void) => void} on
  *   Listens until the view goes away.
  * @property {(fileName: string, blob: Blob) => void} save

@@ -19,6 +19,7 @@ import { STAGES } from "./runtime/stages.js";
  * @property {string} root The site's address.
  * @property {string} manifest
  * @property {string} stylesheet
+ * @property {string} operators The address of the site's operator reference, or empty without one.
  * @property {Sample[]} samples
  * @property {(kept: import("./shell/keeping.js").Kept | null) => void} keep
  *   Keeps what is open for after Back or a reload, when it is handed to `App.reopen`.

@@ -170,3 +170,20 @@ def test_the_object_outline_shows_values_and_folds(explorer, corpus):
         tree.press("ArrowLeft")
         explorer.settle()
     expect(tree.get_by_role("treeitem")).to_have_count(1)
+
+
+def test_a_node_names_its_inputs_and_links_to_its_operators_version(small, site_url):
+    drawn(small).first.click()
+    detail = small.root.get_by_role("region", name="Detail")
+    expect(detail).to_contain_text("The convolution operator")
+    expect(detail.get_by_role("term").filter(has_text="auto_pad")).to_be_visible()
+    expect(detail.get_by_role("term").get_by_text("W", exact=True)).to_be_visible()
+    with small.page.expect_popup() as opened:
+        detail.get_by_role("link", name="Reference for Conv, version 22").click()
+    page = opened.value
+    expect(page).to_have_url(f"{site_url}onnx/operators/conv/#version-22")
+    expect(page.locator(":target h2")).to_have_text("Version 22")
+    assert accessibility_violations(page) == []
+    page.get_by_role("combobox").fill("gemm")
+    expect(page.get_by_role("option").first.locator(".title")).to_have_text("Gemm")
+    page.close()

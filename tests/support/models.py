@@ -40,6 +40,13 @@ def facts(view):
     }
 
 
+def noted_facts(view, title):
+    """Each label's value and note, in the list with this title."""
+    [found] = [part for part in parts(view) if isinstance(part, Facts) and part.title == title]
+    values = facts(found)
+    return {fact.label: (values[fact.label], fact.note) for fact in found.items}
+
+
 def followed(view, text):
     """The view that the link with this text opens."""
     items = (fact for part in parts(view) if isinstance(part, Facts) for fact in part.items)

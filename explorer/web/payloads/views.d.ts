@@ -17,6 +17,7 @@ export type View =
   | LaterView
   | LiveView
   | MediaView
+  | OperatorView
   | OutlineView
   | OverlayView
   | PictureView
@@ -51,6 +52,13 @@ export interface TextView extends Remote<"text"> {
   text: string;
   style: "plain" | "note" | "warning" | "code";
   place: Place | null;
+}
+
+export interface OperatorView extends Remote<"operator"> {
+  text: string;
+  /** From that of the site's operator reference. */
+  address: string;
+  linkText: string;
 }
 
 export interface GroupView extends Remote<"group", { choose(args: { index?: number }): number }> {

@@ -20,6 +20,7 @@ import { Activity } from "./activity.js";
  * @property {Context["damage"]} damage
  * @property {Context["showDetail"]} showDetail
  * @property {Context["reference"]} reference
+ * @property {Context["operators"]} operators
  * @property {Context["announce"]} announce
  */
 

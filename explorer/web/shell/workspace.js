@@ -170,6 +170,7 @@ export class Workspace {
       damage: (options) => this.#context.call(this.document, "damage", {}, options),
       showDetail: (view) => this.#sidebar.showDetail(view),
       reference: (reference) => referenceLink({ reference }, this.#references, "Reference"),
+      operators: this.#slot.app.settings.operators,
       announce: (message) => this.#slot.app.notices.announce(message),
     };
   }

@@ -17,7 +17,7 @@ import * as text from "./text.js";
 
 /** @typedef {{ draw(view: View, context: Context): HTMLElement }} ViewModule Draws one kind. */
 
-const ON_DEMAND = ["graph", "board", "rows", "tensor", "outline", "treemap"];
+const ON_DEMAND = ["graph", "board", "rows", "tensor", "outline", "treemap", "operator"];
 
 /** @type {Map<string, ViewModule>} */
 const modules = new Map(

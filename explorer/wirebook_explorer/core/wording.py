@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 _DOUBLE_DIGITS = 17
 _EXACT_DIGITS = 15
 """A double holds this many faithfully. Any more may be the noise of arithmetic."""
+_LONGEST_SENTENCE = 180
+_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= [^a-z])")
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
@@ -80,3 +83,11 @@ def escaped(text: str, limit: int) -> str:
 
 def shortened(text: str, limit: int = 80) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def first_sentence(text: str) -> str:
+    if end := _SENTENCE_END.search(text):
+        text = text[: end.end()]
+    if len(text) <= _LONGEST_SENTENCE:
+        return text
+    return text[:_LONGEST_SENTENCE].rsplit(" ", 1)[0] + "…"

@@ -46,6 +46,8 @@ class Content:
     places: Places
     navigation: Navigation
     samples: list[Sample]
+    operators: str | None = None
+    """The address of the index of operators, if the site has one."""
     old_names: dict[str, str] = field(default_factory=dict)
     """An address for each full name that only the version given with `--since` has."""
 
@@ -78,6 +80,7 @@ def make_content(project: Project, since: Version | None = None) -> Content:
     for page in (
         *_standing_pages(project, packages, places),
         *reference_pages(project, sections, packages),
+        *(directives.operators.pages if directives.operators else []),
         *([changes_page(project, history, places)] if history else []),
     ):
         written = pages.setdefault(page.address, page)
@@ -89,6 +92,7 @@ def make_content(project: Project, since: Version | None = None) -> Content:
         project.complain("a page has the same address: rename this file", f"pages/{path}")
     navigation = Navigation(project, documents, packages, [CHANGES] if history else [])
     content = Content(list(pages.values()), files, places, navigation, samples)
+    content.operators = directives.operators.address if directives.operators else None
     if history:
         content.old_names = old_names(history, places)
         moved = forwarding_pages(project, history, places.addresses | content.old_names)

@@ -32,6 +32,7 @@ def lay_out(
     addresses = {
         **dict(zip(by_name, indexes, strict=True)),
         "samples": [sample.described() for sample in content.samples],
+        "operators": content.operators,
         **(_explorer_addresses(explorer) if explorer else {}),
     }
     for_scripts = htmlsafe_json_dumps(addresses)

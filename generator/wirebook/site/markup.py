@@ -20,8 +20,6 @@ _NAME_LINK = re.compile(r"\[((?:[^\[\]`]|`[^`]*`)+)\]\[(\.?[A-Za-z_][\w./-]*)?\]
 _BREAK_POINT = re.compile(r"(?<=[_./])(?=[^_/])|(?<=[a-z])(?=[A-Z])")
 _UNBROKEN_LENGTH = 20
 _TAG = re.compile(r"<[^>]*>")
-_LONGEST_SENTENCE = 180
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= [^a-z])")
 
 
 def parser(*, allow_html: bool) -> MarkdownIt:
@@ -50,14 +48,6 @@ def breakable(name: str) -> Markup:
 
 def plain_text(markup: str) -> str:
     return " ".join(html.unescape(_TAG.sub("", markup)).split())
-
-
-def first_sentence(text: str) -> str:
-    if end := _SENTENCE_END.search(text):
-        text = text[: end.end()]
-    if len(text) <= _LONGEST_SENTENCE:
-        return text
-    return text[:_LONGEST_SENTENCE].rsplit(" ", 1)[0] + "…"
 
 
 def _name_link(state: StateInline, silent: bool) -> bool:

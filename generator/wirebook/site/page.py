@@ -40,7 +40,7 @@ class Page:
     address: str
     title: str
     kind: str = "article"
-    """`article`, `home`, `reference`, `method`, `source`, `explorer` or `redirect`."""
+    """`article`, `home`, `reference`, `method`, `operator`, `source`, `explorer` or `redirect`."""
     body: Markup = field(default_factory=Markup)
     summary: str = ""
     opening: str = ""

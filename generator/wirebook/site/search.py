@@ -34,6 +34,9 @@ def search_index(pages: Sequence[Page], schema: Schema, places: Places) -> bytes
             minor = int((scope if is_file else page.title) in older_packages)
             kind, scope = ("file", scope) if is_file else ("package", "")
             entries.append((page.title, kind, scope, number, "", page.summary, minor))
+        elif page.kind == "operator":
+            text = f"{page.summary} {page.opening}".strip()
+            entries.append((page.title, page.kind, page.trail[-1].text, number, "", text, 0))
         elif page.kind in ("article", "home", "reference"):
             scope = page.trail[-1].text if page.trail else ""
             entries.append((page.title, "page", scope, number, "", page.opening or page.summary, 0))

@@ -118,7 +118,7 @@ def test_a_node_shows_its_attributes_and_is_found_by_what_it_takes():
     document = opened(onnx_model([node], [weight("w", 1.5)]).SerializeToString())
     table = tab(document, "Nodes")
     shown = facts(finish(table.detail(0)))
-    assert (shown["alpha"], shown["mode"], shown["1"]) == ("0.1", "'same'", "[1.5]")
+    assert (shown["alpha"], shown["mode"], shown["W"]) == ("0.1", "'same'", "[1.5]")
     assert shown["pads"].endswith("22, 23, …]")
     assert table_rows(table, query="conv w") == [["c1", "Conv", "x, w", "y"]]
     assert table_rows(table, query="relu") == []

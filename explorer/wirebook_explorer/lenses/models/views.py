@@ -101,7 +101,7 @@ def link(name: str, target: Target | None) -> str | View:
     return Later(name, target.detail, "opened", target.place) if target else name
 
 
-def weights_fact(label: str, tensor: Tensor, place: Place) -> Fact:
+def weights_fact(label: str, tensor: Tensor, place: Place | None) -> Fact:
     """A node's input, shown as the first of the stored values that it stands for."""
     note = f"{tensor.name}: {tensor.label}"
     return Fact(label, tensor_link(tensor), place, note=note, code=True)

@@ -133,7 +133,7 @@ class OnnxModel(OnnxGraph):
 
     def __init__(self, root: Node, folder: Folder) -> None:
         super().__init__(root["graph"], folder)
-        self._root = root
+        self._root = self.main.importer = root
 
     def overridable_inputs(self) -> list[Port]:
         return (

@@ -7,8 +7,12 @@ from functools import cached_property, partial
 from itertools import chain
 
 from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.source import Place
+from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
+from wirebook_explorer.lenses.models.attributes import attribute_facts
 from wirebook_explorer.lenses.models.model import Port, Stored, Target
 from wirebook_explorer.lenses.models.views import (
     field_facts,
@@ -24,9 +28,11 @@ from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import likeness
 from wirebook_explorer.lenses.onnx.drawing import draw
 from wirebook_explorer.lenses.onnx.scope import Scope
+from wirebook_explorer.lenses.onnx.signature import DEFAULT_DOMAIN, Parameter, Signature, named
+from wirebook_explorer.lenses.onnx.tensor import dtype_label
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Fact, Group
+from wirebook_explorer.views.basic import Fact, Group, Text
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.views.tensor import TensorView
@@ -36,17 +42,24 @@ from wirebook_explorer.wire.strings import last_values, string_rows
 NEEDS = (
     *fields_of("onnx.NodeProto", "input output name op_type domain overload attribute doc_string"),
     *fields_of("onnx.GraphProto", "node initializer sparse_initializer input output value_info"),
-    *fields_of("onnx.FunctionProto", "node input output value_info"),
+    *fields_of("onnx.FunctionProto", "node input output value_info doc_string opset_import"),
+    *fields_of("onnx.FunctionProto", "attribute attribute_proto"),
 )
 
 FunctionKey = tuple[str, str, str]
 """Domain, name and overload."""
 
 _HOLD_GRAPHS = frozenset({"If", "Loop", "Scan", "SequenceMap"})
-_STANDARD_DOMAINS = frozenset({"", "ai.onnx", "ai.onnx.ml"})
+_STANDARD_DOMAINS = frozenset({"", DEFAULT_DOMAIN, "ai.onnx.ml"})
+_LONGEST_DOMAIN = 200
+_BEFORE_OPSETS = (1, 2)
+"""The IR versions whose models import no opset, and mean the first."""
+_DATA_TYPE_ATTRIBUTES = frozenset({"to", "dtype", "output_dtype", "output_datatype", "stash_type"})
+"""The integer attributes of standard operators that stand for a data type."""
 
 
 class Nodes(Scope):
+    outer: Nodes | None
     columns = (
         Column("Name", code=True, width=30),
         Column("Op", code=True, width=18),
@@ -64,6 +77,8 @@ class Nodes(Scope):
     ) -> None:
         super().__init__(owner, title, folder, outer)
         self.functions = functions
+        self.importer = owner if self.is_function else None
+        """The model or function whose opsets hold for it. A subgraph has those around it."""
         self.subgraphs: dict[int, list[Nodes]] = {}
         self.domains: list[str] = []
 
@@ -146,17 +161,30 @@ class Nodes(Scope):
         ]
 
     def detail(self, index: int) -> View:
-        node = self.node(index)
-        facts = field_facts(node, op_type="Op", domain="Domain", name="Name", doc_string="Notes")
-        if (function := self.called(index)) is not None:
+        node, function = self.node(index), self.called(index)
+        signature = self._signature(index)
+        facts = [*field_facts(node, op_type="Op"), self._domain_fact(node)]
+        facts += field_facts(node, name="Name", doc_string="Notes")
+        if function is not None:
             facts.append(Fact("Function", graph_link(function), node.place_of("op_type")))
+        given = (self._attribute(each, index) for each in node.each("attribute"))
         views = sections(
             Node=facts,
-            Attributes=(self._attribute(each, index) for each in node.each("attribute")),
-            Inputs=self._input_facts(node),
-            Outputs=self._output_facts(node),
+            Attributes=attribute_facts(given, signature.attributes),
+            Inputs=self._input_facts(node, signature),
+            Outputs=self._output_facts(node, signature),
         )
-        return Group(views, title=self.label(index) or self.ops[index])
+        return Group([*signature.about, *views], title=self.label(index) or self.ops[index])
+
+    def opset(self, domain: str) -> int | None:
+        """The version of a domain that holds for these nodes. None if the file does not say."""
+        if self.importer is None:
+            return None if self.outer is None else self.outer.opset(domain)
+        imports = {notation.domain_of(each): each for each in self.importer.each("opset_import")}
+        if not imports and not self.is_function and self.importer["ir_version"] in _BEFORE_OPSETS:
+            return 1
+        found = imports.get(domain or DEFAULT_DOMAIN)
+        return found["version"] if found else None
 
     def source(self, name: str) -> Target | None:
         home = self.home_of(name)
@@ -181,13 +209,35 @@ class Nodes(Scope):
         for subgraph in self.subgraphs.get(index, ()):
             if attribute.has("g") and subgraph.owner.place == attribute["g"].place:
                 shown = graph_link(subgraph, notation.attribute(attribute, self.folder))
-        return Fact(attribute["name"], shown, attribute.place, code=True)
+        name, note = attribute["name"], ""
+        is_standard = self.domains[index] in _STANDARD_DOMAINS
+        if name in _DATA_TYPE_ATTRIBUTES and is_standard and attribute["i"]:
+            note = f"meaning {dtype_label(self.folder.schema, attribute['i'])}"
+        return Fact(name, shown, attribute.place, note=note, code=True)
 
-    def _input_facts(self, node: Node) -> Iterator[Fact]:
-        for index, name in enumerate(node["input"]):
-            label, place = str(index), node.place_of("input", index)
+    def _signature(self, index: int) -> Signature:
+        try:
+            from wirebook_explorer.lenses.onnx.operators import signatures
+
+            if (function := self.called(index)) is not None:
+                return signatures.of_function(function.owner, self.folder)
+            domain = self.domains[index]
+            return signatures.of_operator(domain, self.ops[index], self.opset(domain), self.folder)
+        except InputError as error:  # In the browser, a download has failed.
+            return Signature([Text(f"The operator's definition did not load. {error}", "note")])
+
+    def _domain_fact(self, node: Node) -> Fact:
+        opset = self.opset(node["domain"])
+        domain = shortened(node["domain"] or DEFAULT_DOMAIN, _LONGEST_DOMAIN)
+        note = "" if opset is None else f"opset {opset}"
+        place = node.place_of("domain") if node.has("domain") else None
+        return Fact("Domain", domain, place, note=note)
+
+    def _input_facts(self, node: Node, signature: Signature) -> Iterator[Fact]:
+        for parameter, name, place in named(node, "input", signature.inputs):
+            label = parameter.name
             if not name:
-                yield Fact(label, "left out", place)
+                yield _left_out(parameter, place)
                 continue
             if tensor := self.weights_behind(name):
                 yield weights_fact(label, tensor, place)
@@ -196,11 +246,11 @@ class Nodes(Scope):
                 label, link(name, self.source(name)), place, note=self._type(name), code=True
             )
 
-    def _output_facts(self, node: Node) -> Iterator[Fact]:
-        for index, name in enumerate(node["output"]):
-            label, place = str(index), node.place_of("output", index)
+    def _output_facts(self, node: Node, signature: Signature) -> Iterator[Fact]:
+        for parameter, name, place in named(node, "output", signature.outputs):
+            label = parameter.name
             if not name:
-                yield Fact(label, "left out", place)
+                yield _left_out(parameter, place)
                 continue
             # A name leads to the first node that takes it. If there are more, all are listed.
             users = self.users.get(name, [])
@@ -233,6 +283,10 @@ class Nodes(Scope):
     def _type(self, name: str) -> str:
         port = self.port(name)
         return port.label if port else ""
+
+
+def _left_out(parameter: Parameter, place: Place | None) -> Fact:
+    return Fact(parameter.name, "left out", place, note="optional" if parameter.is_optional else "")
 
 
 def _renamed(tensor: Tensor, name: str) -> Tensor:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from wirebook.site import markup
 from wirebook.site.highlight import code_block
 from wirebook.site.reference.inline import Resolve, html_of
+from wirebook_explorer.core.wording import first_sentence
 from wirebook_explorer.schema.prose import Block, blocks_of
 
 # Most paragraphs have no markup but code spans, and parsing them all would double a large build.
@@ -38,7 +39,7 @@ def summary(comment: str, resolve: Resolve) -> str:
     """The first sentence, as plain text."""
     text, addresses = _without_link_definitions(comment)
     opening = blocks_of(text.strip("\n").partition("\n\n")[0])
-    sentence = markup.first_sentence("".join(_Writer(resolve, addresses).words(opening)).strip())
+    sentence = first_sentence("".join(_Writer(resolve, addresses).words(opening)).strip())
     return " ".join(sentence.split())
 
 

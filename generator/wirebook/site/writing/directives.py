@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import partial
 
 from markdown_it.token import Token
 from markupsafe import Markup
@@ -15,6 +16,7 @@ from wirebook.site.page import Link, Page
 from wirebook.site.project import ContentError, Project
 from wirebook.site.reference import comments
 from wirebook.site.reference.generated import Package
+from wirebook.site.reference.operators import OperatorReference
 from wirebook.site.reference.sections import Sections
 from wirebook.site.writing.blocks import Blocks
 from wirebook.site.writing.documents import Document
@@ -31,6 +33,8 @@ class Directives:
     packages: Sequence[Package]
     samples: Sequence[Sample]
     blocks: Blocks
+    operators: OperatorReference | None = None
+    """Set once a page has asked for it."""
 
     def run(self, token: Token, document: Document, level: int) -> Markup | None:
         """The token's HTML, with any headings at `level`; None for an ordinary code block."""
@@ -47,6 +51,7 @@ class Directives:
             "pages": self._pages,
             "packages": self._packages,
             "drop": self._drop,
+            "onnx-operators": partial(self._operators, level),
         }
         if token.info not in handlers:
             raise ContentError(unknown("directive", token.info, ["reference", *handlers]))
@@ -102,6 +107,12 @@ class Directives:
         return self.project.templates.render(
             "parts/drop.html", page=page, headline=headline.removesuffix("."), remark=remark
         )
+
+    def _operators(self, level: int, page: Page, words: list[str]) -> Markup:
+        if words or self.operators:
+            raise ContentError("`onnx-operators` takes no arguments, and a site can have it once")
+        self.operators = OperatorReference(self.project, page)
+        return self.operators.listing(level)
 
     def _chosen_formats(self, patterns: list[str]) -> list[Format]:
         formats = self.project.schema.formats

@@ -16,6 +16,7 @@ from wirebook.site import markup
 from wirebook.site.page import Page
 from wirebook.site.project import ContentError, Project, files_under
 from wirebook.site.writing.front_matter import FrontMatter, split_front_matter
+from wirebook_explorer.core.wording import first_sentence
 
 _RESERVED = ("assets", "explorer", "ref", "samples", "source", "service-worker.js")
 
@@ -109,7 +110,7 @@ def _read(project: Project, name: str, path: Path) -> Document:
     if front_matter.description:
         page.summary = front_matter.description
     elif following:
-        page.summary = markup.first_sentence(text_of(tokens[following[0] + 1]))
+        page.summary = first_sentence(text_of(tokens[following[0] + 1]))
     return Document(name, page, tokens)
 
 

@@ -33,6 +33,7 @@ async function start(host, isOverlay) {
     keep,
     manifest: absolute(site.manifest),
     stylesheet: absolute(site.stylesheet),
+    operators: site.operators === null ? "" : absolute(site.operators),
     samples: site.samples.map((sample) => ({
       ...sample,
       files: sample.files.map(({ name, url }) => ({ name, url: absolute(url) })),
