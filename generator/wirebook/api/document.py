@@ -61,6 +61,11 @@ class Document:
     def __repr__(self) -> str:
         return f"<wirebook.Document {self._document.file.name or 'of bytes'}: {self.format}>"
 
+    def _repr_html_(self) -> str:
+        from wirebook.api.notebook import as_html
+
+        return as_html(_analysed(self._document))
+
     @property
     def format(self) -> str:
         """The format's id; `protobuf` when none is declared for it; or `unknown`."""

@@ -73,7 +73,7 @@ def command(
     if as_json:
         click.echo(json.dumps(_strict(findings(document)), indent=2))
     else:
-        from wirebook.cli.inspection import print_inspection
+        from wirebook.cli.summary import print_inspection
 
         print_inspection(document, input.shown)
     sys.exit(1 if strict and document.problems else exit_status(document.problems))

@@ -1,15 +1,10 @@
-"""What `wirebook inspect` prints for people."""
+"""What a document is, in words: for `wirebook inspect` to print, and for a notebook to show."""
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Iterator, Sized
 from typing import Any
 
-from rich.text import Text
-
-from wirebook.cli.console import out, problem_text, safe
-from wirebook_explorer.core.problems import group_repeats
 from wirebook_explorer.core.wording import byte_size, counted, shortened
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.identify.files import UNKNOWN
@@ -26,27 +21,8 @@ _LABELS = {
 }
 
 
-def print_inspection(document: Document, path: str) -> None:
-    file = document.file
-    name = "standard input" if path == "-" else path
-    out.print(Text.assemble((safe(name), "bold"), ": ", (safe(file.title), "bold cyan")))
-    rows = [(_one_line(label), lines) for label, lines in _rows(document)]
-    margin = max(len(label) for label, _ in rows) + 4
-    for label, lines in rows:
-        for line in lines:
-            indent = " " * (len(line) - len(line.lstrip()) + 2)
-            room = max(out.width - margin, 40)
-            for piece in textwrap.wrap(_one_line(line), room, subsequent_indent=indent):
-                out.print(Text.assemble((f"  {label}".ljust(margin), "dim"), piece), soft_wrap=True)
-                label = ""
-    out.print()
-    for repeated in group_repeats(document.problems):
-        out.print(problem_text(repeated), soft_wrap=not out.is_terminal)
-    if not document.problems:
-        out.print("No problems found.", style="green")
-
-
-def _rows(document: Document) -> Iterator[tuple[str, list[str]]]:
+def described(document: Document, item_option: str) -> Iterator[tuple[str, list[str]]]:
+    """Labels, each with its lines. `item_option` is what the reader types to choose an item."""
     file, names = document.file, document.item.files
     size = byte_size(sum(document.folder.source(name).size for name in names))
     if document.items:
@@ -72,7 +48,7 @@ def _rows(document: Document) -> Iterator[tuple[str, list[str]]]:
             "Items",
             [*map(_item_line, document.items[:_MOST_ITEMS]), *_more(document.items, _MOST_ITEMS)],
         )
-        yield "", ["Choose another with --item."]
+        yield "", [f"Choose another with {item_option}."]
 
 
 def _item_line(item: Item) -> str:
@@ -141,7 +117,3 @@ def _inline(value: Any, *, nested: bool = False) -> str:
         )
     text = ", ".join(words[:_MOST_LISTED] + _more(words, _MOST_LISTED))
     return f"[{text}]" if nested else text
-
-
-def _one_line(text: str) -> str:
-    return safe(text).replace("\n", "\\n")

@@ -1,0 +1,36 @@
+"""How a notebook displays a `Document`."""
+
+from __future__ import annotations
+
+from html import escape
+
+from wirebook.api.description import described
+from wirebook_explorer.core.problems import group_repeats
+from wirebook_explorer.document.document import Document
+
+_MOST_PROBLEMS = 20
+_CELL = 'style="text-align: left; vertical-align: top"'
+
+
+def as_html(document: Document) -> str:
+    """A table of what `wirebook inspect` would print. The document must have been analysed."""
+    rows = list(described(document, "item="))
+    problems = group_repeats(document.problems)
+    for repeated in problems[:_MOST_PROBLEMS]:
+        first = repeated.listed[0]
+        where = f"{first.file}: " if first.file and document.items else ""
+        rows.append((first.severity.capitalize(), [where + repeated.message]))
+    if len(problems) > _MOST_PROBLEMS:
+        rows.append(("", [f"and {len(problems) - _MOST_PROBLEMS:,} more in `problems`"]))
+    title = ": ".join(filter(None, (document.path or document.file.name, document.file.title)))
+    body = "".join(
+        f"<tr><th {_CELL}>{_text(label)}</th><td {_CELL}>{_text(*lines)}</td></tr>"
+        for label, lines in rows
+    )
+    return f"<table><caption {_CELL}><b>{_text(title)}</b></caption>{body}</table>"
+
+
+def _text(*lines: str) -> str:
+    """In `code`, the one place where a notebook does not take `$` or `\\(` for mathematics."""
+    shown = escape("\n".join(lines).encode(errors="backslashreplace").decode())
+    return f'<code style="white-space: pre-wrap; font: inherit; background: none">{shown}</code>'
