@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -15,25 +16,37 @@ class WithheldError(Exception):
     """The page has yet to hand this file over. It then does, and makes its request again."""
 
 
-class BlobSource(CachedSource):
-    def __init__(self, name: str, find_blob: Callable[[], Any], read: Callable[..., Any]) -> None:
-        """`read(blob, start, end, start, end, …)` gives those ranges joined, or None."""
-        super().__init__(name, lambda: int(_handed_over(find_blob()).size))
-        self._find_blob, self._read, self._hops = find_blob, read, Hops()
+class RangeSource(CachedSource):
+    """A file of which one round trip can fetch several ranges."""
 
-    @cached_property
-    def _blob(self) -> Any:
-        return _handed_over(self._find_blob())
+    def __init__(self, name: str, size: int | Callable[[], int]) -> None:
+        super().__init__(name, size)
+        self._hops: Hops | None = Hops()
+
+    @abstractmethod
+    def _joined(self, *bounds: int) -> bytes:
+        """The ranges `start, end, start, end, …`, one after another."""
 
     def fetch(self, offset: int, length: int) -> bytes:
         return self._joined(offset, offset + length)
 
     def _fetch_blocks(self, offset: int, length: int) -> list[tuple[int, bytes]]:
         """A hop brings the blocks where the next hops are likely to land."""
-        guesses = self._hops.after(offset) if length == self._SMALLEST_BLOCK else []
+        guesses = self._hops.after(offset) if self._hops and length == self._SMALLEST_BLOCK else []
         starts = [offset, *(guess - DRIFT for guess in guesses if guess + length <= self.size)]
         data = self._joined(*(bound for start in starts for bound in (start, start + length)))
         return [(start, data[n * length : (n + 1) * length]) for n, start in enumerate(starts)]
+
+
+class BlobSource(RangeSource):
+    def __init__(self, name: str, find_blob: Callable[[], Any], read: Callable[..., Any]) -> None:
+        """`read(blob, start, end, start, end, …)` gives those ranges joined, or None."""
+        super().__init__(name, lambda: int(_handed_over(find_blob()).size))
+        self._find_blob, self._read = find_blob, read
+
+    @cached_property
+    def _blob(self) -> Any:
+        return _handed_over(self._find_blob())
 
     def _joined(self, *bounds: int) -> bytes:
         if (buffer := self._read(self._blob, *bounds)) is None:

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.browser.blobs import WithheldError
+from wirebook_explorer.browser.following import Growth, follow, is_followed
+from wirebook_explorer.browser.served import without_large_download
 from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.problems import InputError, Problem, Repeated, group_repeats
 from wirebook_explorer.core.source import Place, Source
@@ -70,6 +72,7 @@ class DocumentView(View):
             "items": [_offer(item, document) for item in document.items],
             "main": file.name,
             "isUnsaved": self.is_unsaved,
+            "isFollowed": is_followed(document),
             "ownSchema": self._own_schema,
             "hasLens": bool(format and format.lens),
             "edits": self._edits,
@@ -92,15 +95,20 @@ class DocumentView(View):
         return view
 
     @action
-    def analyse(self) -> Job[dict[str, Any] | DocumentView]:
+    def analyse(self, is_asked: bool = True) -> Job[dict[str, Any] | DocumentView | None]:
         """Reading everything may turn up more to show, such as a graph deep in a log.
 
         If a file proves not to be what it was presumed to be, the result is a new document.
+        If the user has not asked for it, it stops with None rather than download a large file.
         """
-        if corrected := (yield from self._document.corrected()):
-            return DocumentView(corrected, self._own_schema)
-        yield from self._document.analyse()
-        return self.status() | {"tabs": self._tabs()}
+        job = self._analyse()
+        return job if is_asked else without_large_download(job, self._document)
+
+    @action
+    def follow(self, logs: list[dict[str, Any]], item: str | None = None) -> Growth:
+        """Take in the logs as the server now lists them. `analyse` then reads what is new."""
+        self._size_maps.clear()
+        return follow(self._document, logs, item)
 
     @action
     def compared_with(self, other: DocumentView | str, is_newer: bool = False) -> Job[View]:
@@ -219,6 +227,12 @@ class DocumentView(View):
             raise InputError("The file could no longer be read, so the change was not made.")
         yield from view._edits.resume(history, latest)
         return view
+
+    def _analyse(self) -> Job[dict[str, Any] | DocumentView]:
+        if corrected := (yield from self._document.corrected()):
+            return DocumentView(corrected, self._own_schema)
+        yield from self._document.analyse()
+        return self.status() | {"tabs": self._tabs()}
 
     def _root_of(self, file: File) -> TreeItem:
         if file not in self._document.files:

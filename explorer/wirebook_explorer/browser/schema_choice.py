@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job
-from wirebook_explorer.core.problems import ChoiceError, ReadError
+from wirebook_explorer.core.problems import ChoiceError, Problem, ReadError
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.document.contents import Contents
 from wirebook_explorer.document.document import Document
@@ -25,12 +25,17 @@ def open_with_best(
     and then the site's other messages. `options` is `OpenOptions` in protocol.d.ts.
     """
     documents, refusals = [], []
+    found = {
+        "is_folder": options.get("isFolder", False),
+        "pattern": options.get("pattern"),
+        "problems": [Problem(**problem) for problem in options.get("problems", ())],
+    }
     for schema in (site, *own):
         try:
             request = Request.of(
                 schema, options.get("as"), options.get("layers"), options.get("page", ())
             )
-            contents = Contents(schema, sources, presumes=True)
+            contents = Contents(schema, sources, presumes=True, **found)
             documents.append((yield from contents.open(request, options.get("item"))))
         except ChoiceError as refusal:  # Another schema may have the message that was asked for.
             refusals.append(refusal)

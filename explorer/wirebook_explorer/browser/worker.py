@@ -17,10 +17,11 @@ from zipimport import zipimporter
 
 from wirebook_explorer.browser.blobs import BlobSource, WithheldError
 from wirebook_explorer.browser.rehearsal import rehearse
+from wirebook_explorer.browser.served import ServedSource
 from wirebook_explorer.browser.session import Reply, Session
 from wirebook_explorer.core.crc32c import Data, use_library
 from wirebook_explorer.core.jobs import Job
-from wirebook_explorer.core.problems import InputError
+from wirebook_explorer.core.problems import InputError, TransferError
 from wirebook_explorer.schema import serialization
 from wirebook_explorer.schema.model import Schema
 
@@ -35,6 +36,7 @@ class Host(Protocol):
     """What JavaScript does for us."""
 
     def read(self, blob: Any, *bounds: int) -> Any: ...
+    def fetch(self, file: str, *bounds: int) -> Any: ...
     def crc32c(self, data: Data, crc: int) -> int | None: ...
     def progress(self, request: int, as_json: str) -> None: ...
     def resolve(self, request: int, as_json: str, arrays: Any, handles: str) -> None: ...
@@ -58,7 +60,10 @@ class Worker:
         self._report_after: dict[int, float] = {}
 
     def give_files(self, request: int, kind: str, files: Sequence[Any], as_json: str) -> None:
-        """`kind` is the session's method that takes them. The JSON has their names and options."""
+        """`kind` is the session's method that takes them.
+
+        The JSON has the options, and each file's name or, if a server has it, its `ServedFile`.
+        """
         self._jobs[request] = self._give_files(kind, files, *json.loads(as_json))
 
     def call(self, request: int, as_json: str) -> None:
@@ -116,13 +121,18 @@ class Worker:
     # These are generators so that whatever they raise is reported like any job's failure.
 
     def _give_files(
-        self, kind: str, files: Sequence[Any], names: list[str], options: dict[str, Any]
+        self, kind: str, files: Sequence[Any], listed: list[Any], options: dict[str, Any]
     ) -> Job[Reply]:
         def blob(index: int) -> Any:
             return files[index].blob
 
-        read = self._host.read
-        sources = [BlobSource(name, partial(blob, n), read) for n, name in enumerate(names)]
+        read, fetch = self._host.read, self._host.fetch
+        sources = [
+            BlobSource(each, partial(blob, n), read)
+            if isinstance(each, str)
+            else ServedSource(each, fetch)
+            for n, each in enumerate(listed)
+        ]
         job: Job[Reply] = getattr(self._session, kind)(sources, options)
         return (yield from job)
 
@@ -152,7 +162,7 @@ def _byte_arrays(buffers: Sequence[Any]) -> Any:
 
 def _explain(error: Exception) -> tuple[str, str]:
     """The message for the user, and the traceback if this is a bug."""
-    if isinstance(error, InputError):
+    if isinstance(error, InputError | TransferError):
         return str(error), ""
     if isinstance(error, WithheldError):
         return "withheld", ""  # As in web/runtime/withheld.js.

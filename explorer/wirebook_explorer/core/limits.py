@@ -20,6 +20,9 @@ TEXT_MISTAKES = 20
 MAX_LAYERS = 8
 """Wrappers around a message, such as gzip inside base64."""
 
+UNASKED_DOWNLOAD_BYTES = 64 * 2**20
+"""The explorer checks larger files on a server, except logs, only when the user asks."""
+
 PROBE_FIELDS = 20_000
 """How far recognition reads."""
 

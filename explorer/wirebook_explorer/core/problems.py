@@ -171,6 +171,7 @@ class ReadError(InputError):
 
     def __init__(self, source: Source, code: str, message: str) -> None:
         super().__init__(message)
+        self.code = code
         source.fault = Fault("error", code, message)
 
 

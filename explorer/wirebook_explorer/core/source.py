@@ -39,6 +39,8 @@ class Source(ABC):
     """What was unwrapped to get these bytes, such as `gzip`; None for the file's own bytes."""
     fault: Fault | None = None
     """Set when the file has changed, or could not be read."""
+    is_followed = False
+    """Whether `size` will increase if a program appends to the file."""
 
     @property
     @abstractmethod
@@ -159,6 +161,8 @@ class CachedSource(Source):
     _SMALLEST_BLOCK = 2**14
     _LARGEST_BLOCK = 2**20
     _CACHE_BYTES = 2**23
+    _small_file_bytes = 2**19
+    """A file no larger than this is fetched whole once a second block of it is needed."""
     _CACHE_BLOCKS = 512
 
     def __init__(self, name: str, size: int | Callable[[], int]) -> None:
@@ -216,7 +220,7 @@ class CachedSource(Source):
 
     def _load(self, offset: int, length: int = _SMALLEST_BLOCK) -> tuple[bytes, int]:
         data, _ = self._latest
-        if data and self._size <= self._LARGEST_BLOCK // 2:
+        if data and self._size <= self._small_file_bytes:
             offset, length = 0, self._size
         elif self._runs_on(offset):
             length = min(max(length, 2 * len(data)), self._LARGEST_BLOCK)

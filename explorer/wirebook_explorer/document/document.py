@@ -14,7 +14,7 @@ from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.items.item import Item
 from wirebook_explorer.items.selection import Selection
 from wirebook_explorer.lenses import lens_of
-from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.lenses.base import GrowingLens, Lens
 from wirebook_explorer.rows.nesting import steps_to
 from wirebook_explorer.rows.row_set import RowSet
 from wirebook_explorer.rows.shards import Findings, ShardRunner
@@ -79,6 +79,14 @@ class Document:
     def analyse(self) -> Job[Findings]:
         """Check every field and checksum, and let the lens read what it needs."""
         return self._analysis.wait()
+
+    def read_on(self, more: Sequence[StreamFile]) -> None:
+        """Its logs have grown, and `more` have joined them. The next `analyse` reads what's new."""
+        assert isinstance(self.lens, GrowingLens)
+        self.files = [*self.files, *more]
+        self._lens_of_file |= dict.fromkeys(more, self.lens)
+        self.lens.read_on(more)
+        self._analysis = Shared(self._analyse)
 
     @property
     def is_analysed(self) -> bool:

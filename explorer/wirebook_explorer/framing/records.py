@@ -73,6 +73,9 @@ class RecordStream(ABC):
         self._gaps: list[Gap] = []
         self._position = 0
         self._in_bulk = False
+        self._is_followed = bool(content and content.grows and source.is_followed)
+        self._awaits_rest = False
+        """Reading has stopped before a last record that its writer has yet to finish."""
         # Every caller steps this one reader, so they can interleave or give up at any time.
         self._reader: Iterator[Batch | None] | None = None
 
@@ -117,9 +120,12 @@ class RecordStream(ABC):
             self._step(in_bulk)
             yield self._progress(self._position)
 
-    def batches(self) -> Iterator[Batch | Progress]:
-        """Every record from the first, indexing on the way so that the file is read once."""
-        first = 0
+    def read_on(self) -> None:
+        """The source has grown, so there may be records after those that are indexed."""
+        self.complete = self._awaits_rest = False
+
+    def batches(self, first: int = 0) -> Iterator[Batch | Progress]:
+        """Every record from `first` on, indexing on the way so that the file is read once."""
         while first < self.count or not self.complete:
             waiting = self._position - self._frames.frame(first)[0] if first < self.count else 0
             fresh = None
@@ -192,7 +198,8 @@ class RecordStream(ABC):
         reader, self._reader = self._reader or self._read(), None
         try:
             batch = next(reader, None)
-            self.complete = self.source.available(self._position + 1) <= self._position
+            is_at_end = self.source.available(self._position + 1) <= self._position
+            self.complete = is_at_end or self._awaits_rest
         except ReadError:
             batch, self.complete = None, True
         if len(self._gaps) >= MAX_GAPS and not self.complete:
@@ -221,6 +228,9 @@ class RecordStream(ABC):
 
     def _skip_cut_record(self, end: int, declared: int | None) -> None:
         """The source ends, at `end`, inside a frame whose whole size would be `declared`."""
+        if self._is_followed:
+            self._awaits_rest = True
+            return
         present = end - self._position
         if declared is None:
             where = f"{counted(present, 'byte')} into a record's header"

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
-from wirebook_explorer.identify.files import File
+from wirebook_explorer.identify.files import File, StreamFile
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.items.item import Conventions
 from wirebook_explorer.rows.nesting import Step
@@ -100,3 +101,11 @@ class Lens:
     def export(self, what: Literal["scalars", "records"], suffix: str) -> Iterator[Piece] | None:
         """The file to save as `.csv` or `.jsonl`, or None to leave it to the generic export."""
         return None
+
+
+class GrowingLens(Lens, ABC):
+    """A lens whose views take in records that are written after it has read its files."""
+
+    @abstractmethod
+    def read_on(self, more: Sequence[StreamFile]) -> None:
+        """Have the next `analyse` read `more` files, and the rest of any that is not complete."""

@@ -37,15 +37,17 @@ class _Waiting(NamedTuple):
     batch: Batch
 
 
-def read_rows(file: StreamFile, validator: Validator | None) -> Iterator[Rows | Progress]:
-    """Every intact record, in order. The stream's type must be known.
+def read_rows(
+    file: StreamFile, validator: Validator | None, first: int = 0
+) -> Iterator[Rows | Progress]:
+    """Every intact record from `first` on, in order. The stream's type must be known.
 
     Whatever the columns take is known to be sound, so the `validator` sees only what they leave
     out. If the file changes meanwhile, the rows end with what was there.
     """
     progress = Progress("Reading records")
     with suppress(ReadError):
-        for batch in file.stream.batches():
+        for batch in file.stream.batches(first):
             if isinstance(batch, Progress):
                 progress = batch
                 yield progress

@@ -130,7 +130,8 @@ class TFRecordStream(RecordStream):
             end = start + declared
         else:
             end = yield from self._next_header(start + 1)
-        if diagnosis := diagnose(self.source, start, end):
+        is_unfinished = self._is_followed and self.source.size < start + HEADER.size
+        if not is_unfinished and (diagnosis := diagnose(self.source, start, end)):
             self._report(diagnosis.code, diagnosis.text)
             self._skip(end, diagnosis.name)
         else:

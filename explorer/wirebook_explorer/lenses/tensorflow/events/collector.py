@@ -19,7 +19,6 @@ from wirebook_explorer.rows.batches import Rows, read_rows
 from wirebook_explorer.views.tracks import Points, Track
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.validate import Validator
 
 _NOTICED = ("session_log", "graph_def", "meta_graph_def")
 _RECORDS_PER_STEP = 64
@@ -28,7 +27,7 @@ Number = TypeVar("Number", int, float)
 
 
 class Collector:
-    """Reads one file of a run. A run's files must be read in order."""
+    """Reads one file of a run, and later what is appended. A run's files must be read in order."""
 
     def __init__(
         self, log: Log, run: Run, file: StreamFile, on_track: Callable[[Run, Kind, Track], None]
@@ -37,9 +36,15 @@ class Collector:
         self._number, self._file = run.files.index(file), file
         self._tags = Tags()
         self._progress = Progress("Reading records")
+        self._validator = file.start_checking()
+        self._collected = self._noticed = 0
+        """How many of the file's records have been through `_distribute`, and through `_notice`."""
+        self.is_torn = False
+        """True while only part of a batch is in the tracks. Stopped then, it cannot go on."""
 
-    def read(self, validator: Validator) -> Job[None]:
-        for rows in read_rows(self._file, validator):
+    def read(self) -> Job[None]:
+        """Every record that no earlier call has collected."""
+        for rows in read_rows(self._file, self._validator, self._collected):
             if isinstance(rows, Progress):
                 yield rows
                 continue
@@ -49,7 +54,9 @@ class Collector:
             if len(entries.tag):
                 kinds = self._kinds(entries)
                 yield from self._read_unusual_scalars(entries, kinds)
+                self.is_torn = True
                 yield from self._distribute(entries, kinds)
+            self._collected, self.is_torn = rows.batch.first + len(rows.batch.starts), False
 
     def _entries(self, rows: Rows) -> Job[Entries]:
         batch, events, left_out = rows.batch, rows.columns, set(rows.left_out)
@@ -70,13 +77,16 @@ class Collector:
 
     def _notice(self, index: int, event: Node) -> None:
         """What an event says besides its summary."""
+        if index < self._noticed:
+            return
         run = self._run
-        if event.has("graph_def") or event.has("meta_graph_def"):
-            run.graphs.append((self._file, index))
         if event.has("session_log") and event["session_log"].enum_name("status") == "START":
             if run.has_started:
                 run.declared_restarts.append((event["step"], event["wall_time"]))
             run.has_started = True
+        if event.has("graph_def") or event.has("meta_graph_def"):
+            run.graphs.append((self._file, index))
+        self._noticed = index + 1
 
     def _kinds(self, entries: Entries) -> Array:
         """A value whose field says nothing is of the kind that its tag's first metadata gave."""

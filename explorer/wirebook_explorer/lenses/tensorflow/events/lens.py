@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.core.output import Piece
+from wirebook_explorer.core.problems import ReadError
 from wirebook_explorer.identify.files import File, StreamFile
 from wirebook_explorer.items.folder import Folder
-from wirebook_explorer.lenses.base import Lens, fields_of
+from wirebook_explorer.lenses.base import GrowingLens, fields_of
 from wirebook_explorer.lenses.tensorflow import notation, tensor
 from wirebook_explorer.lenses.tensorflow.conventions import Runs
 from wirebook_explorer.lenses.tensorflow.events import graphs, hyperparameters, ranking
 from wirebook_explorer.lenses.tensorflow.events.boards import SECTIONS, Cards
 from wirebook_explorer.lenses.tensorflow.events.listing import event_text, events_table, value_text
-from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, Log
+from wirebook_explorer.lenses.tensorflow.events.log import EVENT, VALUE, Kind, Log, Run
 from wirebook_explorer.rows.shards import Findings, ShardRunner, check_messages, run_here
 from wirebook_explorer.schema.model import Field, Message
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Export, Later
 from wirebook_explorer.wire.node import Node
-from wirebook_explorer.wire.validate import Validator
+
+if TYPE_CHECKING:
+    from wirebook_explorer.lenses.tensorflow.events.collector import Collector
 
 _PLUGIN_DATA = "tensorflow.SummaryMetadata.PluginData"
 _CONTENT_OF_PLUGIN = {
@@ -35,7 +39,7 @@ _CONTENT_OF_PLUGIN = {
 }
 
 
-class EventsLens(Lens):
+class EventsLens(GrowingLens):
     needs = (
         *tensor.NEEDS,
         *graphs.NEEDS,
@@ -68,7 +72,9 @@ class EventsLens(Lens):
         self.log = Log(list(filter(_holds_events, streams)))
         save = Export("Save CSV", "scalars.csv", self._write_scalars)
         self._cards = Cards(self.log, save, self.analyse)
-        self._has_begun = False
+        self._collectors: dict[File, Collector] = {}
+        self._findings: dict[File, Findings] = {}
+        """Of each file that has been read to its end."""
 
     def overview(self) -> Job[View | None]:
         yield from ()
@@ -89,6 +95,14 @@ class EventsLens(Lens):
 
     def analyse(self) -> Job[Findings]:
         return self._reading.wait()
+
+    def read_on(self, more: Sequence[StreamFile]) -> None:
+        for file in self.files:
+            if isinstance(file, StreamFile) and not file.stream.complete:
+                self._findings.pop(file, None)
+        self.files = [*self.files, *more]
+        self.log.add(list(more))
+        self._reading = Shared(self._read)
 
     def summary(self) -> dict[str, Any]:
         log = self.log
@@ -152,32 +166,36 @@ class EventsLens(Lens):
 
     def _read(self) -> Job[Findings]:
         """A run's points are kept in order, so its files are read here, one after another."""
-        from wirebook_explorer.lenses.tensorflow.events.collector import Collector
-
-        if self._has_begun:
+        if any(collector.is_torn for collector in self._collectors.values()):
             self._forget()
-        self._has_begun = True
         run_of = {file: run for run in self.log.runs.values() for file in run.files}
-        done, total = 0, sum(file.stored.size for file in self.files)
-
-        def collect(file: File, validator: Validator) -> Job[None]:
-            nonlocal done
-            if isinstance(file, StreamFile) and file in run_of:
-                steps = Collector(self.log, run_of[file], file, self._cards.add).read(validator)
-            else:
-                steps = check_messages(file, validator)
-            for progress in steps:
-                share = progress.done / progress.total if progress.total else 0
-                yield Progress("Reading events", done + int(file.stored.size * share), total)
+        files = [*run_of, *(file for file in self.files if file not in run_of)]
+        unread = [file for file in files if file not in self._findings]
+        done, total = 0, sum(file.stored.size for file in unread)
+        for file in unread:
+            with suppress(ReadError):  # Its source keeps the reason.
+                for progress in self._read_file(file, run_of):
+                    share = progress.done / progress.total if progress.total else 0
+                    yield Progress("Reading events", done + int(file.stored.size * share), total)
+            self._findings[file] = Findings(file.record_count, file.problems)
             done += file.stored.size
-
-        results = yield from run_here(
-            collect, [*run_of, *(f for f in self.files if f not in run_of)]
-        )
+            if len(files) > 1:
+                file.source.release()
         self._cards.board.complete = True
-        return Findings.merged(result.findings for result in results).with_problems(
+        return Findings.merged(map(self._findings.__getitem__, files)).with_problems(
             self.log.problems
         )
+
+    def _read_file(self, file: File, run_of: Mapping[StreamFile, Run]) -> Job[None]:
+        from wirebook_explorer.lenses.tensorflow.events.collector import Collector
+
+        if isinstance(file, StreamFile) and file in run_of:
+            if file not in self._collectors:
+                self._collectors[file] = Collector(self.log, run_of[file], file, self._cards.add)
+            yield from self._collectors[file].read()
+        else:
+            yield from check_messages(file, file.start_checking())
+        yield from file.check_layers()
 
 
 def _holds_events(file: File) -> bool:

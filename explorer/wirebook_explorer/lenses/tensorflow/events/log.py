@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 from wirebook_explorer.core.problems import Problems
@@ -97,13 +96,17 @@ class Run:
 class Log:
     def __init__(self, files: list[StreamFile]) -> None:
         self.runs: dict[str, Run] = {}
-        # The profiler leaves an empty log in its folder, only so that the folder is noticed.
-        files = [file for file in files if not file.name.endswith(".profile-empty")] or files
-        for name, of_run in groupby(sorted(files, key=lambda f: (run_name(f), f.name)), run_name):
-            self.runs[name] = Run(name, list(of_run))
         self.points = self.not_finite = 0
         """Scalars, and those of them that are NaN or infinite."""
         self.problems = Problems()
+        self.add(files)
+
+    def add(self, files: list[StreamFile]) -> None:
+        """Put each file at the end of its run, which may be a new one."""
+        # The profiler leaves an empty log in its folder, only so that the folder is noticed.
+        wanted = [file for file in files if not file.name.endswith(".profile-empty")]
+        for file in sorted(wanted if wanted or self.runs else files, key=_by_run):
+            self.runs.setdefault(run_name(file), Run(run_name(file))).files.append(file)
 
     @property
     def restarts(self) -> int:
@@ -129,6 +132,10 @@ class Log:
 
 def run_name(file: StreamFile) -> str:
     return file.name.rpartition("/")[0] or "."
+
+
+def _by_run(file: StreamFile) -> tuple[str, str]:
+    return run_name(file), file.name
 
 
 def value_in(file: StreamFile, offset: int) -> Node:
