@@ -20,6 +20,8 @@ import { STAGES } from "./runtime/stages.js";
  * @property {string} manifest
  * @property {string} stylesheet
  * @property {string} operators The address of the site's operator reference, or empty without one.
+ * @property {string} files The address of a list of the site's own files.
+ * @property {boolean} offline Whether the browser should keep the explorer for use offline.
  * @property {Sample[]} samples
  * @property {(kept: import("./shell/keeping.js").Kept | null) => void} keep
  *   Keeps what is open for after Back or a reload, when it is handed to `App.reopen`.

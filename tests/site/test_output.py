@@ -187,7 +187,8 @@ def test_a_mount_point_is_built_into(source):
 
 def as_the_first_version_left_it(out):
     """Its marker listed top-level names, and its service worker the explorer's assets."""
-    for later in (*out.rglob("index.md"), *out.glob("assets/aliases-*"), out / "llms.txt"):
+    indexes = (*out.glob("assets/aliases-*"), *out.glob("assets/files-*"))
+    for later in (*out.rglob("index.md"), *indexes, out / "llms.txt"):
         later.unlink()
     assets = ["assets/wheels/wirebook_tables-0.1.0-063753052eaf8355-py3-none-any.whl"]
     worker = f"const BUILD = {json.dumps({'id': '1', 'assets': assets}, indent=1)};"

@@ -82,8 +82,12 @@ export interface Selection {
 }
 
 interface DocumentActions {
-  /** A document, to show instead, if some file is not what its name suggested. */
-  analyse(): (Status & { tabs: LaterView[] }) | DocumentView;
+  /**
+   * A document, to show instead, if some file is not what its name suggested. Null if it has
+   * stopped short of a large download that the user has not asked for.
+   */
+  analyse(args: { is_asked: boolean }): (Status & { tabs: LaterView[] }) | DocumentView | null;
+  follow(args: { logs: object[]; item?: string }): "same" | "grown" | "rewritten";
   status(): Status;
   /** `other` is an open document, or the path of another item in this one's folder. */
   compared_with(args: { other: { $view: number | string } | string; is_newer: boolean }): View;
@@ -123,6 +127,8 @@ export interface DocumentView extends Remote<"document", DocumentActions>, Statu
   main: string;
   /** It holds edits that are in no file. */
   isUnsaved: boolean;
+  /** Its files may grow on the server, and the page should keep asking. */
+  isFollowed: boolean;
   /** Null if it is read with the site's schemas. */
   ownSchema: SchemaView | null;
   /** Whether its format has views of its own. */

@@ -32,7 +32,7 @@ export class Runtime {
   #connection;
   /** @type {Promise<void> | undefined} */
   #offline;
-  /** @type {Map<number, Blob[]>} The files of each document that the worker lacks some of. */
+  /** @type {Map<number, NamedFile["blob"][]>} The files of each document that the worker lacks some of. */
   #withheld = new Map();
   #lastKey = 0;
 
@@ -49,11 +49,12 @@ export class Runtime {
   /**
    * Once nothing more urgent is left: load NumPy ahead of need, which takes the worker about half
    * a second, let it rehearse, and then keep the explorer for offline use.
+   * @param {{ offline?: boolean }} [options] False leaves out the last of those.
    * @returns {Promise<void>}
    */
-  async preload() {
+  async preload({ offline = true } = {}) {
     await this.#connection.ask({ kind: "preload" });
-    this.#offline ??= keepForOffline(this.#manifestUrl);
+    if (offline) this.#offline ??= keepForOffline(this.#manifestUrl);
   }
 
   /**

@@ -18,15 +18,25 @@ export interface Manifest {
   sizes: Record<string, number>;
 }
 
+/** A file on the page's own origin, which is read by ranges. */
+export interface ServedFile {
+  url: string;
+  size: number;
+  /** `wirebook open` serves it, and so notices changes and can join ranges in one answer. */
+  isLive: boolean;
+  /** How a static host's answers must describe it, or else it has been replaced. */
+  version?: string;
+}
+
 export interface NamedFile {
   name: string;
-  blob: Blob;
+  blob: Blob | ServedFile;
 }
 
 /** Without its blob while that is withheld. */
 export interface OfferedFile {
   name: string;
-  blob?: Blob;
+  blob?: NamedFile["blob"];
 }
 
 export interface Progress {
@@ -42,8 +52,18 @@ export interface Stats {
   viewsHeld: number;
 }
 
+/** What is known of some files besides their names. */
+export interface Found {
+  /** They are a folder's, even if there is only one. */
+  isFolder: boolean;
+  /** The pattern that chose them, if one did. */
+  pattern: string | null;
+  /** What could not be listed. */
+  problems: object[];
+}
+
 /** What the user has said about the files. The first three are the command line's options. */
-export interface OpenOptions {
+export interface OpenOptions extends Partial<Found> {
   as?: string;
   item?: string;
   layers?: string;
@@ -59,7 +79,7 @@ export type Way = "schemas" | "drop" | "paste" | "choice";
 export type Question =
   | { kind: "start"; manifestUrl: string }
   | { kind: "open"; files: OfferedFile[]; options: OpenOptions; key?: number }
-  | { kind: "supply"; key: number; blobs: Blob[] }
+  | { kind: "supply"; key: number; blobs: NamedFile["blob"][] }
   | { kind: "find_schemas"; files: OfferedFile[]; options: { way: Way } }
   | { kind: "link"; files: NamedFile[]; options: { key: string; parsed: unknown[] } }
   | { kind: "close"; handle: number | string }

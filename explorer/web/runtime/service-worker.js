@@ -24,7 +24,8 @@ scope.addEventListener("message", (event) => {
 
 scope.addEventListener("fetch", (event) => {
   const { request } = event;
-  if (request.method !== "GET" || !isOurs(request.url)) return;
+  // A file that is read by ranges is data, which may be of any size, and not part of the explorer.
+  if (request.method !== "GET" || request.headers.has("Range") || !isOurs(request.url)) return;
   event.respondWith(isHashed(request.url) ? cacheFirst(event) : networkFirst(event));
 });
 
@@ -106,11 +107,13 @@ async function store(url, response) {
 }
 
 /**
- * No asset is a web page: that is a host's answer for a missing file.
+ * No asset is a web page: that is a host's answer for a missing file. What varies with everything,
+ * as all from `wirebook open` does, no cache will take.
  * @param {string} url
  * @param {Response} response
  */
 function isSound(url, response) {
+  if (response.headers.get("Vary")?.includes("*")) return false;
   return response.status === 200 && !response.redirected && !(isPage(response) && isHashed(url));
 }
 

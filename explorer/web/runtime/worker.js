@@ -3,6 +3,7 @@
 
 import { AssetError, download, downloadBytes, watchDownloads } from "./assets.js";
 import { Checksums } from "./checksums.js";
+import { fetchRanges } from "./http.js";
 import { STANDARD_LIBRARY, startInterpreter } from "./interpreter.js";
 import { Reader } from "./reader.js";
 import { Snapshot } from "./snapshot.js";
@@ -27,6 +28,7 @@ const unsupplied = new Map();
 /** What Python may ask of JavaScript. */
 const host = {
   read: reader.read.bind(reader),
+  fetch: fetchRanges,
   crc32c: checksums.crc32c.bind(checksums),
   /** @type {(id: number, json: string) => void} */
   progress(id, json) {
@@ -167,7 +169,10 @@ async function accept(request, parser) {
     case "link": {
       const { kind, files, options } = request;
       if (kind === "open" && request.key) unsupplied.set(request.key, files);
-      python.give_files(id, kind, files, JSON.stringify([files.map(({ name }) => name), options]));
+      const listed = files.map(({ name, blob }) =>
+        blob && "url" in blob ? { ...blob, name } : name,
+      );
+      python.give_files(id, kind, files, JSON.stringify([listed, options]));
       break;
     }
     case "call":

@@ -31,6 +31,9 @@ export class Analysis {
   /** @type {Progress | null} */
   #progress = null;
   #paused = false;
+  /** It has stopped by itself, since going on would download a large file. */
+  #isHeldBack = false;
+  #isDone = false;
   #startedAt = 0;
   #toldAt = 0;
 
@@ -49,17 +52,31 @@ export class Analysis {
     return this.#paused;
   }
 
-  /** Resolves when the work is done or paused. */
-  async run() {
-    this.#paused = false;
+  /** Whether it is neither under way nor paused. */
+  get isDone() {
+    return this.#isDone;
+  }
+
+  /**
+   * Resolves when the work is done or paused.
+   * @param {{ isAsked?: boolean }} [how] Only the user's asking downloads a large file.
+   */
+  async run({ isAsked = false } = {}) {
+    this.#paused = this.#isHeldBack = this.#isDone = false;
     this.#startedAt = performance.now();
     this.#toldAt = this.#startedAt;
     const options = { signal: this.#runs.next(), onProgress: this.#advanced.bind(this) };
     try {
-      const status = await this.#context.call(this.#document, "analyse", {}, options);
+      const how = { is_asked: isAsked };
+      const status = await this.#context.call(this.#document, "analyse", how, options);
+      if (!status) {
+        this.#paused = this.#isHeldBack = true;
+        return await this.#fetchStatus();
+      }
       if ("handle" in status) return this.#listeners.onCorrected(status);
       this.#listeners.onStatus(status);
       this.#listeners.onTabs(status.tabs);
+      this.#isDone = true;
     } catch (error) {
       this.#paused = true;
       if (!isAbort(error)) throw error;
@@ -73,8 +90,9 @@ export class Analysis {
 
   status() {
     if (this.#paused) {
+      const label = this.#isHeldBack ? `Read all ${this.#document.sizeText}` : "Resume";
       return html`<span class="x-badge x-warning">Partly read</span>
-        <button class="x-button" @click=${() => this.run()}>Resume</button>`;
+        <button class="x-button" @click=${() => this.run({ isAsked: true })}>${label}</button>`;
     }
     const cancel = html`<button class="x-button" @click=${() => this.#runs.abort()}>Cancel</button>`;
     return this.#progress ? progressBar(this.#progress, cancel) : nothing;

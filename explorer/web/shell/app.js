@@ -3,7 +3,7 @@
 import { isAbort } from "../context.js";
 import { preloadViews } from "../views/registry.js";
 import { sizeText } from "../wording.js";
-import { readAddress, writeAddress } from "./address.js";
+import { addressed, readAddress, writeAddress } from "./address.js";
 import { Arrival, tellOf } from "./arrival.js";
 import { acceptDrops, acceptPastes } from "./drops.js";
 import { entriesOf, fromEntries, fromLink, fromSample, fromText, isSameInput } from "./intake.js";
@@ -17,9 +17,11 @@ import { Slot } from "./slot.js";
 /** @import { Settings } from "../main.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
 /** @import { Way } from "../runtime/protocol.js" */
+/** @import { Origin } from "./address.js" */
 /** @import { NamedFile } from "./intake.js" */
 /** @import { Kept } from "./keeping.js" */
 /** @import { Scene } from "./screen.js" */
+/** @import { Waiting } from "./served.js" */
 /** @import { Request } from "./slot.js" */
 
 export class App {
@@ -209,16 +211,39 @@ export class App {
     // Not sooner: starting Python keeps two cores busy, and every module fetched then slows it.
     await preloadViews();
     // Last, since nothing else can run meanwhile. If it fails, whatever needs NumPy tries again.
-    await this.runtime.preload().catch(() => {});
+    await this.runtime.preload({ offline: this.settings.offline }).catch(() => {});
     await this.schemas.handles();
   }
 
-  /** @param {Request} request Its own files, or else those of the sample or the link that it names. */
-  async filesOf({ files, origin }) {
-    if (files.length) return files;
-    if (origin.hex !== undefined) return fromLink(origin);
-    if (origin.sample === undefined) return [];
-    return fromSample(this.settings.samples.find(({ id }) => id === origin.sample));
+  /**
+   * A request's own files, or else those that its address names. A server is asked each time.
+   * @param {Request} request
+   * @param {Waiting} waiting
+   * @returns {Promise<Pick<Request, "files" | "served">>}
+   */
+  async filesOf({ files, origin }, waiting) {
+    if (origin.url !== undefined || origin.open !== undefined) {
+      const { fromServer } = await import("./served.js");
+      const found = await fromServer(origin, this.settings, waiting);
+      const dropped = files.filter(({ blob }) => blob instanceof File);
+      return { ...found, files: [...found.files, ...dropped] };
+    }
+    if (files.length || !addressed(origin)) return { files };
+    if (origin.hex !== undefined) return { files: fromLink(origin) };
+    return {
+      files: await fromSample(this.settings.samples.find(({ id }) => id === origin.sample)),
+    };
+  }
+
+  /**
+   * The document that an address names. If it is not open, it gets the first button, out of sight.
+   * @param {Origin} origin
+   */
+  slotAt(origin) {
+    const request = { files: [], origin };
+    const slot = this.#slotOf(request) ?? new Slot(this, request);
+    if (!this.slots.includes(slot)) this.slots.unshift(slot);
+    return slot;
   }
 
   /** @param {Slot} slot Its scene, or its button, needs drawing again. */
@@ -322,8 +347,7 @@ export class App {
 
   #followAddress() {
     const { origin, position } = readAddress();
-    if (origin.sample !== undefined || origin.hex !== undefined)
-      this.#open({ files: [], origin, position });
+    if (addressed(origin)) this.#open({ files: [], origin, position });
     else this.shown?.scene?.workspace?.restore(position);
   }
 

@@ -56,14 +56,23 @@ export class Comparing {
     select.selectedIndex = this.#other === undefined ? 0 : others.indexOf(this.#other) + 1;
   }
 
-  /** Two files of one format, dropped together, are compared: from the one in sight to the other. */
+  /**
+   * The two paths of `wirebook open` are compared, and so are two files of one format that were
+   * dropped together: those from the one in sight to the other.
+   */
   async compareIfPair() {
     const { items } = this.#document;
     const { files, origin } = this.#slot.request;
+    if (origin.against !== undefined) {
+      const { against, ...same } = origin;
+      await this.#choose(this.#slot.app.slotAt({ ...same, open: against }));
+      return this.draw();
+    }
     const areLoose = files.length > 1 && files.every(({ name }) => !name.includes("/"));
     const isPair =
       items.length === 2 && items.every((it) => it.isReadable && it.title === items[0].title);
-    if (!areLoose || !isPair || origin.item !== undefined) return;
+    if (!areLoose || !isPair || origin.item !== undefined || this.#slot.request.served?.main)
+      return;
     await this.#choose(items.find((item) => !item.isOpen)?.path, { isNewer: true });
     this.draw();
   }

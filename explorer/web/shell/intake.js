@@ -1,8 +1,10 @@
 /** Turns whatever the user hands over into named files. Nothing here reads their contents. */
 
+import { addressed } from "./address.js";
+
 /** @import { Sample } from "../main.js" */
 /** @import { Request } from "./slot.js" */
-/** @typedef {{ name: string, blob: Blob }} NamedFile */
+/** @typedef {import("../runtime/protocol.js").NamedFile} NamedFile */
 
 /**
  * @param {Iterable<File>} files From an input; those of a folder keep their paths.
@@ -92,8 +94,7 @@ export function isSameInput(one, other) {
   /** @param {Request} request */
   const identity = ({ files, text, origin }) =>
     JSON.stringify([
-      origin.sample ??
-        origin.hex ??
+      addressed(origin) ??
         files.map(({ name, blob }) => [name, blob.size, blob instanceof File && blob.lastModified]),
       text,
     ]);

@@ -3,10 +3,11 @@
 import { consent } from "../consent.js";
 import { isAbort } from "../context.js";
 import { FEW_FILES } from "../runtime/withheld.js";
+import { addressed } from "./address.js";
 import { withinFolder } from "./intake.js";
 import { NO_SCHEMA } from "./readings.js";
 import { either } from "./scope.js";
-import { Workspace } from "./workspace.js";
+import { CHANGES, Workspace } from "./workspace.js";
 
 /** @import { CallOptions, Progress } from "../context.js" */
 /** @import { DocumentView } from "../payloads/document.js" */
@@ -21,6 +22,7 @@ import { Workspace } from "./workspace.js";
  * @typedef {object} Request
  * @property {NamedFile[]} files None until those of a sample or a link have been had.
  * @property {Origin} origin
+ * @property {import("./served.js").Served} [served] What else `wirebook open` has said of the files.
  * @property {string} [text] What the one file holds, if it is not on disk.
  * @property {string[]} [page] The definitions on the page where the files were dropped.
  * @property {Position} [position]
@@ -55,10 +57,11 @@ export class Slot {
   }
 
   get name() {
-    const { files, origin } = this.request;
+    const { files, origin, served } = this.request;
+    if (served) return served.title;
     const main = this.scene?.workspace?.document.main;
     const file = files.find(({ name }) => name === main) ?? files[0];
-    return this.folder || (file?.name ?? origin.sample ?? origin.name ?? "Example");
+    return this.folder || (file?.name ?? origin.sample ?? origin.url ?? origin.name ?? "Example");
   }
 
   /** @returns {Choices} */
@@ -81,8 +84,8 @@ export class Slot {
     const started = this.app.start();
     this.release();
     const { signal } = this.#life;
-    const { files, position } = this.request;
-    this.isWithholding = files.length > FEW_FILES && !position?.file;
+    const { files, position, origin } = this.request;
+    this.isWithholding = files.length > FEW_FILES && !position?.file && !addressed(origin);
     this.#show({
       state: this.app.isRunning ? "opening" : "loading",
       awaited: true,
@@ -171,8 +174,9 @@ export class Slot {
     const places = await workspace.placesFor(more.map(({ name }) => name)).catch(() => null);
     if (!places) return null;
     const added = more.map(({ blob }, index) => ({ name: folder + places[index], blob }));
-    const [{ path, main }, { as, layers }] = [workspace.document, this.choices];
-    return { files: [...this.request.files, ...added], origin: { as, layers, item: path ?? main } };
+    const [{ path, main }, { as, layers, url, open }] = [workspace.document, this.request.origin];
+    const origin = { url, open, as, layers, item: path ?? main };
+    return { files: [...this.request.files, ...added], origin };
   }
 
   /** Rejects with an AbortError if there are unsaved edits, and the user wants to keep them. */
@@ -204,14 +208,14 @@ export class Slot {
    */
   async #load(started, signal) {
     const { app, request } = this;
-    const [given] = await Promise.all([app.filesOf(request), started]);
-    signal.throwIfAborted();
-    if (!given.length) throw new Error("There are no files in that.");
-    request.files = given;
-    app.remember();
-
     const onProgress = (/** @type {Progress} */ progress) =>
       this.#show({ state: "opening", awaited: true, progress, cancel: this.#cancel });
+    const [given] = await Promise.all([app.filesOf(request, { signal, onProgress }), started]);
+    signal.throwIfAborted();
+    if (!given.files.length) throw new Error("There are no files in that.");
+    Object.assign(request, given);
+    app.remember();
+
     onProgress({ label: "Opening", done: 0, total: null });
     const schemas = await app.schemas.handles(request.schema);
     const way = this.isWithholding ? "openSparingly" : "open";
@@ -223,9 +227,9 @@ export class Slot {
     request.isOptional = false;
     const workspace = this.#adopt(opened);
     this.#show({ state: "opening", workspace });
-    const isFresh = !request.position?.tab;
+    const tab = request.position?.tab;
     await workspace.begin(request.position);
-    if (isFresh) await workspace.comparing.compareIfPair();
+    if (!tab || tab === CHANGES) await workspace.comparing.compareIfPair();
     signal.throwIfAborted();
     this.#show({ state: "ready", workspace });
     if (this.isWithholding) await this.#supply(workspace, signal);
@@ -257,8 +261,9 @@ export class Slot {
    * @param {"open" | "openSparingly"} [way]
    */
   #read({ as, item, layers }, schemas, options, way = "open") {
-    const { files, page } = this.request;
-    const how = { as, item, layers, page, schemas };
+    const { files, page, served } = this.request;
+    // A file that comes with its companions is the one that was asked for.
+    const how = { ...served?.found, as, item: item ?? served?.main, layers, page, schemas };
     return this.app.runtime[way](withinFolder(files).files, how, options);
   }
 

@@ -17,6 +17,8 @@ export class Tabs {
   #panels = new Map();
   /** @type {Map<string, AbortController>} */
   #lives = new Map();
+  /** @type {Set<string>} Those to draw afresh when they are next shown. */
+  #outdated = new Set();
 
   /** @param {() => void} onShow */
   constructor(onShow) {
@@ -41,6 +43,7 @@ export class Tabs {
   show(name) {
     if (!this.#tabs.has(name) || name === this.current) return;
     this.current = name;
+    if (this.#outdated.has(name)) this.#discard(name);
     for (const [other, panel] of this.#panels) panel.hidden = other !== name;
     this.#drawPanel();
     this.#draw();
@@ -52,18 +55,29 @@ export class Tabs {
    * @param {string[]} kept Those that stay as they are.
    */
   redrawAllBut(kept) {
-    for (const [name, panel] of this.#panels) {
-      if (kept.includes(name)) continue;
-      this.#lives.get(name)?.abort();
-      panel.remove();
-      this.#panels.delete(name);
-    }
+    for (const name of this.#panels.keys()) if (!kept.includes(name)) this.#discard(name);
     this.#drawPanel();
     this.#draw();
   }
 
+  /**
+   * The same, but the one in sight too stays as it is until it is next shown.
+   * @param {string[]} kept
+   */
+  outdateAllBut(kept) {
+    for (const name of this.#panels.keys()) if (!kept.includes(name)) this.#outdated.add(name);
+  }
+
   focus() {
     this.list.querySelectorAll("button")[this.names.indexOf(this.current)]?.focus();
+  }
+
+  /** @param {string} name */
+  #discard(name) {
+    this.#lives.get(name)?.abort();
+    this.#panels.get(name)?.remove();
+    this.#panels.delete(name);
+    this.#outdated.delete(name);
   }
 
   /** The current tab's, unless it has one. */

@@ -29,7 +29,7 @@ import { Tabs } from "./tabs.js";
 /** The analysis lets the first view have the worker to itself, but for no longer than this. */
 const HEAD_START_MS = 1500;
 const BYTES = "bytes";
-const CHANGES = "changes";
+export const CHANGES = "changes";
 const MESSAGE = "message";
 const UNRECOGNISED = "unknown";
 
@@ -56,6 +56,9 @@ export class Workspace {
   /** @type {Place | null} */
   #place = null;
   #inspections = new Latest();
+  #offers = new Latest();
+  /** @type {import("./following.js").Following | null} */
+  #following = null;
 
   /**
    * @param {DocumentView} opened
@@ -155,6 +158,21 @@ export class Workspace {
     await this.#analysis
       .run()
       .catch((error) => this.#context.signal.aborted || this.#slot.app.notices.report(error));
+    if (this.document.isFollowed) await this.#follow();
+  }
+
+  async #follow() {
+    const { Following } = await import("./following.js");
+    this.#following = new Following(this.#slot, this.document, this.#context, {
+      analysis: this.#analysis,
+      onChange: () => this.#drawHeader(),
+      onGrown: async () => {
+        Object.assign(this.document, await this.#context.call(this.document, "listing"));
+        // The charts, the message and the bytes keep up by themselves.
+        this.#tabs.outdateAllBut([this.#tabs.names[0], MESSAGE, BYTES, CHANGES]);
+      },
+    });
+    this.#drawHeader();
   }
 
   /** @returns {Services} */
@@ -188,7 +206,7 @@ export class Workspace {
   /** @param {LaterView[]} views The tabs that the file's format gives it. */
   #offerTabs(views) {
     const context = this.#context;
-    context.keep(views);
+    context.until(this.#offers.next()).keep(views);
     this.#ownTabs = views;
     const drawBytes = () => {
       this.#bytes = new BytesPanel(this.document, context, (selection) => this.#adopt(selection));
@@ -219,7 +237,7 @@ export class Workspace {
       explain: () => this.#readings.open(),
       compare: this.document.format === UNRECOGNISED ? null : this.comparing.element,
       problems: this.#problems.button(),
-      status: this.#analysis.status(),
+      status: [this.#following?.status(), this.#analysis.status()],
       facts: this.#facts,
     };
     render(header(this.document, this.#slot, parts), this.#header);

@@ -44,6 +44,12 @@ class FileSource(CachedSource):
             raise ReadError(self, "changed", why)
         return data
 
+    @property
+    def leads_out(self) -> bool:
+        """Whether, through a link, it lies outside the folder that was opened."""
+        folder = os.path.realpath(self._root or self.path.parent)
+        return not Path(os.path.realpath(self.path)).is_relative_to(folder)
+
     def may_name(self, other: Source) -> bool:
         return not isinstance(other, FileSource) or self.reaches(other.path)
 

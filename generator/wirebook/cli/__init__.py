@@ -14,6 +14,7 @@ from wirebook.errors import BuildError
 from wirebook_explorer.core.problems import InputError, TransferError
 
 _COMMANDS = (
+    "open",
     "inspect",
     "decode",
     "query",
@@ -82,6 +83,7 @@ class _Commands(click.Group):
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="""\b
 Examples:
+  wirebook open logs/              show a file or a folder in the explorer
   wirebook inspect model.pb        say what a file is, and what is wrong with it
   wirebook decode model.onnx       print it as JSON
   wirebook stats train.tfrecord    summarise each column of a data set

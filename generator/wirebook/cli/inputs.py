@@ -6,7 +6,8 @@ import functools
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -97,12 +98,22 @@ class Input:
     ) -> Document:
         """`schema` is its `schemas` and `found` its files, if the caller has those already."""
         schema = schema or load_schemas(self.schemas)
-        try:
-            request = Request.of(schema, self.as_, self.layers)
+        request = self.request(schema)
+        with _as_bad_option():
             contents = (found or self.find(schema)).contents(schema)
             return finish(contents.open(request, self.item, export, run_shards))
-        except ChoiceError as error:
-            raise click.BadParameter(safe(str(error)), param_hint=f"--{error.option}") from None
+
+    def request(self, schema: Schema) -> Request:
+        with _as_bad_option():
+            return Request.of(schema, self.as_, self.layers)
+
+
+@contextmanager
+def _as_bad_option() -> Iterator[None]:
+    try:
+        yield
+    except ChoiceError as error:
+        raise click.BadParameter(safe(str(error)), param_hint=f"--{error.option}") from None
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -13,19 +13,17 @@ import click
 from wirebook.cli import sites
 from wirebook.cli.console import complain, err
 from wirebook.cli.import_options import allow_missing_option, include_option
+from wirebook.cli.ports import port_option
 from wirebook.errors import BuildError
-from wirebook.site.hosting import listen, serving
+from wirebook.site.hosting import address_of, listen, serving
 from wirebook.site.preview import Preview
+
+_USUAL_PORT = 8000
 
 
 @click.command("serve")
 @sites.source_argument
-@click.option(
-    "--port",
-    metavar="N",
-    type=click.IntRange(0, 65535),
-    help="The port on 127.0.0.1. By default, the first free one from 8000.",
-)
+@port_option(_USUAL_PORT)
 @include_option
 @allow_missing_option
 @sites.since_option
@@ -50,13 +48,13 @@ def command(
     earlier = sites.earlier_version(since, source, includes, allow_missing)
     with (
         suppress(KeyboardInterrupt),
-        listen(port) as listener,
+        listen(port, _USUAL_PORT) as listener,
         TemporaryDirectory(prefix="wirebook-") as folder,
     ):
         preview = Preview(source, includes, Path(folder), allow_missing, earlier)
         _rebuild(preview)
-        with serving(listener, preview.routes()) as address:
-            err.print(f"Serving at [bold]{address}[/] (Ctrl+C stops)")
+        with serving(listener, preview.routes()):
+            err.print(f"Serving at [bold]{address_of(listener)}[/] (Ctrl+C stops)")
             while True:
                 preview.wait_for_change()
                 _return_to(here)

@@ -22,7 +22,7 @@ from starlette.types import Scope
 from wirebook.errors import BuildError
 
 _HOST = "127.0.0.1"
-_USUAL_PORTS = range(8000, 8020)
+_PORTS_TRIED = 20
 
 # Windows takes types from its registry, where these are often wrong.
 _CONTENT_TYPES = {
@@ -48,9 +48,9 @@ class SiteFiles(StaticFiles):
         return response
 
 
-def listen(port: int | None) -> socket.socket:
-    """A socket on `port`, or without one on the first usual port that is free."""
-    ports = _USUAL_PORTS if port is None else [port]
+def listen(port: int | None, usual: int) -> socket.socket:
+    """A socket on `port`, or without one on the first port from `usual` that is free."""
+    ports = range(usual, usual + _PORTS_TRIED) if port is None else [port]
     reason = None
     for candidate in ports:
         try:
@@ -60,28 +60,34 @@ def listen(port: int | None) -> socket.socket:
     raise BuildError(f"cannot listen on port {ports[0]} ({reason}): choose another with --port")
 
 
+def address_of(listener: socket.socket) -> str:
+    return f"http://{_HOST}:{listener.getsockname()[1]}/"
+
+
 @contextmanager
-def serving(listener: socket.socket, routes: Sequence[BaseRoute]) -> Iterator[str]:
-    """Answer requests from another thread during the block, and yield the server's address.
+def serving(
+    listener: socket.socket, routes: Sequence[BaseRoute], *middleware: Middleware
+) -> Iterator[None]:
+    """Answer requests from another thread during the block. None is logged.
 
     A request for any other host name is refused. Otherwise a web page could read the answers, by
     pointing a name of its own at this machine.
     """
     own_names = Middleware(TrustedHostMiddleware, allowed_hosts=[_HOST, "localhost"])
     config = uvicorn.Config(
-        Starlette(routes=routes, middleware=[own_names]),
+        Starlette(routes=routes, middleware=[own_names, *middleware]),
         log_config=None,
         log_level="error",
+        access_log=False,
         lifespan="off",
         ws="none",
         proxy_headers=False,
     )
     server = uvicorn.Server(config)
-    address = f"http://{_HOST}:{listener.getsockname()[1]}/"
     thread = Thread(target=server.run, args=([listener],), daemon=True)
     thread.start()
     try:
-        yield address
+        yield
     finally:
         server.should_exit = True
         # A download that the browser has paused must not keep the command from ending.

@@ -16,15 +16,19 @@ _TEMPLATES = {"explorer": "explorer.html", "redirect": "ref.html"}
 
 
 def lay_out(
-    project: Project, content: Content, explorer: ExplorerAssets | None
+    project: Project, content: Content, explorer: ExplorerAssets | None, *, offline: bool = True
 ) -> dict[str, bytes]:
-    """Every file of the site by its path, but for `explorer`'s, which a mere check goes without."""
+    """Every file of the site by its path, but for `explorer`'s, which a mere check goes without.
+
+    With `offline`, browsers are asked to keep the explorer for use without a connection.
+    """
     theme = theme_assets(project.config)
     aliases = protobuf_names(content.places)
     by_name = {
         "search": search_index(content.pages, project.schema, content.places),
         "names": reference_index(content.places),
         "aliases": compact_json(content.old_names | aliases),
+        "files": compact_json(sorted(content.files)),
     }
     indexes = {index_address(name, index): index for name, index in by_name.items()}
     # GitHub Pages would otherwise drop every path that starts with an underscore.
@@ -33,6 +37,7 @@ def lay_out(
         **dict(zip(by_name, indexes, strict=True)),
         "samples": [sample.described() for sample in content.samples],
         "operators": content.operators,
+        "offline": offline,
         **(_explorer_addresses(explorer) if explorer else {}),
     }
     for_scripts = htmlsafe_json_dumps(addresses)
@@ -57,10 +62,9 @@ def lay_out(
         for page in content.pages
     }
     samples = {sample.id for sample in content.samples}
-    known = {*files, *startup}
-    LinkCheck(project, documents, known, content.places.addresses | aliases, samples).run(
-        content.pages
-    )
+    names = content.places.addresses | aliases
+    check = LinkCheck(project, documents, {*files, *startup}, names, samples, content.files)
+    check.run(content.pages)
     return files | {path: text.encode() for path, text in documents.items()}
 
 

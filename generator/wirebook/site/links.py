@@ -26,13 +26,18 @@ class LinkCheck:
         files: Collection[str],
         names: Collection[str],
         samples: Collection[str],
+        own_files: Collection[str],
     ) -> None:
-        """`documents` holds each page's HTML by its path, and `files` all other paths."""
+        """`documents` holds each page's HTML by its path, and `files` all other paths.
+
+        `own_files` are those of them that a link may open in the explorer.
+        """
         self._project = project
         self._documents = documents
         self._files = files
         self._names = names
         self._samples = samples
+        self._own_files = own_files
         self._anchors: dict[str, set[str]] = {}
 
     def run(self, pages: Sequence[Page]) -> None:
@@ -73,7 +78,22 @@ class LinkCheck:
             wanted = path.removesuffix("/index.html")
             known = [*(name.removesuffix("index.html") for name in self._documents), *self._files]
             return f"dead link: the site has no `{wanted}`{_hint(wanted, known)}"
+        if path == "explorer/index.html" and "url" in (options := parse_qs(anchor)):
+            return self._opening_fault(options["url"][-1])
         return self._anchor_fault(path, unquote(anchor)) if anchor else None
+
+    def _opening_fault(self, url: str) -> str | None:
+        """Of `explorer/#url=…`, which names a file from the site's root, or a folder with a `/`."""
+        if EXTERNAL.match(url) or url.startswith(("/", "../")):
+            return f"the explorer cannot open `{url}`: give a path from the site's root"
+        path = unquote(url.partition("?")[0])
+        folders = {
+            name[: slash.end()] for name in self._own_files for slash in re.finditer("/", name)
+        }
+        if path in self._own_files or path in folders:
+            return None
+        hint = _hint(path, {*self._own_files, *folders})
+        return f"dead link: the site has no `{path}` for the explorer to open{hint}"
 
     def _anchors_of(self, path: str) -> set[str]:
         if path not in self._anchors:

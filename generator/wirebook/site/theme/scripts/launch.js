@@ -34,6 +34,8 @@ async function start(host, isOverlay) {
     manifest: absolute(site.manifest),
     stylesheet: absolute(site.stylesheet),
     operators: site.operators === null ? "" : absolute(site.operators),
+    files: absolute(site.files),
+    offline: site.offline,
     samples: site.samples.map((sample) => ({
       ...sample,
       files: sample.files.map(({ name, url }) => ({ name, url: absolute(url) })),

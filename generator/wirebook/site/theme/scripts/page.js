@@ -4,7 +4,8 @@
  * @typedef {{ name: string, url: string }} SampleFile
  * @typedef {{ id: string, title: string, description: string, format: string, files: SampleFile[] }} Sample
  * @type {{ search: string, names: string, aliases: string, minisearch: string, entry: string,
- *   stylesheet: string, manifest: string, samples: Sample[], operators: string | null }}
+ *   stylesheet: string, manifest: string, samples: Sample[], operators: string | null,
+ *   files: string, offline: boolean }}
  */
 export const site = JSON.parse(document.getElementById("site_data-json")?.textContent ?? "{}");
 
