@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from support.browser import accessibility_violations
 from support.documents import encode
 from support.models import onnx_model
+from support.transformers import transformer
 
 HOSTILE = "</text><script>x\x01"
 
@@ -187,3 +188,25 @@ def test_a_node_names_its_inputs_and_links_to_its_operators_version(small, site_
     page.get_by_role("combobox").fill("gemm")
     expect(page.get_by_role("option").first.locator(".title")).to_have_text("Gemm")
     page.close()
+
+
+def test_repeated_layers_are_one_box_that_leads_to_each(explorer):
+    explorer.open_bytes(transformer().SerializeToString(), "model.onnx")
+    expect(drawn(explorer, ".graph-repeats")).to_have_text("×6")
+    explorer.root.get_by_label("Every repeat").check()
+    expect(drawn(explorer, ".graph-scope")).to_have_count(6)
+    drawn(explorer, ".graph-scope").first.click()
+    explorer.root.get_by_label("Instance of the repeated block").select_option("layer.4")
+    expect(drawn(explorer, ".graph-crumbs strong")).to_have_text("layer.4")
+    assert accessibility_violations(explorer.settle().page) == []
+    explorer.root.get_by_role("combobox", name="Find a node").fill("layer.2/attention/Shape")
+    explorer.root.get_by_role("option", name="layer.2/attention/Shape").first.click()
+    expect(selected(explorer).locator(".graph-title")).to_have_text("Shape")
+    explorer.root.get_by_label("Shape arithmetic").uncheck()
+    expect(drawn(explorer).filter(has_text="Concat")).to_have_count(0)
+
+
+def test_edges_gain_their_shapes_behind_the_first_view(explorer):
+    nodes = [make_node("Concat", ["x", "x"], ["a"], axis=0), make_node("ReduceSum", ["a"], ["y"])]
+    explorer.open_bytes(onnx_model(nodes).SerializeToString(), "model.onnx")
+    expect(drawn(explorer, "text.graph-shape")).to_have_text("[2]")

@@ -22,6 +22,8 @@ export interface Card {
   rows: [string, string][];
   entries: GraphLink[];
   scope?: string;
+  /** How many blocks that are alike it stands for. `scope` is the first. */
+  repeats?: number;
   /** Neighbours that are not in the scene, as is `moreBelow`. */
   moreAbove?: number;
   moreBelow?: number;
@@ -44,6 +46,12 @@ export interface Scene {
   mode: Mode;
   modes: Mode[];
   scope: string;
+  /** If the scope is in a repeated block: each instance, and the same scope in that one. */
+  instances: { title: string; scope: string }[];
+  /** Whether every repeat is drawn; null if there are none. */
+  unfold: boolean | null;
+  /** Whether shape arithmetic is drawn; null if there is none. */
+  arithmetic: boolean | null;
   note: string;
   /** The card to open on. */
   start: number | null;
@@ -64,7 +72,14 @@ export interface Found {
 }
 
 interface GraphActions {
-  scene(args: { graph: number; mode: Mode | null; scope: string; focus: number | null }): Scene;
+  scene(args: {
+    graph: number;
+    mode: Mode | null;
+    scope: string;
+    focus: number | null;
+    unfold?: boolean;
+    arithmetic?: boolean;
+  }): Scene;
   search(args: { graph: number; query: string }): Found;
   locate(args: { graph: number; place: Place }): Match | null;
   change(args: { index: number }): Pick<Match, "graph" | "title" | "vertex" | "host">;

@@ -26,9 +26,14 @@ import "./graph/viewport.js";
 /** @type {Record<Mode, [string, string]>} */
 const MODES = {
   whole: ["Whole", "Every operation"],
-  scopes: ["Scopes", "Operations grouped by the parts of their names"],
+  scopes: ["Scopes", "Operations grouped by the layers that they belong to"],
   nearby: ["Nearby", "The operations around the selected one"],
 };
+/** @type {["unfold" | "arithmetic", string, string][]} */
+const EXTRAS = [
+  ["unfold", "Every repeat", "Draw each of the blocks that are alike"],
+  ["arithmetic", "Shape arithmetic", "Draw the operations that only compute shapes"],
+];
 const FAMILIES = [
   "layer",
   "activation",
@@ -67,12 +72,17 @@ class GraphPane {
   /** @type {unknown} Shown over the picture: progress, or a failure. */
   #status = nothing;
   #loads = new Latest();
+  /** @type {Promise<unknown>} The latest load. */
+  #loading = Promise.resolve();
+  #relabellings = new Latest();
   #inspections = new Latest();
   #followings = new Latest();
   /** @type {Place | null} The last selection that was made here, or followed. */
   #followed = null;
   /** @type {number | null} Which of the marked changes was last stepped to. */
   #step = null;
+  /** @type {{ unfold?: boolean, arithmetic?: boolean }} What the reader has switched on or off. */
+  #extras = {};
 
   /**
    * @param {GraphView} view
@@ -104,6 +114,7 @@ class GraphPane {
       if (by && !event.ctrlKey && !event.metaKey && !event.altKey) this.#stepBy(by);
     });
     context.on("selection", () => this.#follow());
+    context.on("settled", () => context.busy(this.#relabel()));
     whenShown(this.element, () => this.#follow(), context.signal);
     context.signal.addEventListener("abort", () => this.#loads.abort());
     this.#go(this.#trail);
@@ -116,7 +127,31 @@ class GraphPane {
   /** @param {Stop[]} trail */
   #go(trail) {
     this.#trail = trail;
-    this.#context.busy(this.#load(this.#loads.next()));
+    this.#loading = this.#context.busy(this.#load(this.#loads.next()));
+  }
+
+  /** @param {{ signal: AbortSignal, onProgress?: (progress: Progress) => void }} options */
+  #askForScene(options) {
+    const { graph, mode = null, scope = "", focus = null } = this.#stop;
+    const request = { graph, mode, scope, focus, ...this.#extras };
+    return this.#context.call(this.#view, "scene", request, options);
+  }
+
+  /** Shapes are worked out behind the first view, and change with the inputs' sizes. */
+  async #relabel() {
+    const signal = this.#relabellings.next();
+    const loading = this.#loading;
+    await loading;
+    const before = this.#scene;
+    const isCurrent = () => loading === this.#loading && this.#status === nothing;
+    if (!before || !isCurrent()) return;
+    const scene = await this.#askForScene({ signal });
+    const differs = (/** @type {"cards" | "edges"} */ part) =>
+      JSON.stringify(scene[part]) !== JSON.stringify(before[part]);
+    const layout = differs("cards") ? await layOut(scene, signal) : undefined;
+    if (!isCurrent() || !(layout || differs("edges"))) return;
+    this.#scene = scene;
+    this.#canvas.relabel(scene, layout);
   }
 
   /** @param {Partial<Stop>} changes To how the graph in sight is looked at. */
@@ -128,15 +163,13 @@ class GraphPane {
   /** @param {AbortSignal} signal */
   async #load(signal) {
     const stop = this.#stop;
-    const { graph, mode, scope, focus, camera } = stop;
+    const { focus, camera } = stop;
     const onProgress = (/** @type {Progress} */ progress) => this.#redraw(progressBar(progress));
     try {
       onProgress({ label: "Reading the graph", done: 0, total: null });
-      const request = { graph, mode: mode ?? null, scope: scope ?? "", focus: focus ?? null };
-      const scene = await this.#context.call(this.#view, "scene", request, { signal, onProgress });
+      const scene = await this.#askForScene({ signal, onProgress });
       onProgress({ label: "Laying out the graph", done: 0, total: null });
-      const font = getComputedStyle(document.documentElement).getPropertyValue("--font");
-      const layout = await layOut(scene, font, signal);
+      const layout = await layOut(scene, signal);
       this.#scene = scene;
       // "Nearby" may only have been a last resort, so it is not remembered for the next scope.
       if (scene.mode !== "nearby") stop.mode = scene.mode;
@@ -252,7 +285,7 @@ class GraphPane {
           </div>
           ${this.#status === nothing ? nothing : html`<div class="graph-status">${this.#status}</div>`}
         </div>
-        ${footer(this.#scene)}`,
+        ${footer(this.#scene, this.#switches())}`,
       this.element,
     );
     // The link that was followed may be gone.
@@ -291,6 +324,27 @@ class GraphPane {
     </div>`;
   }
 
+  #switches() {
+    const scene = this.#scene;
+    if (!scene) return [];
+    return EXTRAS.filter(([name]) => scene[name] !== null).map(([name, label, help]) => {
+      const toggle = () => {
+        this.#extras[name] = !scene[name];
+        this.#change(scene.mode === "nearby" ? { mode: "nearby" } : { scope: scene.scope });
+      };
+      return html`<label class="graph-switch" title=${help}><input type="checkbox" .checked=${scene[name]} @change=${toggle} />${label}</label>`;
+    });
+  }
+
+  #instances() {
+    const { instances = [], scope: open = "" } = this.#scene ?? {};
+    if (!instances.length) return nothing;
+    const pick = (/** @type {Event} */ event) => this.#change({ scope: typed(event) });
+    return html`<select class="x-input" aria-label="Instance of the repeated block" @change=${pick}>
+        ${instances.map(({ title, scope }) => html`<option value=${scope} .selected=${scope === open}>${title}</option>`)}
+      </select><span>of ${instances.length} alike</span>`;
+  }
+
   #crumbs() {
     const scopes = this.#scene?.scope ? this.#scene.scope.split("/") : [];
     const [trail, last] = [this.#trail, this.#trail.length - 1];
@@ -311,16 +365,20 @@ class GraphPane {
           ? html`<button class="x-link" title=${title} @click=${go}>${title}</button><span aria-hidden="true">›</span>`
           : html`<strong title=${title}>${title}</strong>`,
       )}
+      <span class="x-spacer"></span>${this.#instances()}
     </div>`;
   }
 }
 
-/** @param {Scene | null} scene */
-function footer(scene) {
+/**
+ * @param {Scene | null} scene
+ * @param {unknown[]} switches
+ */
+function footer(scene, switches) {
   const drawn = new Set(scene?.cards.map(({ family }) => family));
   const keys = FAMILIES.filter((family) => drawn.has(family));
   return html`<div class="graph-footer">
-    <span class="graph-note" role="status">${scene?.note}</span><span class="x-spacer"></span>
+    <span class="graph-note" role="status">${scene?.note}</span>${switches}<span class="x-spacer"></span>
     ${keys.map((family) => html`<span class="graph-key graph-family-${family}">${family}</span>`)}
     ${scene?.edges.some(({ control }) => control) ? html`<span class="graph-key graph-dashes">runs after</span>` : nothing}
   </div>`;

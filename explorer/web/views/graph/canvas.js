@@ -62,14 +62,34 @@ export class Canvas {
     this.#drawn = null;
     this.viewport.element.hidden = !scene.cards.length;
     if (!scene.cards.length) return this.viewport.clear();
+    const svg = this.#draw(scene, layout);
+    const box = layout.boxes[this.#start];
+    this.viewport.show(svg, camera ?? { box, height: focused ? 0.4 : 0.12 });
+    if (focused) this.#mark(scene.start);
+  }
+
+  /**
+   * Draw the same cards and edges with other words, leaving the camera and the cursor as they are.
+   * @param {Scene} scene
+   * @param {Layout} [layout] If the cards have changed in size.
+   */
+  relabel(scene, layout = this.#drawn?.layout) {
+    if (!layout) return;
+    this.viewport.replace(this.#draw(scene, layout));
+    this.#mark(this.#cursor);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Layout} layout
+   */
+  #draw(scene, layout) {
     this.#drawn = { scene, layout, svg: picture(scene, layout, this.#id) };
     /** @type {NodeListOf<SVGElement>} */
     const elements = this.#drawn.svg.querySelectorAll(".graph-card");
     this.#bare = new Map(elements.entries());
     if (scene.cards.length <= FEW_CARDS) this.#complete(() => true);
-    const box = layout.boxes[this.#start];
-    this.viewport.show(this.#drawn.svg, camera ?? { box, height: focused ? 0.4 : 0.12 });
-    if (focused) this.#mark(scene.start);
+    return this.#drawn.svg;
   }
 
   /**

@@ -14,19 +14,22 @@ export const LINE = 16;
 export const PADDING = 9;
 export const FONT_SIZES = { title: 12, text: 10.5 };
 const CHAIN_GAP = 26;
+const LABEL = 170;
 const NARROWEST = 72;
 const PORT_SPACING = 14;
 
 /**
  * @param {Scene} scene
- * @param {string} fontFamily
  * @param {AbortSignal} signal
  * @returns {Promise<Layout>}
  */
-export async function layOut({ cards, edges, chains }, fontFamily, signal) {
+export async function layOut({ cards, edges, chains, mode }, signal) {
   if (!cards.length) return { width: 0, height: 0, boxes: [], courses: [] };
+  const fontFamily = getComputedStyle(document.documentElement).getPropertyValue("--font");
   const boxes = cards.map(measurer(fontFamily));
   const blocks = chains.map((chain) => stack(chain, cards, boxes));
+  // Boxes that lie side by side leave room for the shapes on their edges, which may come later.
+  if (mode === "scopes") for (const block of blocks) block.width = Math.max(block.width, LABEL);
   const chainOf = new Map(chains.flatMap((chain, index) => chain.map((card) => [card, index])));
   const ends = edges.map(({ from, to, back }) => (back ? [to, from] : [from, to]));
   const spans = ends.map(
@@ -90,7 +93,7 @@ function measurer(fontFamily) {
 }
 
 /**
- * Put a chain's boxes one under another, its operations all as wide, and give the size of the whole.
+ * Put a chain's boxes one under another, its operations and scopes all as wide, and give the size of the whole.
  * @param {number[]} chain
  * @param {Card[]} cards
  * @param {Box[]} boxes
@@ -99,7 +102,7 @@ function stack(chain, cards, boxes) {
   const width = Math.max(...chain.map((card) => boxes[card].width));
   let y = 0;
   for (const card of chain) {
-    if (cards[card].kind === "operation") boxes[card].width = width;
+    if (["operation", "scope"].includes(cards[card].kind)) boxes[card].width = width;
     boxes[card].y = y;
     y += boxes[card].height + CHAIN_GAP;
   }

@@ -7,6 +7,7 @@ import { entryText, FONT_SIZES, HEADER, LINE, lineCount, PADDING } from "./layou
 /** @import { Box, Course, Layout } from "./layout.js" */
 
 const RADIUS = 6;
+const LETTER = 6.5;
 const TITLE_BASELINE = 16.5;
 const PAINT = [
   "fill",
@@ -14,6 +15,7 @@ const PAINT = [
   "stroke-width",
   "stroke-dasharray",
   "paint-order",
+  "font-size",
   "font-weight",
   "text-anchor",
 ];
@@ -31,9 +33,13 @@ export function picture({ cards, edges }, { width, height, boxes, courses }, id)
     labelled.add(key);
     return true;
   };
+  const labelEnds = edges.map(
+    ({ label }, index) => courses[index].lanes[0].x + LETTER * (label.length + 1),
+  );
+  const right = Math.max(width, ...labelEnds);
   const holder = document.createDocumentFragment();
   render(
-    html`<svg class="graph-picture" role="none" viewBox="0 0 ${width} ${height}" font-size=${FONT_SIZES.text}>
+    html`<svg class="graph-picture" role="none" viewBox="0 0 ${right} ${height}" font-size=${FONT_SIZES.text}>
       <g aria-hidden="true">
         ${edges.map((edge, index) => arrow(edge, courses[index]))}
         ${edges.map((edge, index) => (isFirst(edge) ? edgeLabel(edge, courses[index]) : nothing))}
@@ -122,13 +128,16 @@ function edgeLabel({ label, back }, { lanes }) {
 function cardPicture(card, { x, y, width, height }, index, id) {
   const { kind, title } = card;
   const radius = isPill(card) ? 2 * RADIUS : RADIUS;
-  const scope = svg`<rect class="graph-under" x="4" y="4" width=${width} height=${height} rx=${radius} />`;
+  const sheets = (card.repeats ? [9, 6, 3] : [3]).map(
+    (offset) =>
+      svg`<rect class="graph-under" x=${offset} y=${offset} width=${width} height=${height} rx=${radius} />`,
+  );
   const header = () =>
     svg`<path class="graph-header" d=${headerOutline(width, lineCount(card) > 0)} />`;
   return svg`<g class="graph-card graph-${kind} graph-family-${card.family}" id="${id}-${index}"
     data-card=${index} role="option" aria-selected="false" transform="translate(${x} ${y})">
     <title>${`${kind === "operation" ? title : kind} ${card.name}`}</title>
-    ${kind === "scope" ? scope : nothing}
+    ${kind === "scope" ? sheets : nothing}
     <rect class="graph-body" width=${width} height=${height} rx=${radius} />
     ${isPill(card) ? nothing : header()}
     <text class="graph-title" x=${isPill(card) ? width / 2 : PADDING} y=${TITLE_BASELINE}
@@ -154,7 +163,12 @@ export function addSmallPrint(element, card, { width, height }) {
       ? svg`<text class="graph-${name}" x=${x} y=${y} data-entry=${entry ?? nothing}>${words}</text>`
       : nothing;
   const parts = [
-    text("tag", right, TITLE_BASELINE, tag),
+    text(
+      card.repeats ? "repeats" : "tag",
+      card.kind === "scope" ? right - LINE : right,
+      TITLE_BASELINE,
+      tag,
+    ),
     text("subtitle", left, line(-1), subtitle),
     ...rows.flatMap(([name, value], row) => [
       text("name", left, line(row), name),

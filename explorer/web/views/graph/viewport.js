@@ -9,6 +9,7 @@ import { box } from "../../dom.js";
 
 const CLOSEST = 3;
 const READABLE = 0.8;
+const WORTH_FITTING = 0.7;
 const LEGIBLE = 0.2;
 const MARGIN = 28;
 const DRAG_THRESHOLD = 4;
@@ -59,7 +60,7 @@ export class Viewport {
         this.#fitting(),
         this.element.clientWidth / picture.viewBox.baseVal.width,
       ];
-      const zoom = Math.min(1, both >= READABLE ? both : Math.max(READABLE, across));
+      const zoom = Math.min(1, both >= WORTH_FITTING ? both : Math.max(READABLE, across));
       const at = {
         x: this.#centre.x,
         y: Math.max(MARGIN, this.element.clientHeight * opening.height),
@@ -67,6 +68,16 @@ export class Viewport {
       this.#look({ x: x + width / 2, y }, at, zoom);
     };
     this.#resized();
+  }
+
+  /** @param {SVGSVGElement} picture Much like the one in sight, which it takes the place of. */
+  replace(picture) {
+    const { scrollLeft, scrollTop } = this.element;
+    this.#picture = picture;
+    this.#scale();
+    this.element.replaceChildren(picture);
+    this.element.scrollTo(scrollLeft, scrollTop);
+    this.#moved();
   }
 
   clear() {
@@ -130,13 +141,17 @@ export class Viewport {
    */
   #look(point, at, zoom) {
     if (!this.#picture) return;
-    const { width, height } = this.#picture.viewBox.baseVal;
     this.#zoom = zoom;
-    this.#picture.setAttribute("width", String(width * zoom));
-    this.#picture.setAttribute("height", String(height * zoom));
+    this.#scale();
     const now = this.#pointAt(at);
     this.element.scrollBy((point.x - now.x) * zoom, (point.y - now.y) * zoom);
     this.#moved();
+  }
+
+  #scale() {
+    const { width, height } = this.#picture?.viewBox.baseVal ?? { width: 0, height: 0 };
+    this.#picture?.setAttribute("width", String(width * this.#zoom));
+    this.#picture?.setAttribute("height", String(height * this.#zoom));
   }
 
   #moved() {

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 from wirebook_explorer.comparing.results import Comparison, NodeChange
@@ -29,10 +29,14 @@ class MarkedGraph(Graph):
         super().__init__()
         self._new, self._describe, self._whole = new, describe, whole
         self.names, self.ops, self.roles = list(new.names), list(new.ops), list(new.roles)
+        self.measures, self.picks_sizes = new.measures, new.picks_sizes
+        self.combines_sizes = new.combines_sizes
         self.sources, self.controls = list(map(list, new.sources)), new.controls
         self.changes: dict[int, NodeChange] = {}
+        self._old = old
         olds, news = ({g.place(v): v for v in reversed(range(len(g)))} for g in (old, new))
-        removed = {}
+        removed = self._removed = dict[int, int]()
+        """For each vertex that only the old graph has, its number in this one."""
         for change in result.nodes:
             before, after = change.places
             if after in news:
@@ -57,6 +61,23 @@ class MarkedGraph(Graph):
         self.changes[vertex], self.roles[vertex] = change, "operation"
         self.ops[vertex] = _SIGNS[change.change] + self.ops[vertex]
 
+    def find_scopes(self) -> Job[list[str]]:
+        paths, olds = (yield from self._new.find_scopes()), (yield from self._old.find_scopes())
+        self.separator = self._new.separator
+        by_number = {number: olds[vertex] for vertex, number in self._removed.items()}
+        return paths + [by_number.get(number, "") for number in range(len(paths), len(self))]
+
+    def likeness(self, vertex: int) -> Hashable:
+        """A block that holds a change is never folded among others."""
+        is_marked = vertex in self.changes or vertex >= len(self._new)
+        return None if is_marked else self._new.likeness(vertex)
+
+    def results_taken(self, vertex: int) -> Sequence[Hashable]:
+        return self._new.results_taken(vertex) if vertex < len(self._new) else ()
+
+    def is_landmark(self, vertex: int) -> bool:
+        return vertex in self.changes
+
     def place(self, vertex: int) -> Place:
         return self._new.place(vertex) if vertex < len(self._new) else self._whole
 
@@ -76,7 +97,7 @@ class MarkedGraph(Graph):
     def family_of(self, op: str) -> str:
         return _KINDS.get(op[:2], "other")
 
-    def family_of_scope(self, ops: Iterable[str]) -> str:
+    def family_of_scope(self, name: str, ops: Iterable[str]) -> str:
         families = set(map(self.family_of, ops))
         return families.pop() if len(families) == 1 else "changed" if families else "other"
 

@@ -13,7 +13,7 @@ from wirebook_explorer.tensors.tensor import Tensor
 
 CONSTANTS = "Constants"
 
-_INDEX_TYPES = frozenset({"int32", "int64", "bool"})
+INDEX_TYPES = frozenset({"int32", "int64", "bool"})
 
 
 class Purpose(Enum):
@@ -36,7 +36,7 @@ class Usage(NamedTuple):
 
 def usage_by_type(tensor: Tensor) -> Usage:
     """Wide integers and booleans are shapes, axes, indices and masks. The rest are parameters."""
-    return Usage(Purpose.OTHER if tensor.dtype in _INDEX_TYPES else Purpose.PARAMETERS)
+    return Usage(Purpose.OTHER if tensor.dtype in INDEX_TYPES else Purpose.PARAMETERS)
 
 
 @dataclass(slots=True)

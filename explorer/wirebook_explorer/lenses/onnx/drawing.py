@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from functools import cached_property
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.lenses.models.families import OpGraph
+from wirebook_explorer.lenses.models.families import OpGraph, encoded, tensor_likeness
 from wirebook_explorer.lenses.models.model import Port, dimensions
 from wirebook_explorer.lenses.models.views import brief, port_detail
+from wirebook_explorer.lenses.models.weights import Purpose
+from wirebook_explorer.lenses.onnx.modules import module_paths
 from wirebook_explorer.lenses.onnx.scope import KEEP_SHAPE, RESTATE, Scope
+from wirebook_explorer.lenses.onnx.usage import usages
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry, Graph, batches
@@ -60,6 +64,36 @@ class Drawing(OpGraph):
             source = maker(name)
             self.sources[self.add(name, "Output", "output")] = [source]
         return self
+
+    def find_scopes(self) -> Job[list[str]]:
+        paths, self.separator = yield from module_paths(self._body)
+        return paths + [""] * (len(self) - self._nodes)
+
+    def likeness(self, vertex: int) -> Hashable:
+        body, name = self._body, self.names[vertex]
+        if self.roles[vertex] == "constant":
+            if vertex < self._nodes:
+                name = next(iter(body.outputs[vertex]), "")
+            tensor = (
+                body.constant(vertex, "") if vertex < self._nodes else self._initializer(vertex)
+            )
+            return tensor and tensor_likeness(tensor, name in self._scales)
+        if vertex >= self._nodes:
+            return None
+        node = body.node(vertex)
+        attributes = frozenset(map(encoded, node.each("attribute")))
+        return node["domain"], node["overload"], attributes, tuple(map(bool, body.inputs[vertex]))
+
+    def results_taken(self, vertex: int) -> Sequence[Hashable]:
+        body = self._body
+        names = filter(None, body.inputs[vertex]) if vertex < self._nodes else ()
+        return [body.outputs[body.makers[n]].index(n) if n in body.makers else 0 for n in names]
+
+    @cached_property
+    def _scales(self) -> set[str]:
+        """The names of scales and zero points, which differ between blocks as weights do."""
+        found = usages([self._body]).items()
+        return {name for (_, name), usage in found if usage.purpose is Purpose.QUANTISATION}
 
     def place(self, vertex: int) -> Place:
         if vertex < self._nodes:

@@ -14,7 +14,7 @@ from wirebook_explorer.lenses.models.lens import BaseModelLens
 from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
-from wirebook_explorer.lenses.onnx import nodes, notation
+from wirebook_explorer.lenses.onnx import modules, nodes, notation
 from wirebook_explorer.lenses.onnx.conventions import WithExternalData
 from wirebook_explorer.lenses.onnx.nodes import FunctionKey, Nodes
 from wirebook_explorer.lenses.onnx.scope import Scope, Value
@@ -195,6 +195,7 @@ class GraphLens(BaseModelLens[OnnxGraph]):
     needs: ClassVar[tuple[str, ...]] = (
         *notation.NEEDS,
         *nodes.NEEDS,
+        *modules.NEEDS,
         *fields_of("onnx.GraphProto", "name doc_string"),
     )
     conventions = WithExternalData()

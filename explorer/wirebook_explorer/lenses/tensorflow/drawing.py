@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.families import OpGraph
+from wirebook_explorer.lenses.models.families import OpGraph, encoded, tensor_likeness
 from wirebook_explorer.lenses.models.model import Body, Port, dimensions, typed_shape
 from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
@@ -38,6 +38,8 @@ RESTATE = _KEEP_VALUE | {
 }
 """Ops whose result is their first input, at most converted or rearranged."""
 _FIRST_OUTPUTS = ("output", "y")
+_NAMING = ("_", "shared_name", "debug_name")
+"""How the attributes begin that name or annotate a node, and do not change what it computes."""
 
 
 class DrawableBody(Body):
@@ -107,6 +109,18 @@ class Drawing(OpGraph):
                     elif not self._only_orders_a_read(source, vertex):
                         self.controls.setdefault(vertex, []).append(source)
         return self
+
+    def likeness(self, vertex: int) -> Hashable:
+        if vertex in self._ports:
+            return self._ports[vertex].label
+        attributes = self._attributes(vertex)
+        if self.ops[vertex] in nodes.CONSTANT_OPS and "value" in attributes:
+            return tensor_likeness(tensor_from(attributes["value"]["tensor"], ""))
+        kept = (name for name in attributes if not name.startswith(_NAMING))
+        return frozenset((name, encoded(attributes[name])) for name in kept)
+
+    def results_taken(self, vertex: int) -> Sequence[Hashable]:
+        return [text.partition(":")[2] or "0" for text in self._inputs[vertex] if text[:1] != "^"]
 
     def place(self, vertex: int) -> Place:
         if vertex < len(self._rows):

@@ -6,8 +6,11 @@ once per layer. Models are mostly straight runs, so each run goes to it as one t
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 
 from wirebook_explorer.core.limits import MAX_DRAWN_LAYERS
 
@@ -86,11 +89,10 @@ def _cost(count: int, links: list[Pair]) -> float:
         layers[target] = max(layers[target], layers[source] + 1)
     if max(layers, default=0) >= MAX_DRAWN_LAYERS:
         return float("inf")
-    # The layout moves a block with no inputs down to just above its first consumer.
-    first_use: dict[int, int] = {}
-    for source, target in links:
-        if layers[source] == 0:
-            first_use[source] = min(first_use.get(source, MAX_DRAWN_LAYERS), layers[target])
-    for source, layer in first_use.items():
-        layers[source] = layer - 1
+    # The layout moves a block down to just above its first consumer, unless that adds length.
+    arriving = Counter(target for _, target in links)
+    for source, group in groupby(reversed(links), key=itemgetter(0)):
+        below = [layers[target] for _, target in group]
+        if len(below) >= arriving[source]:
+            layers[source] = min(below) - 1
     return count + sum(layers[target] - layers[source] for source, target in links)

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import ClassVar, Literal
+from typing import Literal
 
-from wirebook_explorer.core.jobs import Job, Shared
+from wirebook_explorer.core.jobs import Job, Shared, instant
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.views.base import View
+from wirebook_explorer.views.graph import scopes
 
 Role = Literal["operation", "input", "output", "constant"]
 
 LONGEST_RESTATEMENT = 8
 """How far a value is followed through nodes that only pass it on, since they may form a cycle."""
+
+HUB_EDGES = 16
+"""A vertex or box with more edges than this on one side is a hub, and may be drawn without them."""
 
 _BATCH = 2048
 
@@ -26,10 +30,18 @@ class Graph(ABC):
     called only for what is looked at.
     """
 
-    passes_constants: ClassVar[frozenset[str]] = frozenset()
+    passes_constants: frozenset[str] = frozenset()
     """Operations that merely restate a constant, and so are folded away with it."""
-    fills_constants: ClassVar[frozenset[str]] = frozenset()
+    fills_constants: frozenset[str] = frozenset()
     """Operations that make a new constant from a constant shape, and are folded too."""
+    measures: frozenset[str] = frozenset()
+    """Operations that give their input's sizes, and so begin shape arithmetic."""
+    picks_sizes: frozenset[str] = frozenset()
+    """Operations that continue shape arithmetic if their first input is part of it."""
+    combines_sizes: frozenset[str] = frozenset()
+    """Operations that continue shape arithmetic if any input is part of it."""
+    separator = "/"
+    """What joins the levels of a scope in its name. It is known once `scopes` is."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
@@ -68,12 +80,40 @@ class Graph(ABC):
         """What a vertex's results are called, for searching."""
         return ()
 
+    @cached_property
+    def scopes(self) -> Shared[list[str]]:
+        """The path of each vertex's scope; empty for those that lie in none."""
+
+        def find() -> Job[list[str]]:
+            return scopes.nested((yield from self.find_scopes()))
+
+        return Shared(find)
+
+    def find_scopes(self) -> Job[list[str]]:
+        """The scopes as the file gives them: by default, each name up to its last `/`."""
+        return instant([scopes.parent(name) if "/" in name else "" for name in self.names])
+
+    def likeness(self, vertex: int) -> Hashable:
+        """A key that is equal for vertices of one op that differ only in names and learnt values.
+
+        It covers attributes, and a constant's type and shape. None is like nothing else.
+        """
+        return None
+
+    def results_taken(self, vertex: int) -> Sequence[Hashable]:
+        """For each of a vertex's sources, which of its results is taken."""
+        return ()
+
+    def is_landmark(self, vertex: int) -> bool:
+        """Whether an operation tells enough about its scope to be listed on the closed box."""
+        return False
+
     def family_of(self, op: str) -> str:
         """The kind of work that an operation does, such as `layer`, which decides its colour."""
         return "other"
 
-    def family_of_scope(self, ops: Iterable[str]) -> str:
-        """The same, for a box that stands for all of these operations."""
+    def family_of_scope(self, name: str, ops: Iterable[str]) -> str:
+        """The same, for a box of this name that stands for all of these operations."""
         return "other"
 
     def inner(self, vertex: int) -> list[Entry]:

@@ -1,10 +1,9 @@
-"""Choosing what to draw: the whole graph, one name scope, or the neighbourhood of a vertex."""
+"""Choosing what to draw: boxes and the edges between them, for a whole graph or a part of one."""
 
 from __future__ import annotations
 
-from collections import deque
+from collections import Counter, deque
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import chain
 from typing import Literal
 
@@ -12,27 +11,18 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_DRAWN_NODES
 from wirebook_explorer.views.graph.chains import Arrangement, Pair, arrange
 from wirebook_explorer.views.graph.folding import Folded
-from wirebook_explorer.views.graph.model import batches
+from wirebook_explorer.views.graph.model import HUB_EDGES
 
 Mode = Literal["whole", "scopes", "nearby"]
-_Crossings = dict[tuple[bool, str], list[tuple[int, int, int]]]
-"""The edges that cross a scope's border.
-
-The key is whether they lead in, and the name of their outer end. Each edge is the index of its box
-inside the scope, its source vertex and its target vertex.
-"""
 
 QUICK_COST = 700
 """The `Arrangement.cost` that is laid out in a few tenths of a second."""
 MAX_COST = 4000
 """The `Arrangement.cost` that is laid out in a few seconds."""
+MOST_EDGES = 2 * MAX_COST
+"""With more than this between its boxes, a plan is given up before its hubs are thinned."""
 
 _NEARBY_BOXES = 64
-_FEW_BOXES = 8
-_MANY_BOXES = 40
-_MOST_DISSOLVED = 32
-_MOST_SHARING = 4
-_MOST_IN_A_SCOPE = 750
 
 
 @dataclass(slots=True)
@@ -42,6 +32,8 @@ class Box:
     kind: Literal["vertex", "scope", "outside"]
     vertices: list[int]
     path: str = ""
+    instances: list[Box] = field(default_factory=list)
+    """If it stands for a run of scopes that are alike, each of them in order."""
 
 
 @dataclass(slots=True)
@@ -52,6 +44,8 @@ class EdgeGroup:
     target: int
     control: bool
     count: int = 1
+    is_one_value: bool = True
+    """Whether all that carry a value come from the same vertex."""
 
 
 @dataclass(eq=False)
@@ -59,11 +53,19 @@ class Plan:
     mode: Mode
     boxes: list[Box]
     scope: str = ""
+    has_repeats: bool = False
+    """Whether some of its scopes are alike, be they folded into one box or not."""
+    stem: str = ""
+    """The scope that names are shown from: `scope`, or a long one that holds nearly all of it."""
     edge_groups: dict[Pair, EdgeGroup] = field(default_factory=dict)
+    undrawn: dict[int, list[tuple[bool, int]]] = field(default_factory=dict)
+    """For some boxes, each edge that is left out: whether it leads in, and its other box."""
+    _arrangement: Arrangement | None = None
 
-    @cached_property
+    @property
     def arrangement(self) -> Arrangement:
-        return arrange(len(self.boxes), self.edge_groups)
+        self._arrangement = self._arrangement or arrange(len(self.boxes), self.edge_groups)
+        return self._arrangement
 
     def costs_under(self, budget: int) -> bool:
         small = len(self.boxes) <= MAX_DRAWN_NODES and len(self.edge_groups) <= MAX_COST
@@ -82,6 +84,32 @@ class Plan:
         edge_group.count += 1
         if edge_group.control and not control:
             edge_group.source, edge_group.target, edge_group.control = source, target, False
+        edge_group.is_one_value &= control or source == edge_group.source
+
+    def thin_hubs(self) -> None:
+        """If the plan is untidy, leave out the edges of boxes that have very many.
+
+        A hub keeps its first edge out or its last edge in, and no box is left without an edge.
+        """
+        if len(self.edge_groups) > MOST_EDGES or self.is_tidy:
+            return
+        leaving = Counter(source for source, _ in self.edge_groups)
+        arriving = Counter(target for _, target in self.edge_groups)
+        left = leaving + arriving
+        spokes: dict[tuple[bool, int], list[Pair]] = {}
+        for source, target in sorted(self.edge_groups):
+            fans_out, fans_in = leaving[source] > HUB_EDGES, arriving[target] > HUB_EDGES
+            if fans_out != fans_in:
+                hub = (fans_in, target if fans_in else source)
+                spokes.setdefault(hub, []).append((source, target))
+        for (fans_in, _), pairs in spokes.items():
+            for source, target in pairs[:-1] if fans_in else pairs[1:]:
+                if min(left[source], left[target]) > 1:
+                    del self.edge_groups[source, target]
+                    left.subtract((source, target))
+                    self.undrawn.setdefault(source, []).append((False, target))
+                    self.undrawn.setdefault(target, []).append((True, source))
+                    self._arrangement = None
 
 
 def whole(folded: Folded) -> Job[Plan | None]:
@@ -89,7 +117,8 @@ def whole(folded: Folded) -> Job[Plan | None]:
     if len(folded.visible) > MAX_DRAWN_NODES:
         return None
     plan = Plan("whole", [Box("vertex", [vertex]) for vertex in folded.visible])
-    yield from _connect(folded, plan)
+    yield from connect(folded, plan)
+    plan.thin_hubs()
     return plan if plan.costs_under(MAX_COST) else None
 
 
@@ -98,64 +127,13 @@ def nearby(folded: Folded, centre: int) -> Job[Plan]:
     closest = _closest(folded, centre)
     while True:
         plan = Plan("nearby", [Box("vertex", [vertex]) for vertex in sorted(closest)])
-        yield from _connect(folded, plan)
+        yield from connect(folded, plan)
         if plan.costs_under(QUICK_COST):
             return plan
         closest = closest[: len(closest) * 2 // 3]
 
 
-def by_scope(folded: Folded, scope: str) -> Job[Plan | None]:
-    """What lies in a scope, with the scopes inside it closed. None when that is too much."""
-    names = folded.graph.names
-    prefix = f"{scope}/" if scope else ""
-    members = [v for v in folded.visible if names[v].lstrip("/").startswith(prefix)]
-    boxes = yield from _divide(names, Box("scope", members, scope))
-    # A few closed scopes say little, so the largest is opened for as long as its parts fit.
-    for _ in range(_MOST_DISSOLVED):
-        largest = max(boxes, key=lambda box: len(box.vertices), default=None)
-        if len(boxes) >= _FEW_BOXES or largest is None or largest.kind != "scope":
-            break
-        parts = yield from _divide(names, largest)
-        holds_nearly_all = len(members) - len(largest.vertices) < _FEW_BOXES
-        if len(parts) > (_MANY_BOXES * 4 if holds_nearly_all else _MANY_BOXES):
-            break
-        boxes.remove(largest)
-        boxes += parts
-    if not 0 < len(boxes) <= _MOST_IN_A_SCOPE:
-        return None
-    plan = Plan("scopes", boxes, scope)
-    yield from _connect(folded, plan)
-    if scope:
-        yield from _add_outside(folded, plan)
-    return plan if plan.costs_under(MAX_COST) else None
-
-
-def scope_of(name: str) -> str:
-    return name.lstrip("/").rpartition("/")[0]
-
-
-def _divide(names: list[str], scope: Box) -> Job[list[Box]]:
-    """A scope's own vertices and the scopes directly inside it. A scope of one is its vertex.
-
-    It stops early, with only some of the vertices, once there are too many parts to draw.
-    """
-    skip = len(scope.path) + 1 if scope.path else 0
-    groups: dict[str | int, list[int]] = {}
-    for batch in batches(len(scope.vertices)):
-        if len(groups) > _MOST_IN_A_SCOPE:
-            break
-        yield Progress("Grouping by scope", batch.start, len(scope.vertices))
-        for vertex in scope.vertices[batch.start : batch.stop]:
-            name = names[vertex].lstrip("/")
-            end = name.find("/", skip)
-            groups.setdefault(name[:end] if end >= 0 else vertex, []).append(vertex)
-    return [
-        Box("scope", vertices, str(path)) if len(vertices) > 1 else Box("vertex", vertices)
-        for path, vertices in groups.items()
-    ]
-
-
-def _connect(folded: Folded, plan: Plan) -> Job[None]:
+def connect(folded: Folded, plan: Plan) -> Job[None]:
     """Group the edges between the plan's boxes, giving up once there are too many to draw."""
     graph = folded.graph
     box_of = {v: index for index, box in enumerate(plan.boxes) for v in box.vertices}
@@ -168,49 +146,8 @@ def _connect(folded: Folded, plan: Plan) -> Job[None]:
                 other = box_of.get(source, index)
                 if other != index:
                     plan.join((other, index), source, target, is_control)
-        if len(plan.edge_groups) > MAX_COST:
+        if len(plan.edge_groups) > MOST_EDGES:
             return
-
-
-def _add_outside(folded: Folded, plan: Plan) -> Job[None]:
-    """Add a stand-in for each place that feeds the scope, and for each that it feeds."""
-    controls = {(s, target) for target, sources in folded.graph.controls.items() for s in sources}
-    for (feeds, path), crossings in (yield from _crossings(folded, plan)).items():
-        # One stand-in for many boxes would draw a curtain of edges over them.
-        is_shared = len({index for index, _, _ in crossings}) <= _MOST_SHARING
-        stand_ins: dict[int | None, int] = {}
-        for index, source, target in crossings:
-            stand_in = stand_ins.setdefault(None if is_shared else index, len(plan.boxes))
-            if stand_in == len(plan.boxes):
-                plan.boxes.append(Box("outside", [source if feeds else target], path))
-            control = (source, target) in controls
-            plan.join((stand_in, index) if feeds else (index, stand_in), source, target, control)
-        if len(plan.edge_groups) > MAX_COST:
-            return
-
-
-def _crossings(folded: Folded, plan: Plan) -> Job[_Crossings]:
-    box_of = {v: index for index, box in enumerate(plan.boxes) for v in box.vertices}
-    found: _Crossings = {}
-    for step, (vertex, index) in enumerate(box_of.items()):
-        if step % 1024 == 1023:
-            yield Progress("Connecting the graph", step, len(box_of))
-        for feeds, others in ((True, folded.before(vertex)), (False, folded.consumers[vertex])):
-            for other in (other for other in others if other not in box_of):
-                path = _branch(folded.graph.names[other], plan.scope)
-                edge = (other, vertex) if feeds else (vertex, other)
-                found.setdefault((feeds, path), []).append((index, *edge))
-    return found
-
-
-def _branch(name: str, scope: str) -> str:
-    """Where a name parts from a scope: `a/x` for the name `a/x/y` and the scope `a/b`."""
-    parts, shared = name.lstrip("/").split("/"), 0
-    for ours, theirs in zip(scope.split("/"), parts, strict=False):
-        if ours != theirs:
-            break
-        shared += 1
-    return "/".join(parts[: shared + 1])
 
 
 def _closest(folded: Folded, centre: int) -> list[int]:
@@ -220,7 +157,7 @@ def _closest(folded: Folded, centre: int) -> list[int]:
         vertex = queue.popleft()
         # Half the room goes to each direction, so that a hub shows both of its sides.
         half = _NEARBY_BOXES // 2
-        for other in chain(folded.before(vertex)[:half], folded.consumers[vertex][:half]):
+        for other in chain(folded.before(vertex)[:half], folded.after(vertex)[:half]):
             if other not in found:
                 found[other] = None
                 queue.append(other)

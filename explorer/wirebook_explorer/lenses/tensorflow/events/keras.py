@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
-from wirebook_explorer.core.jobs import instant
+from wirebook_explorer.core.jobs import Job, instant
 from wirebook_explorer.core.limits import MAX_MODEL_DESCRIPTION_BYTES
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import shortened
@@ -35,6 +35,13 @@ class Layers(OpGraph):
                 self.sources[vertex] = [vertices[name] for name in named if name in vertices]
             elif vertex:
                 self.sources[vertex] = [vertex - 1]
+
+    def find_scopes(self) -> Job[list[str]]:
+        """Each layer is a scope of its own, so that those named for one block are grouped."""
+        return instant([name.strip("/") for name in self.names])
+
+    def likeness(self, vertex: int) -> Hashable:
+        return repr(_config_of(self._layers[vertex]) | {"name": ""})
 
     def place(self, vertex: int) -> Place:
         return self._place
