@@ -40,26 +40,26 @@ def onnx_detail(nodes, functions=()):
 def test_an_onnx_node_in_the_tree_shows_its_weights():
     nodes = [make_node("Relu", ["x"], ["r"]), make_node("MatMul", ["r", "w"], ["y"], "product")]
     shown = facts(onnx_detail(nodes))
-    assert (shown["Op"], shown["1"]) == ("MatMul", "[1, 2]")
+    assert (shown["Op"], shown["B"]) == ("MatMul", "[1, 2]")
 
 
 def test_onnx_weights_are_followed_through_two_calls():
     outer = function("Outer", ["a", "b"], make_node("Identity", ["a"], ["c"]), call("F", "bc"))
     functions = [function("F", ["x", "k"], PRODUCT), outer]
-    assert facts(onnx_detail([call("Outer", ["v", "x"])], functions))["1"] == "[3, 4]"
+    assert facts(onnx_detail([call("Outer", ["v", "x"])], functions))["B"] == "[3, 4]"
 
 
 def test_an_argument_that_differs_by_call_leads_to_each_of_its_weights():
     nodes = [call("F", ["x", "w"], "h"), call("F", ["h", "v"])]
     detail = onnx_detail(nodes, [function("F", ["x", "k"], PRODUCT)])
-    assert facts(detail)["1"] == "k"
+    assert facts(detail)["B"] == "k"
     tensors = [followed(followed(detail, "k"), name).tensor for name in "wv"]
     assert [tensor.array().tolist() for tensor in tensors] == [[1, 2], [3, 4]]
 
 
 def test_a_function_that_calls_itself_is_no_trap():
     functions = [function("F", ["x", "k"], call("F", ["x", "k"], "z"), PRODUCT)]
-    assert facts(onnx_detail([call("F", ["x", "w"])], functions))["1"] == "[1, 2]"
+    assert facts(onnx_detail([call("F", ["x", "w"])], functions))["B"] == "[1, 2]"
 
 
 @pytest.mark.parametrize(("op", "expected"), [("Identity", "[1, 2]"), ("Transpose", "k")])
@@ -72,7 +72,7 @@ def test_an_onnx_loop_passes_the_weights_that_it_does_not_change(loop, op, expec
     nodes = [make_node(op, ["k"], ["next"]), PRODUCT]
     body = helper.make_graph(nodes, "b", list(map(value, takes)), list(map(value, gives)))
     detail = onnx_detail([make_node(loop, given, ["last", "all"], body=body, **options)])
-    assert facts(detail)["1"] == expected
+    assert facts(detail)["B"] == expected
 
 
 def test_scales_passed_to_a_function_are_not_parameters():
