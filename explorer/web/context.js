@@ -18,7 +18,8 @@
  * @typedef {object} Events
  * @property {Place | null} selection The one selection changed, in this view or any other.
  * @property {Progress} progress The file's analysis advanced; a few times a second at most.
- * @property {undefined} settled The analysis ended or was paused, so describe again.
+ * @property {undefined} settled The analysis ended or was paused, or a view called `revise`, so
+ *   describe again.
  * @property {undefined} theme The colours changed, so repaint any canvas.
  */
 
@@ -49,6 +50,7 @@
  * @property {string} operators The address of the site's operator reference, or empty without one.
  * @property {<K extends keyof Events>(event: K, listener: (value: Events[K]) => void) => void} on
  *   Listens until the view goes away.
+ * @property {() => void} revise Tells every view that a choice has changed what the parser says.
  * @property {(fileName: string, blob: Blob) => void} save
  * @property {(blob: Blob) => string} objectUrl An address that is revoked when the view goes away.
  * @property {(message: string) => void} announce Says something briefly, also to screen readers.

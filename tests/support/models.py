@@ -1,9 +1,9 @@
 """Making small ONNX models, and reading what the explorer shows of any model."""
 
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, parser
 
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.views.basic import Facts, Group, Later
+from wirebook_explorer.views.basic import Facts, Group, Later, Live
 from wirebook_explorer.views.table import Table, cell_text
 
 
@@ -20,10 +20,18 @@ def onnx_model(nodes, initializers=(), inputs=("x",), functions=(), **options):
     return helper.make_model(graph, functions=functions)
 
 
+def parsed_model(text, opset=18, ir_version=10):
+    """From ONNX's text syntax. It also imports the domains `mine` and `com.microsoft`."""
+    imports = f'"" : {opset}, "mine" : 1, "com.microsoft" : 1'
+    return parser.parse_model(f"<ir_version: {ir_version}, opset_import: [{imports}]> {text}")
+
+
 def parts(view):
     """A view and all that it lays out."""
     if isinstance(view, Later) and view.when == "drawn":
         view = finish(view.make())
+    if isinstance(view, Live):
+        view = view.describe()["view"]
     yield view
     for inner in view.views if isinstance(view, Group) else ():
         yield from parts(inner)

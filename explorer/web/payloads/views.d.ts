@@ -9,6 +9,7 @@ import type { TensorView } from "./tensor.js";
 export type View =
   | import("./schema.js").DefinitionView
   | BoardView
+  | DimensionsView
   | DownloadView
   | FactsView
   | GraphView
@@ -81,6 +82,18 @@ export interface LiveView extends Remote<"live"> {
   view: View;
   /** It changes whenever `view` is a new one. */
   revision: number;
+}
+
+interface DimensionsActions {
+  /** Returns what is wrong with the text, or nothing. */
+  choose(args: { name: string; text: string }): string;
+}
+
+export interface DimensionsView extends Remote<"dimensions", DimensionsActions> {
+  /** Each dimension's name, and its size, which is empty unless one has been chosen. */
+  sizes: [string, string][];
+  /** Why the model could not run with those sizes. */
+  warnings: string[];
 }
 
 interface DownloadActions {

@@ -22,6 +22,7 @@ import { Activity } from "./activity.js";
  * @property {Context["reference"]} reference
  * @property {Context["operators"]} operators
  * @property {Context["announce"]} announce
+ * @property {Context["revise"]} revise
  */
 
 /**

@@ -190,6 +190,7 @@ export class Workspace {
       reference: (reference) => referenceLink({ reference }, this.#references, "Reference"),
       operators: this.#slot.app.settings.operators,
       announce: (message) => this.#slot.app.notices.announce(message),
+      revise: () => this.#tell("settled"),
     };
   }
 

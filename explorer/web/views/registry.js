@@ -3,6 +3,7 @@
 import { box } from "../dom.js";
 import { failure } from "../status.js";
 import { html, render } from "../vendor/lit-html.js";
+import * as dimensions from "./dimensions.js";
 import * as download from "./download.js";
 import * as facts from "./facts.js";
 import * as group from "./group.js";
@@ -21,7 +22,7 @@ const ON_DEMAND = ["graph", "board", "rows", "tensor", "outline", "treemap", "op
 
 /** @type {Map<string, ViewModule>} */
 const modules = new Map(
-  Object.entries({ download, facts, group, later, live, picture, table, text }),
+  Object.entries({ dimensions, download, facts, group, later, live, picture, table, text }),
 );
 /** @type {Map<string, number>} */
 const failures = new Map();

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from typing import Any
 
@@ -17,7 +17,17 @@ from wirebook.cli.inputs import Input, exit_status, input_options
 from wirebook.cli.meta_graphs import choose_meta_graph, tags_option
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.json_text import json_scalar
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.document.document import Document
+from wirebook_explorer.lenses.models.model import typed_size
+
+
+@contextmanager
+def _as_a_mistake_in_dim() -> Iterator[None]:
+    try:
+        yield
+    except InputError as mistake:
+        raise click.BadParameter(str(mistake), param_hint="'--dim'") from None
 
 
 def _sizes(
@@ -26,9 +36,11 @@ def _sizes(
     sizes: dict[str, int] = {}
     for text in given:
         name, _, number = (part.strip() for part in text.rpartition("="))
-        if not name or not re.fullmatch("[0-9]{1,30}", number):
-            raise click.BadParameter(f"{text!r} is not a name and a whole number, as in batch=1.")
-        if sizes.setdefault(name, int(number)) != int(number):
+        if not name:
+            raise click.BadParameter(f"{text!r} is not a name and a size, as in batch=1.")
+        with _as_a_mistake_in_dim():
+            size = typed_size(name, number)
+        if sizes.setdefault(name, size) != size:
             raise click.BadParameter(f"{name} is given two different sizes.")
     return sizes
 
@@ -67,7 +79,8 @@ def command(
     if tags is not None:
         choose_meta_graph(document, tags)
     if dims:
-        document.model().choose_dims(dims)
+        with _as_a_mistake_in_dim():
+            document.model().choose_dims(dims)
     with progress_bar() as watch:
         finish(document.analyse(), watch)
     if as_json:

@@ -9,11 +9,12 @@ from itertools import islice
 from typing import Any, ClassVar, Generic, TypeVar
 
 from wirebook_explorer.core.jobs import Job, Shared, finish
-from wirebook_explorer.core.problems import Problem
+from wirebook_explorer.core.problems import InputError, Problem, ReadError
 from wirebook_explorer.items.item import Conventions, HoldsTensors
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.models import views as model_views
-from wirebook_explorer.lenses.models.model import Model
+from wirebook_explorer.lenses.models.dimensions import dimension_boxes
+from wirebook_explorer.lenses.models.model import Model, Shapes
 from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -63,14 +64,16 @@ class BaseModelLens(Lens, ABC, Generic[M]):
 
     def tabs(self) -> list[Later]:
         return [
-            Later("Graph", partial(self.for_each_model, lambda model: model.graph_view())),
+            Later("Graph", partial(self.for_each_model, _graph)),
             Later("Nodes", partial(self.for_each_model, model_views.node_tables)),
             Later("Tensors", partial(self.for_each_model, _tensors)),
         ]
 
     def analyse(self) -> Job[Findings]:
         problems = list(self._size_problems())
-        for model in (yield from self.models.wait()):
+        models = yield from self.models.wait()
+        inferences = [model.shapes for model in models]  # Whatever sizes are chosen meanwhile.
+        for model in models:
             problems += (yield from model.weights.wait()).problems
             for tensor in model.unchecked:
                 yield from tensor.prepare()
@@ -80,10 +83,19 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         is_whole = all(
             each.severity != "error" for each in (*findings.problems, *self.problems_so_far())
         )
-        for model in (yield from self.models.wait()):
-            shapes = yield from model.shapes.wait()
-            problems += shapes.problems if is_whole else ()
+        for inference in inferences:
+            faults = yield from self._faults_from(inference)
+            problems += faults if is_whole else ()
         return findings.with_problems(problems)
+
+    def _faults_from(self, inference: Shared[Shapes]) -> Job[list[Problem]]:
+        try:
+            return (yield from inference.wait()).problems
+        except ReadError:
+            raise
+        except InputError as refusal:  # As when the browser cannot download the checker.
+            message = f"The graph was not checked, and has only its stored shapes. {refusal}"
+            return [Problem.at(self.file.source, None, "limit", message, severity="warning")]
 
     def _size_problems(self) -> Iterator[Problem]:
         source = self.file.root.source
@@ -108,6 +120,11 @@ class BaseModelLens(Lens, ABC, Generic[M]):
         return Choice(views, self._chosen) if len(views) > 1 else (yield from views[0].make())
 
 
+def _graph(model: Model) -> Job[View]:
+    graph, boxes = (yield from model.graph_view()), dimension_boxes(model)
+    return Group([*boxes, graph], "fill") if boxes else graph
+
+
 def _tensors(model: Model) -> Job[View]:
     return tensors_tab(model.tensors).make()
 
@@ -116,6 +133,7 @@ def _overview(model: Model) -> Job[View]:
     weights = Later("Weights", partial(model_views.weights_view, model))
     is_quick = next(islice(model.stored(), _QUICK_TENSORS, None), None) is None
     facts = [
+        *dimension_boxes(model),
         *model.interface(),
         *model.origin(),
         (yield from weights.make()) if is_quick else weights,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections import Counter
@@ -19,6 +20,7 @@ from wirebook_explorer.lenses.models.weights import Usage, Weights
 from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.tensors.tensor import Tensor, shape_text
 from wirebook_explorer.views.base import View
+from wirebook_explorer.views.basic import Live
 from wirebook_explorer.views.graph.model import Entry
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
@@ -139,7 +141,11 @@ class Body(ABC):
         return index if index < len(self) and self.node(index).place == place else None
 
     def target(self, index: int) -> Target:
-        return Target(self.node(index).place, partial(self.detail, index))
+        return Target(self.node(index).place, partial(self.current_detail, index))
+
+    def current_detail(self, index: int) -> View:
+        """A node's `detail`, made again whenever the types of the values change."""
+        return kept_current(lambda: [self.types], partial(self.detail, index))
 
     def home_of(self, name: str) -> Body:
         """The body that defines the value which goes by this name here."""
@@ -212,7 +218,7 @@ class Model(ABC):
             if name not in names:
                 raise InputError(_no_such_dimension(name, names))
             if isinstance(size, bool) or not isinstance(size, Integral) or size < 0:
-                raise InputError(f"The size of {name} must be a whole number, 0 or more.")
+                raise InputError(_not_a_size(name, size))
             if size > _LARGEST_SIZE:
                 raise InputError(f"The size of {name} is more than 64 bits can hold.")
         return {name: int(size) for name, size in dims.items()}
@@ -243,7 +249,7 @@ class Model(ABC):
         for body in (self.main, *self.others):
             index = body.index_of(node)
             if index is not None:
-                return body.detail(index)
+                return body.current_detail(index)
         return None
 
     def notes(self) -> list[View]:
@@ -290,10 +296,36 @@ def invalid_graph(node: Node, message: str) -> Problem:
     return Problem.at(node.source, offset, "invalid-graph", message, severity="warning")
 
 
+def kept_current(key: Callable[[], object], make: Callable[[], View]) -> View:
+    """A view that the page replaces with a new one from `make` once `key` gives something else."""
+    made_for, view = key(), make()
+
+    def current() -> View:
+        nonlocal made_for, view
+        if (latest := key()) != made_for:
+            made_for, view = latest, make()
+        return view
+
+    live = Live(current)
+    live.title = view.title
+    return live
+
+
+def typed_size(name: str, text: str) -> int:
+    """The size that a user has typed for a dimension. Raises InputError unless it is one."""
+    if not re.fullmatch("[0-9]{1,100}", text.strip()):
+        raise InputError(_not_a_size(name, text))
+    return int(text)
+
+
+def _not_a_size(name: str, size: object) -> str:
+    return f"The size of {name} must be a whole number from 0 up, not {shortened(repr(size))}."
+
+
 def _no_such_dimension(name: str, names: Sequence[str]) -> str:
     start = f"The model's inputs have no open dimension named {shortened(str(name))!r}."
     if not names:
-        return f"{start} It has none to choose."
+        return f"{start} Their sizes are all fixed."
     guess = nearest(str(name), names)
     hint = f" Did you mean {guess!r}?" if guess else ""
     return f"{start}{hint} They have {listed_briefly(map(repr, names), _MOST_LISTED)}."

@@ -217,7 +217,7 @@ def _node_table(title: str, bodies: Sequence[Body], *, names_owner: bool) -> Tab
 
     def detail(index: int) -> View:
         body, node = locate(index)
-        return body.detail(node)
+        return body.current_detail(node)
 
     columns = list(bodies[0].columns)
     if names_owner:

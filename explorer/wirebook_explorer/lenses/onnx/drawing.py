@@ -131,12 +131,13 @@ class Drawing(OpGraph):
     def edge_label(self, source: int, target: int) -> str:
         if max(source, target) >= self._nodes:
             return ""  # The input or output itself is labelled.
-        taken = self._body.inputs[target]
+        captured = (subgraph.captured for subgraph in self._body.subgraphs.get(target, ()))
+        taken = {*self._body.inputs[target]}.union(*captured)
         return self._shape(next((name for name in self._body.outputs[source] if name in taken), ""))
 
     def detail(self, vertex: int) -> View:
         if vertex < self._nodes:
-            return self._body.detail(vertex)
+            return self._body.current_detail(vertex)
         source = None if self.roles[vertex] == "output" else self._body.source(self.names[vertex])
         return source.detail() if source else port_detail(self.ops[vertex], self._port(vertex))
 

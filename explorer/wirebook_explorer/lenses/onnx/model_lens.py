@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared, instant
@@ -11,7 +12,7 @@ from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
-from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored
+from wirebook_explorer.lenses.models.model import Model, Port, Shape, Shapes, Stored, kept_current
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
 from wirebook_explorer.lenses.onnx import modules, nodes, notation
@@ -71,12 +72,20 @@ class OnnxGraph(Model):
 
     def interface(self) -> list[View]:
         views = [
-            ports_view("Inputs", self.inputs, self.main),
-            ports_view("Outputs", self.outputs, self.main),
+            self._ports_view("Inputs", self.inputs),
+            self._ports_view("Outputs", self.outputs),
         ]
         if overridable := self.overridable_inputs():
             views.insert(1, ports_view("Overridable inputs", overridable, self.main))
         return views
+
+    def _ports_view(self, title: str, declared: list[Port]) -> View:
+        inferred = partial(self._as_inferred, declared)
+        return kept_current(inferred, lambda: ports_view(title, inferred(), self.main))
+
+    def _as_inferred(self, ports: list[Port]) -> list[Port]:
+        types = self.main.types or {}
+        return [_with_shape(p, types[p.name].shape) if p.name in types else p for p in ports]
 
     def overridable_inputs(self) -> list[Port]:
         """The inputs that a caller may leave out, since an initializer gives each a default."""
@@ -84,7 +93,11 @@ class OnnxGraph(Model):
 
     def summary(self) -> dict[str, Any]:
         overridable = [port.summary() for port in self.overridable_inputs()]
-        return super().summary() | {"overridable_inputs": overridable}
+        summary = super().summary() | {"overridable_inputs": overridable}
+        if self.dims:  # Otherwise they are given as the file declares them.
+            for side, ports in (("inputs", self.inputs), ("outputs", self.outputs)):
+                summary[side] = [port.summary() for port in self._as_inferred(ports)]
+        return summary | {"open_dims": [name for name in self.open_dims() if name not in self.dims]}
 
     def open_dims(self) -> list[str]:
         names = (name for port in self.inputs for name in notation.open_axes(port).values())
@@ -189,6 +202,14 @@ class OnnxModel(OnnxGraph):
             for part in filter(training.has, ("initialization", "algorithm")):
                 title = f"training/{part}"
                 yield Nodes(training[part], title, self._folder, self._functions, self.main)
+
+
+def _with_shape(port: Port, shape: Shape) -> Port:
+    """A size that is unknown keeps the name that the port gives it, such as `unk__6`."""
+    if shape and port.shape and len(shape) == len(port.shape):
+        pairs = zip(shape, port.shape, strict=True)
+        shape = [name if size is None and isinstance(name, str) else size for size, name in pairs]
+    return replace(port, shape=shape)
 
 
 class GraphLens(BaseModelLens[OnnxGraph]):

@@ -4,25 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.onnx.analysis.messages import Messages
 from wirebook_explorer.lenses.onnx.analysis.operations import Operation, Opsets
-from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Formula
+from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Formula, Size
 from wirebook_explorer.lenses.onnx.analysis.values import Type, Value
 from wirebook_explorer.lenses.onnx.official import official
+from wirebook_explorer.lenses.onnx.operators import definitions
 
 _LARGEST_VERSION = 2**31 - 1
 _LONGEST_REASON = 400
+_TRIAL_SIZE = 5040
+"""It has many divisors, and so suits most ops."""
 _NOISE = re.compile(r"\[\w+Error\] |\s*==> Context.*|\(op_type:.*?\): ", re.DOTALL)
-_NODE = re.compile(r"Node ?\(\)( with schema\(.*?\))?")
+_NODE = re.compile(r"Node ?(\(\))? with schema\(.*?\)|Node ?\(\)")
+
+
+_Ask = Callable[[Sequence[Value | None]], list[Type]]
 
 
 class Inferred(NamedTuple):
     types: Sequence[Type]
-    """One for each output."""
+    """One for each output. After a fault they have no shapes."""
     fault: str | None = None
 
 
@@ -78,24 +84,27 @@ class Checker:
         given = tuple(value and (value.type, value.numbers) for value in inputs)
         key = operation, given, outputs, *graphs.items()
         if key not in self._inferred:
-            signature = Signature(tuple(value is not None for value in inputs), outputs)
+            types = [value.type for value in inputs if value]
+            types += [type for _, results in graphs.values() for type in results]
+            ask = partial(self._infer, operation, outputs, graphs)
             try:
-                self._inferred[key] = Inferred(self._infer(operation, signature, inputs, graphs))
+                self._inferred[key] = Inferred(_without_false_sizes(ask, inputs))
             except _RefusedError as refusal:
                 # It refuses a value whose type is not known, which is no fault of the model.
-                types = [value.type for value in inputs if value]
-                types += [type for _, results in graphs.values() for type in results]
                 fault = str(refusal) if all(type.kind for type in types) else None
-                self._inferred[key] = Inferred([Type()] * len(outputs), fault)
+                elements_only = _asked_of_changed(ask, inputs, Type.without_shape)
+                found = [type.without_shape() for type in elements_only or [Type()] * len(outputs)]
+                self._inferred[key] = Inferred(found, fault)
         return self._inferred[key]
 
     def _infer(
         self,
         operation: Operation,
-        signature: Signature,
-        inputs: Sequence[Value | None],
+        outputs: tuple[bool, ...],
         graphs: Mapping[str, tuple[int, tuple[Type, ...]]],
+        inputs: Sequence[Value | None],
     ) -> list[Type]:
+        signature = Signature(tuple(value is not None for value in inputs), outputs)
         schema = definition(operation.op, operation.domain, operation.version)
         stand_ins = {name: self._graph(*graph) for name, graph in graphs.items()}
         node = self._node(operation, signature, stand_ins)
@@ -158,20 +167,57 @@ class Checker:
         return self._messages.type_proto(type, name_of)
 
 
-@cache
+def _without_false_sizes(ask: _Ask, inputs: Sequence[Value | None]) -> list[Type]:
+    """Some ops' inference reads a size that has only a name as 0, and computes on with that.
+
+    So a number is believed only if it stays the same when the names are replaced by a number.
+    """
+    types = ask(inputs)
+    sizes = [size for value in inputs if value for size in value.type.shape or ()]
+    if all(isinstance(size, int) for size in sizes):
+        return types
+
+    def trial(type: Type) -> Type:
+        return type.with_sizes(lambda size: size if isinstance(size, int) else _TRIAL_SIZE)
+
+    tried = _asked_of_changed(ask, inputs, trial)
+    if tried is None:
+        return [type.with_sizes(lambda size: size or UNKNOWN) for type in types]
+    return [
+        type._replace(shape=tuple(map(_if_confirmed, type.shape, other.shape)))
+        if type.shape and other.shape and len(type.shape) == len(other.shape)
+        else type
+        for type, other in zip(types, tried, strict=True)
+    ]
+
+
+def _if_confirmed(size: Size, tried: Size) -> Size:
+    return UNKNOWN if isinstance(size, int) and size != tried else size
+
+
+def _asked_of_changed(
+    ask: _Ask, inputs: Sequence[Value | None], change: Callable[[Type], Type]
+) -> list[Type] | None:
+    """The answer for inputs of other types, or None if they are refused."""
+    changed = [
+        value and (value if change(value.type) == value.type else Value(change(value.type)))
+        for value in inputs
+    ]
+    try:
+        return ask(changed)
+    except _RefusedError:
+        return None
+
+
+@lru_cache(maxsize=4096)
 def definition(op: str, domain: str, version: int | None) -> Any:
     """The op's schema in this version of its domain, or None."""
-    if version is None or not f"{op}{domain}".isascii():
-        return None
-    arguments = op, _within_int(version), domain
-    return (
-        official().defs.get_schema(*arguments) if official().defs.has_schema(*arguments) else None
-    )
+    return None if version is None else definitions.definition(domain, op, _within_int(version))
 
 
 def first_version_after(op: str, domain: str, version: int) -> int | None:
     """The next version of a domain that has this op, if any does."""
-    _, newest = official().defs.schema_version_map().get(domain, (0, 0))
+    newest = definitions.newest_opset(domain) or 0
     return next((n for n in range(max(version, 0), newest + 1) if definition(op, domain, n)), None)
 
 
@@ -179,8 +225,7 @@ def _context(opsets: Opsets) -> Any:
     context = official().checker.CheckerContext()
     context.ir_version = _within_int(opsets.ir_version)
     context.opset_imports = {
-        domain.encode(errors="replace").decode(): _within_int(version)
-        for domain, version in opsets.versions.items()
+        domain: _within_int(version) for domain, version in opsets.versions.items()
     }
     return context
 

@@ -97,6 +97,12 @@ def _group_query_attention(step: Step) -> list[Type]:
     return _with_last(step, width)
 
 
+def _lstm(step: Step) -> list[Type]:
+    (steps, batch, _), directions = step.shape(), step.shape(1)[0]
+    state = [directions, batch, step.attribute("hidden_size")]
+    return [_tensor(step, 0, shape) for shape in ([steps, *state], state, state)]
+
+
 def _global_pool(step: Step) -> list[Type]:
     shape = step.shape()
     ones = [1] * (len(shape) - 2)
@@ -139,6 +145,7 @@ _RULES: dict[str, dict[str, _Rule]] = {
         "QGemm": lambda step: _gemm(step, right=3, typed_as=8 if step.has(8) else 1),
         "FusedMatMul": _fused_matmul,
         "DynamicQuantizeMatMul": _product(typed_as=0),
+        "DynamicQuantizeLSTM": _lstm,
         "MatMulIntegerToFloat": _product(typed_as=2),
         "MatMulNBits": lambda step: _with_last(step, step.attribute("N")),
         "MatMulBnb4": lambda step: _with_last(step, step.attribute("N")),

@@ -70,7 +70,7 @@ class Inference:
         self.trace = Trace()
         self.faults: dict[Hashable, Problem] = {}
         self.doubtful: set[Hashable] = set()
-        """The faults that a run may never meet: those in a branch, or in a declaration."""
+        """The faults that a run may never meet, or that a runtime may let pass."""
         self.has_trusted = False
         """Whether any dimension was taken from a declaration."""
         self.has_stale_shapes = False
@@ -137,12 +137,14 @@ class Inference:
         }
         wanted = tuple(map(bool, body.outputs[index]))
         types, fault = program.checker.infer(operation, inputs, wanted, graphs)
-        if not fault and self._folds and operation.opsets:
+        is_strict = operation.op in rules.STRICT
+        if self._folds and operation.opsets and not (fault and is_strict):
             types = rules.completed(step, extensions.completed(step, types))
-            fault = rules.mismatch(step, types)
+            fault = fault or rules.mismatch(step, types)
         if fault:
             self._report_mismatch(frame, index, step, fault)
-            return []
+        if fault and is_strict:
+            return [Value(type.without_shape()) for type in types]
         if flow.outputs:
             return [
                 known._replace(type=known.type.filled_from(type))
@@ -201,7 +203,7 @@ class Inference:
         elif declared.kind and (maker is not None or not type.kind):
             filled = type.filled_from(declared if self._trusts else declared.without_shape())
             self.has_trusted |= filled != type
-            type = filled
+            type = filled.named_as(declared) if self._trusts else filled
         if type.shape and UNKNOWN in type.shape:
             type = type.with_sizes(self._told_apart)
         frame.values[name] = Value(type, value.elements)
@@ -219,7 +221,7 @@ class Inference:
         ]
         action = f"take {listed_briefly(inputs, _MOST_NAMED)}" if inputs else "run"
         self.faults.setdefault((body, index), node_fault(body, index, f"cannot {action}: {reason}"))
-        if not frame.always_runs:
+        if not frame.always_runs or step.operation.op not in rules.STRICT:
             self.doubtful.add((body, index))
 
     def _report_declaration(

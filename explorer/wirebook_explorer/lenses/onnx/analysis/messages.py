@@ -53,7 +53,7 @@ class Messages:
                 if isinstance(value, int):
                     pieces.append(encode_field(number, VARINT, encode_varint(value)))
                 else:
-                    data = value.encode(errors="replace") if isinstance(value, str) else value
+                    data = value.encode() if isinstance(value, str) else value
                     pieces.append(encode_field(number, LEN, data))
         return b"".join(pieces)
 

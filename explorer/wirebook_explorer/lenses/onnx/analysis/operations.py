@@ -13,14 +13,13 @@ from wirebook_explorer.lenses.onnx.analysis.messages import Messages, bytes_of
 from wirebook_explorer.lenses.onnx.analysis.values import Value, stored_value
 from wirebook_explorer.lenses.onnx.constants import tensor_in
 from wirebook_explorer.lenses.onnx.nodes import Nodes
+from wirebook_explorer.lenses.onnx.signature import DEFAULT_DOMAIN
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.scan import NUMBER, VALUE, payload, scan
 
 _SHARED_BYTES = 512
 """Nodes share an `Operation` if their attributes are equal and none is longer than this."""
 _MOST_FIELDS = 16
-_DEFAULT_DOMAIN = "ai.onnx"
-"""The other spelling of the empty domain."""
 _HEAVY_FIELDS = ("t", "tensors", "sparse_tensor", "sparse_tensors", "g", "graphs")
 _VALUE_FIELDS = {"INT": "i", "INTS": "ints", "FLOAT": "f", "FLOATS": "floats", "STRING": "s"}
 
@@ -35,8 +34,8 @@ class Opsets:
     @classmethod
     def of(cls, owner: Node, ir_version: int) -> Opsets:
         versions = {each["domain"]: each["version"] for each in owner.each("opset_import")}
-        if _DEFAULT_DOMAIN in versions:
-            versions.setdefault("", versions[_DEFAULT_DOMAIN])
+        if DEFAULT_DOMAIN in versions:
+            versions.setdefault("", versions[DEFAULT_DOMAIN])
         if not versions and ir_version < 3:  # Models had no imports before that.
             versions[""] = 1
         return cls(versions, ir_version)
@@ -156,7 +155,7 @@ class Operations:
         if (body, index) not in self._of_node:
             nodes = list(body.node(index).each("attribute"))
             op, domain = body.ops[index], body.domains[index]
-            domain = "" if domain == _DEFAULT_DOMAIN else domain
+            domain = "" if domain == DEFAULT_DOMAIN else domain
             is_small = all(node.pieces[0][VALUE] <= _SHARED_BYTES for node in nodes)
             key = (op, domain, opsets, *map(bytes_of, nodes)) if is_small else (body, index)
             if key not in self._shared:

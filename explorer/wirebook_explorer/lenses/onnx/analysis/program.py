@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import listed_briefly
-from wirebook_explorer.lenses.models.model import invalid_graph
+from wirebook_explorer.lenses.models.model import Body, invalid_graph
 from wirebook_explorer.lenses.onnx.analysis.checker import (
     Checker,
     Signature,
@@ -27,6 +27,7 @@ from wirebook_explorer.lenses.onnx.analysis.values import Value, stored_value
 from wirebook_explorer.lenses.onnx.analysis.wiring import Wiring
 from wirebook_explorer.lenses.onnx.constants import likeness
 from wirebook_explorer.lenses.onnx.nodes import Nodes
+from wirebook_explorer.lenses.onnx.signature import DEFAULT_DOMAIN
 from wirebook_explorer.views.graph.model import batches
 from wirebook_explorer.wire.node import Node
 
@@ -45,6 +46,9 @@ class Program:
         self.messages = Messages(main.owner.type.schema)
         self.checker = Checker(self.messages)
         self._operations = Operations(self.messages)
+        roots = (main, *functions)
+        self._roots = {body: root for root in roots for body in (root, *root.descendants())}
+        """For each body, the main graph or the function that it is part of."""
         self._opsets: dict[Nodes, Opsets | None] = {}
         self.wirings: dict[Nodes, Wiring] = {}
         self.problems: list[Problem] = []
@@ -62,21 +66,22 @@ class Program:
         return self._initializers[body, name]
 
     def operation(self, body: Nodes, index: int) -> Operation:
-        return self._operations.of(body, index, self._opsets[body])
+        return self._operations.of(body, index, self._opsets[self._roots[body]])
 
     def read(self) -> Job[Program]:
         model = self._model
         for root in (self.main, *self.functions):
             importer = root.owner if root.is_function else model
-            opsets = Opsets.of(importer, model["ir_version"]) if model and importer else None
-            self._opsets |= dict.fromkeys((root, *root.descendants()), opsets)
+            self._opsets[root] = (
+                Opsets.of(importer, model["ir_version"]) if model and importer else None
+            )
         for function in self.functions:
             nodes = function.owner.each("attribute_proto")
             attributes = [Attribute(node, self.messages, function.folder) for node in nodes]
             self.defaults[function] = {attribute.name: attribute for attribute in attributes}
         if model and (opsets := self._opsets[self.main]):
             self.problems += self._model_faults(model, opsets)
-        for body in self._opsets:
+        for body in self._roots:
             self.wirings[body] = yield from Wiring(body).read()
             self.problems += self.wirings[body].problems
             for batch in batches(len(body), _BATCH):
@@ -97,8 +102,8 @@ class Program:
             metadata_props=[write("StringStringEntryProto", key=key) for key in keys],
             graph=write("GraphProto", name=main.owner["name"]),
         )
-        if fault := self.checker.model_fault(outline):
-            yield invalid_graph(model, f"The model {_REFUSED} {fault}")
+        if model_fault := self.checker.model_fault(outline):
+            yield invalid_graph(model, f"The model {_REFUSED} {model_fault}")
         for side in ("input", "output"):
             for each in main.owner.each(side):
                 if fault := self.checker.declaration_fault(bytes_of(each), opsets):
@@ -112,7 +117,7 @@ class Program:
                     rule = f"as IR version {opsets.ir_version} requires"
                     message = f"The initializer {named(name)} is not among the inputs, {rule}."
                     yield invalid_graph(main.owner.element(*where), message)
-        for function in self.functions:
+        for function in () if model_fault else self.functions:
             if fault := self._function_fault(function, outline):
                 message = f"The function {named(function.title)} {_REFUSED} {fault}"
                 yield invalid_graph(function.owner, message)
@@ -124,8 +129,6 @@ class Program:
             "FunctionProto",
             **{field: owner[field] for field in ("name", "domain", "input", "output", "attribute")},
         )
-        if self.checker.model_fault(outline):
-            return None
         return self.checker.model_fault(outline + write("ModelProto", functions=heading))
 
     def _node_fault(self, body: Nodes, index: int) -> str | None:
@@ -133,13 +136,13 @@ class Program:
         given = (tuple(map(bool, names[index])) for names in (body.inputs, body.outputs))
         fault = self.checker.node_fault(operation, Signature(*given))
         if fault is None:
-            return self._opset_clash(operation)
+            return self._opset_clash(operation) or self._unknown_reference(body, operation)
         op, domain, version = operation.op, operation.domain, operation.version
         if version is None or not fault.startswith("No Op registered"):
             return f"{_REFUSED} {fault}"
         since = first_version_after(op, domain, version)
         hint = f"{op} came in opset {since}." if since else "No later opset has it either."
-        return f"uses an op that opset {version} of {domain or 'ai.onnx'} lacks. {hint}"
+        return f"uses an op that opset {version} of {domain or DEFAULT_DOMAIN} lacks. {hint}"
 
     def _opset_clash(self, operation: Operation) -> str | None:
         """A function may import another opset than its model only where both define ops alike."""
@@ -152,9 +155,19 @@ class Program:
             return None
         return f"is of opset {ours}, and the model's opset {theirs} defines that op differently."
 
+    def _unknown_reference(self, body: Nodes, operation: Operation) -> str | None:
+        root = self._roots[body]
+        for _, attribute in operation.attributes if root.is_function else ():
+            name = attribute.reference
+            if name and name not in self.defaults[root] and name not in root.owner["attribute"]:
+                return (
+                    f"refers to the attribute {named(name)}, which its function does not declare."
+                )
+        return None
+
     def _recursion(self) -> Iterator[Problem]:
-        roots = {body: root for root in self.functions for body in (root, *root.descendants())}
-        callers: Mapping[Nodes, list[Nodes]] = {
+        roots: Mapping[Body, Nodes] = dict(self._roots.items())
+        callers = {
             function: [roots[body] for body, _ in function.callers if body in roots]
             for function in self.functions
         }

@@ -256,6 +256,11 @@ _BROADCASTING = (
     "Add And BitShift BitwiseAnd BitwiseOr BitwiseXor Div Equal Greater GreaterOrEqual Less "
     "LessOrEqual Max Mean Min Mod Mul Or Pow Sub Sum Where Xor"
 )
+STRICT = frozenset(
+    f"{_BROADCASTING} Concat Conv Expand Gemm MatMul MatMulInteger Reshape Split Transpose".split()
+)
+"""The ops that no runtime can run unless their inputs' shapes match."""
+
 RULES: dict[str, Callable[[Step], Any]] = {
     **dict.fromkeys(_BROADCASTING.split(), _elementwise),
     **dict.fromkeys(("AveragePool", "LpPool", "MaxPool"), _sliding),

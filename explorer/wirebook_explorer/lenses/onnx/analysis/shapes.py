@@ -21,8 +21,8 @@ def shapes_of(program: Program, dims: Mapping[str, int]) -> Job[Shapes]:
         found = yield from Inference(program, dims, folds=True, trusts=False).run()
     faults = {key: fault for key, fault in found.faults.items() if key not in found.doubtful}
     if found.doubtful:
-        # A model runs well with a branch that does not suit these sizes, or with a stale
-        # declaration. They are faults only where the official inference finds them too.
+        # A model runs well with a branch that does not suit these sizes, with a stale declaration,
+        # or with [1] for a scalar. These are faults only if the official inference finds them too.
         plain = yield from Inference(program, {}, folds=False, trusts=False).run()
         faults = plain.faults | faults
     shown = cache(program.messages.shown)

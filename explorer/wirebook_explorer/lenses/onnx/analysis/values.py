@@ -57,6 +57,11 @@ class Type(NamedTuple):
         inner = self.inner and other.inner and self.inner.filled_from(other.inner)
         return self._replace(shape=shape, inner=inner)
 
+    def named_as(self, other: Type) -> Type:
+        """With the other's names, such as `detections`, for sizes that have none."""
+        pairs = self._paired_sizes(other)
+        return self._replace(shape=tuple(map(_better_named, pairs))) if pairs else self
+
     def shared_with(self, other: Type) -> Type:
         """What holds of a value that may have either type."""
         if (self.kind, self.element) != (other.kind, other.element):
@@ -98,6 +103,13 @@ class Value(NamedTuple):
             return None
         numbers = tuple(self.elements.flat)
         return numbers if all(isinstance(each, int | float) for each in numbers) else None
+
+
+def _better_named(sizes: tuple[Size, Size]) -> Size:
+    own, other = sizes
+    if isinstance(own, int) or isinstance(other, int) or own.follows_inputs or other.follows_inputs:
+        return own
+    return other if other.text and not own.text else own
 
 
 def stored_value(tensor: Tensor | None) -> Value:
