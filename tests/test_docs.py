@@ -13,7 +13,7 @@ import wirebook
 import wirebook_explorer
 from support.samples import builtin_samples, write_sample
 from support.shared import ROOT
-from wirebook.api import opening
+from wirebook.api import local_files
 from wirebook_explorer.identify.registry import LAYERS
 from wirebook_explorer.layers.base import Spelling
 
@@ -128,7 +128,7 @@ def code_position(definition):
 
 
 def test_the_problem_codes_are_those_documented():
-    modules = [*Path(wirebook_explorer.__file__).parent.rglob("*.py"), Path(opening.__file__)]
+    modules = [*Path(wirebook_explorer.__file__).parent.rglob("*.py"), Path(local_files.__file__)]
     nodes = [node for path in modules for node in ast.walk(ast.parse(path.read_bytes()))]
     first_cells = re.findall(r"(?m)^\| (`.*?) \|", prose(ROOT / "docs/problems.md"))
     documented = set(re.findall(r"`(.*?)`", " ".join(first_cells)))

@@ -8,13 +8,23 @@ from fnmatch import fnmatch
 
 import click
 
-from bench import comparing, decoding, questions, savings, scale, serving, shapes, speed
+from bench import comparing, decoding, partitions, questions, savings, scale, serving, shapes, speed
 from bench.figures import describe, summarise
 from bench.rig import Rig
 
 GROUPS = {
     module.__name__.removeprefix("bench."): module.ROWS
-    for module in (speed, decoding, shapes, questions, comparing, savings, serving, scale)
+    for module in (
+        speed,
+        decoding,
+        shapes,
+        questions,
+        comparing,
+        partitions,
+        savings,
+        serving,
+        scale,
+    )
 }
 ROWS = {name: row for rows in GROUPS.values() for name, row in rows.items()}
 GROUPS["all"] = ROWS

@@ -7,7 +7,7 @@ import stat
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -124,7 +124,7 @@ from wirebook.cli import main
 def stall(*_):
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
-parallel.SMALLEST_SPREAD_BYTES, parallel.os.cpu_count, parallel.read_shard = 0, lambda: 2, stall
+parallel.SMALLEST_SPREAD_BYTES, parallel.usable_cores, parallel.carry_out = 0, lambda: 2, stall
 parallel.multiprocessing.set_start_method("fork")
 main()
 """
@@ -146,10 +146,10 @@ def test_a_pool_is_never_larger_than_windows_allows(tmp_path, monkeypatch):
     sizes = []
     monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
     monkeypatch.setattr("wirebook_explorer.rows.shards._SMALL_FILE_BYTES", 0)
-    monkeypatch.setattr(parallel.os, "cpu_count", lambda: 128)
+    monkeypatch.setattr(parallel, "usable_cores", lambda: 128)
     monkeypatch.setattr(
         parallel,
         "ProcessPoolExecutor",
-        lambda size, **_: sizes.append(size) or ThreadPoolExecutor(1),
+        lambda size, **options: sizes.append(size) or ProcessPoolExecutor(1, **options),
     )
     assert (run("inspect", tmp_path).exit_code, sizes) == (0, [61])

@@ -10,7 +10,6 @@ from support.command_line import inspect, run
 from support.documents import encode
 from support.graphs import GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
-from wirebook.api import parallel
 from wirebook.cli import export
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.framing import tfrecord
@@ -133,19 +132,3 @@ def test_a_failed_export_leaves_the_earlier_file(graph, monkeypatch):
     assert run("export", graph, "records", "-o", output).exit_code == 1
     assert output.read_text() == "earlier"
     assert sorted(path.name for path in graph.parent.iterdir()) == ["graph.pb", "out.csv"]
-
-
-def test_shards_spread_over_processes_give_the_same_findings(tmp_path, monkeypatch):
-    text = 'features {{ feature {{ key: "n" value {{ int64_list {{ value: {} }} }} }} }}'
-    for shard in range(3):
-        examples = (encode("tensorflow.Example", text.format(shard * 10 + n)) for n in range(10))
-        data = b"".join(map(tfrecord.frame, examples))
-        (tmp_path / f"part-{shard}.tfrecord").write_bytes(data[:-3] if shard == 1 else data)
-    alone, spreads, spread = inspect(tmp_path), [], parallel.OnAllCores._spread
-    monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
-    monkeypatch.setattr(parallel.os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(
-        parallel.OnAllCores, "_spread", lambda *args: spreads.append(1) or spread(*args)
-    )
-    assert inspect(tmp_path) == alone
-    assert (alone[1]["records"], spreads) == (29, [1])

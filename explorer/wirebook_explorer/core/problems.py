@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -74,7 +74,7 @@ class Problems:
         identity = _identity(problem)
         if identity in self._listed or hash(identity) in self._counted:
             return
-        kind = (problem.severity, problem.code, problem.file)
+        kind = _kind(problem)
         self._totals[kind] += _stands_for(problem)
         if self._totals[kind] <= PROBLEMS_PER_CODE:
             self._listed[identity] = problem
@@ -85,6 +85,18 @@ class Problems:
         for problem in problems:
             self.add(problem)
 
+    def absorb(self, later: Iterable[Problem]) -> None:
+        """Add another list's problems, none of which is here. Its counts add to those here."""
+        for problem in later:
+            if isinstance(problem, _Unlisted):
+                self._totals[_kind(problem)] += problem.count
+            else:
+                self.add(problem)
+
+    def would_list(self, problem: Problem) -> bool:
+        """Whether there is room for one more of its kind."""
+        return self._totals.get(_kind(problem), 0) < PROBLEMS_PER_CODE
+
     def __bool__(self) -> bool:
         return bool(self._listed)
 
@@ -93,6 +105,18 @@ class Problems:
         for (severity, code, file), total in list(self._totals.items()):
             if total > PROBLEMS_PER_CODE:
                 yield _Unlisted(severity, code, file, total - PROBLEMS_PER_CODE)
+
+
+def only_counted(problems: Iterable[Problem]) -> list[Problem]:
+    """For each kind among them, a note of how many there are, for `Problems.absorb`."""
+    counts = Counter[tuple[Severity, str, str | None]]()
+    for problem in problems:
+        counts[_kind(problem)] += _stands_for(problem)
+    return [_Unlisted(*kind, count) for kind, count in counts.items()]
+
+
+def _kind(problem: Problem) -> tuple[Severity, str, str | None]:
+    return problem.severity, problem.code, problem.file
 
 
 def _stands_for(problem: Problem) -> int:
@@ -132,7 +156,7 @@ def group_repeats(problems: Iterable[Problem]) -> list[Repeated]:
     groups: dict[tuple[object, ...], Repeated] = {}
     of_kind: defaultdict[tuple[object, ...], list[Repeated]] = defaultdict(list)
     for problem in problems:
-        kind = (problem.severity, problem.code, problem.file)
+        kind = _kind(problem)
         if isinstance(problem, _Unlisted):
             # If those of its kind say different things, there is no telling which these say.
             if len(of_kind[kind]) == 1:

@@ -41,6 +41,10 @@ class Source(ABC):
     """Set when the file has changed, or could not be read."""
     is_followed = False
     """Whether `size` will increase if a program appends to the file."""
+    is_portable = False
+    """Whether it pickles as a way to its bytes, which another process can follow."""
+    is_seekable = False
+    """Whether it is a stored file that is as cheap to read from the middle as from the start."""
 
     @property
     @abstractmethod
@@ -67,6 +71,9 @@ class Source(ABC):
 
     def release(self) -> None:  # noqa: B027 (most sources hold no cache)
         """Drop all that can be read again, when many files are open and this one is done with."""
+
+    def expect(self, start: int, end: int) -> None:  # noqa: B027 (most sources need no notice)
+        """Notice that this range is about to be read straight through, and little after it."""
 
     def verify(self) -> Job[None]:
         """Check the bytes against any checksum kept outside them, and set `fault` if they fail."""
@@ -103,6 +110,8 @@ class Source(ABC):
 
 
 class BytesSource(Source):
+    is_seekable = True
+
     def __init__(self, data: bytes, name: str = "", layer: str | None = None) -> None:
         self.name, self.layer, self._data = name, layer, data
 
@@ -130,6 +139,9 @@ class Slice(Source):
 
     def read(self, offset: int, length: int) -> bytes:
         return self.parent.read(self.start + offset, max(0, min(length, self.size - offset)))
+
+    def expect(self, start: int, end: int) -> None:
+        self.parent.expect(self.start + start, self.start + end)
 
     def place(self, start: int, end: int) -> Place:
         return self.parent.place(self.start + start, self.start + end)
@@ -171,6 +183,13 @@ class CachedSource(Source):
         self._blocks: dict[int, bytes] = {}  # by offset, most recently used last
         self._bases: list[int] = []  # in order; no block lies inside another
         self._latest: tuple[bytes, int] = (b"", 0)
+
+    def __getstate__(self) -> dict[str, object]:
+        """It pickles without its caches."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        twin.release()
+        return vars(twin)
 
     @abstractmethod
     def fetch(self, offset: int, length: int) -> bytes:

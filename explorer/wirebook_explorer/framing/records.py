@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple, Self
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_GAPS
@@ -13,6 +13,7 @@ from wirebook_explorer.core.problems import Problem, Problems, ReadError, Severi
 from wirebook_explorer.core.source import Place, Source
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.framing.base import Content
+from wirebook_explorer.framing.extents import Extent, Headway
 from wirebook_explorer.framing.frame_index import FrameIndex
 from wirebook_explorer.framing.parts import Part
 
@@ -59,10 +60,14 @@ class RecordStream(ABC):
     """Records are numbered from 0, and only intact ones count."""
 
     has_checksums: ClassVar[bool] = False
+    can_be_divided: ClassVar[bool] = False
+    """Whether reading from the start of any record gives what reading up to it and on would."""
     _TRAILER_BYTES: ClassVar[int] = 0
 
     def __init__(self, source: Source, content: Content | None = None) -> None:
         self.source, self._content = source, content
+        self.extent = Extent()
+        """What it reads of the source. Its own records are numbered from 0 all the same."""
         self.problems = Problems()
         self.facts: dict[str, object] = {}
         """What the framing says besides its records, such as how a call ended."""
@@ -99,6 +104,20 @@ class RecordStream(ABC):
     def cut_payload(self) -> tuple[int, int] | None:
         """As much as there is of the first record, if the file ends inside it."""
         return None
+
+    def likely_start(self, start: int, stop: int) -> int | None:
+        """If it `can_be_divided`, a guess at where the first record in this range begins."""
+        return None
+
+    def within(self, extent: Extent) -> Self:
+        """A stream that has read nothing yet, for the whole source or an extent of it."""
+        stream = type(self)(self.source, self._content)
+        stream.extent, stream._position = extent, extent.start
+        return stream
+
+    @property
+    def headway(self) -> Headway:
+        return Headway(self._position, self.count, len(self._gaps), self.problems, self.facts)
 
     @property
     def count(self) -> int:
@@ -194,7 +213,8 @@ class RecordStream(ABC):
         self._in_bulk = in_bulk
         if self._reader is None:
             # After a step that failed or was interrupted, carry on from the last thing listed.
-            self._position = max([self._frames.end, *(gap.end for gap in self._gaps[-1:])])
+            ends = [self._frames.end, *(gap.end for gap in self._gaps[-1:])]
+            self._position = max(self.extent.start, *ends)
         reader, self._reader = self._reader or self._read(), None
         try:
             batch = next(reader, None)
@@ -202,16 +222,22 @@ class RecordStream(ABC):
             self.complete = is_at_end or self._awaits_rest
         except ReadError:
             batch, self.complete = None, True
-        if len(self._gaps) >= MAX_GAPS and not self.complete:
+        if self.extent.gaps_before + len(self._gaps) >= MAX_GAPS and not self.complete:
             text = f"The file is damaged in {MAX_GAPS:,} places, so the rest of it is not read."
             self.problems.add(Problem.at(self.source, self._position, "limit", text))
             self.complete = True
+        self.complete |= self._within_extent(1) <= 0
         if not self.complete:  # A reader that is done would hold on to its last batch.
             self._reader = reader
         return batch
 
     def _progress(self, position: int) -> Progress:
-        return Progress("Reading records", position, max(position, self.source.likely_size))
+        start, end = self.extent.start, max(position, self.extent.stop or self.source.likely_size)
+        return Progress("Reading records", position - start, end - start)
+
+    def _within_extent(self, size: int) -> int:
+        """How many of so many further bytes lie before the extent's stop."""
+        return size if self.extent.stop is None else min(size, self.extent.stop - self._position)
 
     def _accept(self, end: int) -> None:
         """The bytes from the current position to `end` are one record."""

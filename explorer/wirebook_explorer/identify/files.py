@@ -12,7 +12,9 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem, Problems, fault_of
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.wording import listed
+from wirebook_explorer.framing.base import Framing
 from wirebook_explorer.framing.bundle import BundleIndex
+from wirebook_explorer.framing.extents import Extent, Headway
 from wirebook_explorer.framing.records import RecordStream
 from wirebook_explorer.identify.request import SCHEMALESS
 from wirebook_explorer.layers.base import Unwrapped
@@ -76,6 +78,7 @@ class File(ABC):
     found: list[Problem] = field(default_factory=list)
     """What identifying it found wrong."""
     _checked: Problems = field(default_factory=Problems)
+    _checked_elsewhere: list[Problem] | None = None
 
     @property
     def name(self) -> str:
@@ -110,8 +113,24 @@ class File(ABC):
     @property
     def problems(self) -> list[Problem]:
         """Everything found so far."""
+        return [*fault_of(self.stored), *self.content_problems]
+
+    @property
+    def content_problems(self) -> list[Problem]:
+        """Those of its layers and its messages. They may be set to what another process found."""
+        if self._checked_elsewhere is not None:
+            return self._checked_elsewhere
         of_layers = [problem for each in self.unwrapped for problem in each.problems]
-        return [*fault_of(self.stored), *of_layers, *self.found, *self._checked]
+        return [*of_layers, *self.found, *self._checked]
+
+    @content_problems.setter
+    def content_problems(self, problems: list[Problem]) -> None:
+        self._checked_elsewhere = problems
+
+    @property
+    def first_record(self) -> int:
+        """The number that its first record has in the whole file, if this is only part of one."""
+        return 0
 
     @property
     def record_count(self) -> int | None:
@@ -126,7 +145,7 @@ class File(ABC):
 
     def start_checking(self) -> Validator:
         """A validator for its messages, whose findings replace those of any earlier one."""
-        self._checked = Problems()
+        self._checked, self._checked_elsewhere = Problems(), None
         return Validator(self.source, self._checked)
 
     def check_layers(self) -> Job[None]:
@@ -175,6 +194,8 @@ class StreamFile(File):
     has of Example. Only the first records chose `message`, so a later one may call for this."""
     is_lookalike: bool = False
     """Whether it was taken for the same as a file that is named like it, which has records."""
+    read_in_parts: Headway | None = None
+    """How far its framing has been read by copies from `within`, here or in other processes."""
 
     @property
     def is_empty(self) -> bool:
@@ -189,15 +210,31 @@ class StreamFile(File):
 
     @property
     def facts(self) -> dict[str, object]:
-        return super().facts | self.stream.facts
+        return {**super().facts, **self._furthest.facts}
 
     @property
     def problems(self) -> list[Problem]:
-        return [*self.stream.problems, *super().problems]
+        return [*self._furthest.problems, *super().problems]
 
     @property
     def record_count(self) -> int:
-        return self.stream.count
+        return self._furthest.records
+
+    @property
+    def first_record(self) -> int:
+        return self.stream.extent.first_record
+
+    @property
+    def _furthest(self) -> Headway:
+        own = self.stream.headway
+        return max(self.read_in_parts or own, own, key=lambda headway: headway.position)
+
+    def within(self, extent: Extent) -> StreamFile:
+        """A copy that reads the extent afresh; or itself, if it holds all its records in memory."""
+        innermost = self.unwrapped[-1]
+        if not isinstance(innermost.layer, Framing) or innermost.source is not self.source:
+            return self
+        return replace(self, stream=self.stream.within(extent), read_in_parts=None)
 
     def read_as(self, format: Format | None, message: Message | None) -> StreamFile:
         """The same records as another type, which is that of the shards beside it."""

@@ -24,7 +24,7 @@ from wirebook_explorer.layers.compressed_source import CompressedSource
 from wirebook_explorer.layers.compression import compression_of
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
+    from zipfile import ZipInfo
 
 _ZIP_SIGNATURE = re.compile(rb"PK(\x03\x04|\x05\x06)")
 _TAR_SIGNATURE = re.compile(rb".{257}ustar(\x0000|  \0)", re.DOTALL)
@@ -39,9 +39,18 @@ class Member(CachedSource):
     """One file of an archive."""
 
     def __init__(
-        self, name: str, size: int, open: Callable[[], Source], crc: int | None = None
+        self,
+        name: str,
+        size: int,
+        open: Callable[[], Source],
+        archive: Source,
+        crc: int | None = None,
+        *,
+        is_compressed: bool = False,
     ) -> None:
         super().__init__(name, size)
+        self.is_portable = archive.is_portable
+        self.is_seekable = archive.is_seekable and not is_compressed
         self._open, self._crc = open, crc
         self._content: Source | None = None
 
@@ -61,6 +70,11 @@ class Member(CachedSource):
     def release(self) -> None:
         super().release()
         self._content = None
+
+    def expect(self, start: int, end: int) -> None:
+        self.read(0, 1)  # That opens it.
+        if self._content:
+            self._content.expect(start, end)
 
     def verify(self) -> Job[None]:
         if self._crc is None:
@@ -147,7 +161,7 @@ def _too_many(source: Source) -> Problem:
 
 
 def _list_zip(source: Source, prefix: str) -> Archive:
-    from zipfile import BadZipFile, ZipFile
+    from zipfile import ZIP_STORED, BadZipFile, ZipFile
 
     archive = Archive("zip")
     try:
@@ -158,18 +172,22 @@ def _list_zip(source: Source, prefix: str) -> Archive:
         return archive
     entries = [entry for entry in zip.infolist() if not entry.filename.endswith(("/", "\\"))]
     for entry in entries[:MAX_ARCHIVE_MEMBERS]:
-        content = partial(_zip_content, source, zip, entry)
+        content = partial(_zip_content, source, entry)
+        name, is_compressed = (
+            _member_name(prefix, entry.filename),
+            entry.compress_type != ZIP_STORED,
+        )
         archive.members.append(
-            Member(_member_name(prefix, entry.filename), entry.file_size, content, entry.CRC)
+            Member(name, entry.file_size, content, source, entry.CRC, is_compressed=is_compressed)
         )
     if len(entries) > MAX_ARCHIVE_MEMBERS:
         archive.found.append(_too_many(source))
     return archive
 
 
-def _zip_content(source: Source, zip: ZipFile, entry: ZipInfo) -> Source:
+def _zip_content(source: Source, entry: ZipInfo) -> Source:
     """The library reads a member only from its start, so the usual methods are read in place."""
-    from zipfile import ZIP_DEFLATED, ZIP_STORED
+    from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
     if entry.flag_bits & _ZIP_ENCRYPTED:
         raise _UnreadableError("This file is encrypted. Unpack the archive with its password.")
@@ -187,7 +205,7 @@ def _zip_content(source: Source, zip: ZipFile, entry: ZipInfo) -> Source:
         limit = byte_size(MAX_INFLATED_BYTES)
         raise _UnreadableError(f"This file is over {limit}, and not deflated. Unpack the archive.")
     try:
-        return BytesSource(zip.read(entry))
+        return BytesSource(ZipFile(_SourceFile(source)).read(entry))
     except TransferError:
         raise
     except Exception as error:  # Each method has errors of its own, and a browser may lack it.
@@ -220,7 +238,7 @@ def _list_tar(source: Source, prefix: str, archive: Archive) -> Job[None]:
             start = target.offset_data
             stop = source.available(start + target.size)
             archive.members.append(
-                Member(prefix + name, stop - start, partial(Slice, source, start, stop))
+                Member(prefix + name, stop - start, partial(Slice, source, start, stop), source)
             )
         elif not entry.isdir():
             why = "This is not read: it is a sparse or special file, or a link to nothing here."

@@ -59,8 +59,7 @@ class Lens:
 
     def analyse(self) -> Job[Findings]:
         """Check every message, and read what the views need. It runs behind the first screen."""
-        results = yield from self.run_shards(check_messages, self.files)
-        return Findings.merged(result.findings for result in results)
+        return self.run_shards.each(check_messages, self.files)
 
     def problems_so_far(self) -> list[Problem]:
         """Those that are known before `analyse` has ended."""

@@ -138,7 +138,9 @@ def _joined(batches: list[Batch]) -> Batch:
 def _check_left_out(file: StreamFile, rows: Rows, validator: Validator) -> Job[None]:
     for count, within in enumerate(rows.left_out, 1):
         index = rows.batch.first + within
-        for _ in validator.check(file.message, *file.stream.payload(index), f"[{index}]"):
+        for _ in validator.check(
+            file.message, *file.stream.payload(index), f"[{file.first_record + index}]"
+        ):
             yield rows.progress
         if count % _RECORDS_PER_STEP == 0:
             yield rows.progress

@@ -1,28 +1,31 @@
-"""Reading files one by one, each to a value that merges with the others'.
+"""Reading files part by part, each part to a value that merges with the others'.
 
-Since a result depends on nothing but its file, the work can be done here or in other processes.
+The parts come in order. Here each is a whole file; the command line has a runner that divides
+large files, and has other processes read ahead.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem, Problems, ReadError
+from wirebook_explorer.framing.extents import Extent
 from wirebook_explorer.identify.files import File, MessageFile, StreamFile, TableFile
 from wirebook_explorer.wire.validate import Validator
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 _RECORDS_PER_STEP = 128
 _MANY_FILES = 16
 _SMALL_FILE_BYTES = 2**17
 
-Task: TypeAlias = Callable[[File, Validator], Job[T]]
-"""Reads and checks every message of a file. It and its result must pickle."""
+Task: TypeAlias = Callable[[File, Validator | None], Job[T]]
+"""Reads a file or part of one, checking it if given a validator. It and its result must pickle."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Findings:
     records: int | None = None
     """Intact records; None unless one of the files is a stream."""
     problems: Sequence[Problem] = field(default_factory=tuple)
+
+    @classmethod
+    def of(cls, files: Iterable[File]) -> Findings:
+        return cls.merged(cls(file.record_count, file.problems) for file in files)
 
     @classmethod
     def merged(cls, parts: Iterable[Findings]) -> Findings:
@@ -45,34 +52,110 @@ class Findings:
         return Findings(self.records, [*self.problems, *more])
 
 
-@dataclass(frozen=True)
-class ShardResult(Generic[T]):
-    findings: Findings
-    value: T | None
-    """None if the file changed before the task could end."""
+class Order(NamedTuple, Generic[T]):
+    """Something to read. Another process would be sent the task as it is at that moment."""
+
+    file: File
+    task: Task[T | None]
+    extent: Extent | None = None
+    """That of a partition in an earlier pass. By default the whole file is read."""
 
 
-class ShardRunner(Protocol):
-    """Gives what `read_shard` would for each file, in order."""
+class Plan(NamedTuple):
+    """What a runner must know of a pass."""
 
-    def __call__(self, task: Task[T], files: Sequence[File]) -> Job[list[ShardResult[T]]]: ...
+    checks: bool = True
+    """Whether the files are validated on the way."""
+    keeps_rows: bool = False
+    """Whether a result may be as large as its input, so that parts should be small."""
+    needs_numbers: bool = False
+    """Whether a result depends on how many records come before its part."""
+    may_stop: bool = False
+    """Whether the first part may well be the only one that is wanted."""
+    label: str = ""
+    """What its progress is called, if not what each step calls it."""
 
 
-def run_here(task: Task[T], files: Sequence[File]) -> Job[list[ShardResult[T]]]:
-    results = []
-    for file in files:
-        results.append((yield from read_shard(task, file)))
-        if len(files) > 1:
-            file.source.release()
-    return results
+@dataclass(eq=False)
+class Partition(Generic[T]):
+    """A file, or an extent of one, whose turn has come. Take its `offer`, or else read it."""
+
+    order: Order[T]
+    plan: Plan
+    file: File
+    """As far as its stream goes, this holds only the partition."""
+    validator: Validator | None
+    span: tuple[int, int, int]
+    """The bytes of the pass that come before it, its own, and all of them."""
+    offer: T | None = None
+    """What the task gave in another process, if it `has_offer`."""
+    has_offer: bool = False
+    is_taken: bool = False
+
+    def take(self, offer: R) -> R:
+        """Say that the offer is used, in place of reading here."""
+        self.is_taken = True
+        return offer
+
+    def result(self) -> Job[T | None]:
+        """The offer, or else what the task gives here. None if the file has changed."""
+        if self.has_offer:
+            return self.take(self.offer)
+        return (yield from self.run(self.order.task(self.file, self.validator)))
+
+    def run(self, job: Job[R]) -> Job[R | None]:
+        """A job that reads it, with its progress as that of the pass."""
+        with suppress(ReadError):
+            while True:
+                try:
+                    step = next(job)
+                except StopIteration as stop:
+                    result: R = stop.value
+                    return result
+                yield self.progress(step)
+        return None
+
+    def progress(self, step: Progress) -> Progress:
+        before, size, total = self.span
+        share = step.done / step.total if step.total else 0
+        step = step._replace(label=self.plan.label or step.label)
+        return step if size == total else Progress(step.label, before + int(size * share), total)
+
+    def check_layers(self) -> Job[None]:
+        if self.validator and not self.is_taken:
+            yield from self.run(self.file.check_layers())
 
 
-def read_shard(task: Task[T], file: File) -> Job[ShardResult[T]]:
-    value = None
-    with suppress(ReadError):
-        value = yield from task(file, file.start_checking())
-        yield from file.check_layers()
-    return ShardResult(Findings(file.record_count, file.problems), value)
+class ShardRunner:
+    """This one reads whole files, in this process."""
+
+    def each(
+        self, task: Task[T], files: Sequence[File], take: Callable[[T], None] | None = None
+    ) -> Job[Findings]:
+        """Read and check the files. `take` is given each part's result, in order."""
+        for part in self.partitions([Order(file, task) for file in files], Plan()):
+            if isinstance(part, Progress):
+                yield part
+            elif (result := (yield from part.result())) is not None and take:
+                take(result)
+        return Findings.of(files)
+
+    def partitions(
+        self, orders: Sequence[Order[T]], plan: Plan
+    ) -> Generator[Partition[T] | Progress, None, None]:
+        """Each is to be dealt with before the next is asked for. Its file then has its problems."""
+        before, total = 0, sum(order.file.stored.size for order in orders)
+        for order in orders:
+            file, size = order.file, order.file.stored.size
+            validator = file.start_checking() if plan.checks else None
+            yield (partition := Partition(order, plan, file, validator, (before, size, total)))
+            yield from partition.check_layers()
+            before += size
+            if len(orders) > 1:
+                file.source.release()
+
+
+run_here = ShardRunner()
 
 
 def small_streams(files: Sequence[File]) -> list[StreamFile]:
@@ -82,8 +165,9 @@ def small_streams(files: Sequence[File]) -> list[StreamFile]:
     return streams if are_small and _MANY_FILES < len(streams) == len(files) else []
 
 
-def check_messages(file: File, validator: Validator) -> Job[None]:
+def check_messages(file: File, validator: Validator | None) -> Job[None]:
     """The task for a file that nothing else needs to read."""
+    assert validator
     if isinstance(file, MessageFile):
         yield from validator.check(file.message, 0, file.source.size)
     elif isinstance(file, TableFile):

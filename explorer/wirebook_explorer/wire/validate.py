@@ -38,7 +38,7 @@ class Validator:
     """Adds problems as it finds them. Payloads that cannot be wrong, such as bytes, stay unread."""
 
     def __init__(self, source: Source, problems: Problems) -> None:
-        self.source, self._problems = source, problems
+        self.source, self.problems = source, problems
         self._warned: set[tuple[str, int]] = set()
         self._end = self._errors = 0
         self._quick = QuickCheck(source)
@@ -54,7 +54,7 @@ class Validator:
                 if isinstance(found, Progress):
                     yield found
                 else:
-                    self._problems.add(found)
+                    self.problems.add(found)
 
     def _message(
         self, type: Message | None, start: int, end: int, path: str, depth: int, *, cut: bool
@@ -246,6 +246,4 @@ class Validator:
         self, offset: int, code: str, text: str, path: str, severity: Severity = "error"
     ) -> None:
         self._errors += severity == "error"
-        self._problems.add(
-            Problem.at(self.source, offset, code, text, severity=severity, path=path)
-        )
+        self.problems.add(Problem.at(self.source, offset, code, text, severity=severity, path=path))

@@ -18,6 +18,7 @@ from wirebook_explorer.export.doubts import require_no_doubt
 from wirebook_explorer.identify.files import Located, StreamFile, TableFile
 from wirebook_explorer.identify.request import Request
 from wirebook_explorer.items.item import Export
+from wirebook_explorer.rows.shards import ShardRunner
 from wirebook_explorer.wire import paths
 from wirebook_explorer.wire.decoding.python import python_decoder, python_value
 from wirebook_explorer.wire.guessed import guessed_json
@@ -36,6 +37,7 @@ def open(
     layers: str | Sequence[str] | None = None,
     includes: Sequence[str | os.PathLike[str]] = (),
     allow_missing: bool = False,
+    cluster: Any = None,
 ) -> Document:
     """Open a file, a folder, an archive or bytes. Damaged input opens too: see `Document.problems`.
 
@@ -43,18 +45,29 @@ def open(
     built-in ones. `as_` is a format id or a message name, `item` is one of the things in a folder,
     and `layers` are what to unwrap, outermost first. By default, the content decides each.
     `includes` are further folders of imports, and `allow_missing` goes on without those not found.
+    A path may be a pattern or an fsspec URL. `cluster` is a Dask scheduler's address or a
+    `distributed.Client`, whose workers then read for `problems`, `summary`, `query` and `stats`.
     """
+    from wirebook.api.dividing import DividingRunner
     from wirebook.api.schemas import SchemaChoice, load_schemas
 
     schema = load_schemas(SchemaChoice.of(schemas, includes, allow_missing))
-    return Document(open_contents(path_or_bytes, schema), Request.of(schema, as_, layers), item)
+    runner = DividingRunner(schema, (as_, layers))
+    if cluster is not None:
+        from wirebook.api.cluster import Cluster
+
+        runner.workers = Cluster(cluster)
+    contents = open_contents(path_or_bytes, schema)
+    return Document(contents, Request.of(schema, as_, layers), item, runner)
 
 
 class Document:
     """What `wirebook.open` returns. It holds no file open, and reads only what is asked for."""
 
-    def __init__(self, contents: Contents, request: Request, item: str | None) -> None:
-        self._open = partial(contents.open, request, item)
+    def __init__(
+        self, contents: Contents, request: Request, item: str | None, runner: ShardRunner
+    ) -> None:
+        self._open = partial(contents.open, request, item, run_shards=runner)
         self._document = finish(self._open())
         self._holders: dict[Export | None, engine.Document] = {}
 

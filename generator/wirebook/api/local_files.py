@@ -17,10 +17,18 @@ from wirebook_explorer.items.folder import VERSION_CONTROL
 class FileSource(CachedSource):
     """Holds no file open, so a folder may have any number of shards."""
 
+    is_portable = is_seekable = True
+
     def __init__(self, path: Path, name: str, root: Path | None = None) -> None:
         """`root` is the folder that was opened, if one was."""
-        self.path, self._root, self._first_seen = path, root, path.stat()
-        super().__init__(name, self._first_seen.st_size)
+        self.path, self._root, status = path, root, path.stat()
+        self._inode: int | None = status.st_ino
+        self._modified = status.st_mtime_ns
+        super().__init__(name, status.st_size)
+
+    def __getstate__(self) -> dict[str, object]:
+        """Another machine has another current folder, and may number its files differently."""
+        return super().__getstate__() | {"path": self.path.absolute(), "_inode": None}
 
     def fetch(self, offset: int, length: int) -> bytes:
         try:
@@ -30,14 +38,11 @@ class FileSource(CachedSource):
         except OSError as error:
             code = "changed" if isinstance(error, FileNotFoundError) else "unreadable"
             raise ReadError(self, code, f"The file cannot be read: {error.strerror}.") from error
-        before = self._first_seen
-        if now.st_ino == before.st_ino and now.st_size > before.st_size:
+        is_same_file = self._inode in (None, now.st_ino)
+        if is_same_file and now.st_size > self.size:
             why = f"The file grew while it was read. Its first {byte_size(self.size)} are shown."
             self.fault = Fault("warning", "changed", why)
-        elif len(data) < length or (now.st_ino, now.st_mtime_ns) != (
-            before.st_ino,
-            before.st_mtime_ns,
-        ):
+        elif len(data) < length or not is_same_file or now.st_mtime_ns != self._modified:
             why = (
                 "The file changed while it was read. What was read before is shown; open it again."
             )

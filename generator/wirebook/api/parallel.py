@@ -1,4 +1,4 @@
-"""Spreading the shards of a large folder over the machine's cores."""
+"""Workers on this machine's cores."""
 
 from __future__ import annotations
 
@@ -6,92 +6,80 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor, wait
-from contextlib import suppress
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from multiprocessing.connection import Connection
-from typing import NamedTuple
 
-from wirebook.api.local_files import FileSource
-from wirebook.api.schemas import SchemaChoice, load_schemas
-from wirebook_explorer.core.jobs import Job, Progress, T, finish
-from wirebook_explorer.document.contents import open_sources
-from wirebook_explorer.identify.files import File, StreamFile
-from wirebook_explorer.rows.shards import ShardResult, Task, read_shard, run_here
+from wirebook.api.assignments import Report, carry_out, packed
+from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.problems import TransferError
+from wirebook_explorer.schema.model import Schema
 
 SMALLEST_SPREAD_BYTES = 32 * 2**20
 """Below this, starting processes costs more than it saves."""
 MOST_WORKERS = 61
 """Windows refuses a larger pool."""
 
-_schema = cache(load_schemas)
+_worker_schema = b""
 
 
-class _Shard(NamedTuple):
-    """What another process needs to open a file just as this one has."""
+class Cores:
+    """`Workers` in processes that last for one pass."""
 
-    source: FileSource
-    format: str | None
-    message: str | None
+    @contextmanager
+    def team(self, schema: Schema, sizes: Sequence[int]) -> Iterator[_Processes | None]:
+        size = min(len(sizes), usable_cores(), MOST_WORKERS)
+        is_worthwhile = size > 1 and sum(sizes) >= SMALLEST_SPREAD_BYTES
+        with ExitStack() as ending:
+            yield _Processes(schema, size, ending) if is_worthwhile else None
 
 
-@dataclass(frozen=True)
-class OnAllCores:
-    """A `ShardRunner` for files on disk, which are read with these options."""
+def usable_cores() -> int:
+    """A batch system or `taskset` may allow this process only some of the machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
-    schemas: SchemaChoice
-    as_: str | None
-    layers: str | None
 
-    def __call__(self, task: Task[T], files: Sequence[File]) -> Job[list[ShardResult[T]]]:
-        shards = [
-            _Shard(
-                file.stored,
-                file.format.id if file.format else None,
-                file.message.full_name if file.message else None,
-            )
-            for file in files
-            if isinstance(file.stored, FileSource)
-        ]
-        workers = min(len(files), os.cpu_count() or 1, MOST_WORKERS)
-        is_large = sum(shard.source.size for shard in shards) >= SMALLEST_SPREAD_BYTES
-        if workers < 2 or len(shards) < len(files) or not is_large:
-            return run_here(task, files)
-        return self._spread(task, shards, workers)
+class _Processes:
+    """If one is killed, as for want of memory, the rest of the pass is read here."""
 
-    def _spread(
-        self, task: Task[T], shards: list[_Shard], workers: int
-    ) -> Job[list[ShardResult[T]]]:
-        for shard in shards:
-            shard.source.release()
+    def __init__(self, schema: Schema, size: int, ending: ExitStack) -> None:
+        self._schema, self.size, self._ending = schema, size, ending
+
+    def submit(self, assignment: bytes) -> Future[object] | None:
+        with suppress(BrokenExecutor):
+            return self._pool.submit(_carry_out, assignment)
+        return None
+
+    def report(self, future: Future[object], progress: Progress) -> Job[Report | None]:
+        while wait([future], timeout=0.1).not_done:
+            yield progress
+        result = None if isinstance(future.exception(), BrokenExecutor) else future.result()
+        if isinstance(result, TransferError):
+            raise result
+        return result if isinstance(result, Report) else None
+
+    @cached_property
+    def _pool(self) -> ProcessPoolExecutor:
         # Only this process keeps the pipe open, so the workers learn of its end, however it comes.
         lifeline, held = multiprocessing.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(lifeline, held))
-        try:
-            futures = [pool.submit(self._read, task, shard) for shard in shards]
-            while waiting := wait(futures, timeout=0.1).not_done:
-                yield Progress("Reading files", len(shards) - len(waiting), len(shards))
-            pool.shutdown()
-        finally:
-            held.close()
-            pool.shutdown(cancel_futures=True)
-            lifeline.close()
-        return [future.result() for future in futures]
-
-    def _read(self, task: Task[T], shard: _Shard) -> ShardResult[T]:
-        schema = _schema(self.schemas)
-        file = open_sources(schema, [shard.source], self.as_, self.layers).file
-        if isinstance(file, StreamFile):
-            file = file.read_as(
-                schema.formats.get(shard.format or ""), schema.messages.get(shard.message or "")
-            )
-        return finish(read_shard(task, file))
+        arguments = (lifeline, held, packed(self._schema))
+        pool = ProcessPoolExecutor(self.size, initializer=_follow_parent, initargs=arguments)
+        self._ending.callback(lifeline.close)
+        self._ending.callback(pool.shutdown, cancel_futures=True)
+        self._ending.callback(held.close)
+        return pool
 
 
-def _follow_parent(lifeline: Connection, held: Connection) -> None:
+def _carry_out(assignment: bytes) -> object:
+    return carry_out(_worker_schema, assignment)
+
+
+def _follow_parent(lifeline: Connection, held: Connection, schema: bytes) -> None:
     """In a worker: leave Ctrl+C to the parent, and exit as soon as it closes `held` or dies."""
+    global _worker_schema
+    _worker_schema = schema
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     held.close()

@@ -153,6 +153,8 @@ class RemoteSource(CachedSource):
     Every byte comes from the version that was listed. Anything else raises TransferError.
     """
 
+    is_portable = is_seekable = True
+
     def __init__(self, storage: FileSystem, path: str, name: str, details: Details) -> None:
         super().__init__(name, int(details["size"]))
         self.storage, self.path = storage, path
@@ -172,14 +174,20 @@ class RemoteSource(CachedSource):
         self._ranges: deque[tuple[int, bytes]] = deque(maxlen=_KEPT_RANGES)
         self._straight = range(0)
         """The latest downloads that followed one another."""
+        self._expected = range(0)
         self._object: Any = None
+
+    def expect(self, start: int, end: int) -> None:
+        self._expected = range(start, min(end + self._SMALLEST_BLOCK, self.size))
 
     def _kept(self, offset: int) -> tuple[int, bytes] | None:
         return next((r for r in reversed(self._ranges) if r[0] <= offset < r[0] + len(r[1])), None)
 
     def _download(self, offset: int, length: int) -> tuple[int, bytes]:
         first = self._straight.start if offset == self._straight.stop else offset
-        if offset - first >= _STRAIGHT_BYTES:
+        if offset in self._expected:
+            length = max(length, min(self._expected.stop - offset, _MOST_AHEAD))
+        elif offset - first >= _STRAIGHT_BYTES and not self._expected:
             length = min(max(length, min(2 * (offset - first), _MOST_AHEAD)), self.size - offset)
         with self.storage.asking(self.name):
             data = self._request(offset, length)

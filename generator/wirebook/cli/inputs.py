@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,6 +31,9 @@ from wirebook_explorer.items.item import Export
 from wirebook_explorer.items.selection import describe
 from wirebook_explorer.rows.shards import ShardRunner, run_here
 from wirebook_explorer.schema.model import Schema
+
+if TYPE_CHECKING:
+    from wirebook.api.dividing import Workers
 
 _OPTIONS = (
     click.argument("path"),
@@ -92,7 +95,7 @@ class Input:
     def open(
         self,
         export: Export | None = None,
-        run_shards: ShardRunner = run_here,
+        workers: Workers | None = None,
         schema: Schema | None = None,
         found: Found | None = None,
     ) -> Document:
@@ -101,7 +104,14 @@ class Input:
         request = self.request(schema)
         with _as_bad_option():
             contents = (found or self.find(schema)).contents(schema)
-            return finish(contents.open(request, self.item, export, run_shards))
+            return finish(contents.open(request, self.item, export, self._runner(schema, workers)))
+
+    def _runner(self, schema: Schema, workers: Workers | None) -> ShardRunner:
+        if workers is None:
+            return run_here
+        from wirebook.api.dividing import DividingRunner
+
+        return DividingRunner(schema, (self.as_, self.layers), workers)
 
     def request(self, schema: Schema) -> Request:
         with _as_bad_option():

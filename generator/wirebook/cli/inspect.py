@@ -11,10 +11,10 @@ from typing import Any
 
 import click
 
-from wirebook.api.parallel import OnAllCores
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import Input, exit_status, input_options
 from wirebook.cli.meta_graphs import choose_meta_graph, tags_option
+from wirebook.cli.workers import cluster_option, workers_at
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.json_text import json_scalar
 from wirebook_explorer.core.problems import InputError
@@ -66,16 +66,22 @@ Examples:
     help="The size of an open dimension of a model's inputs. One without a name is INPUT[AXIS].",
 )
 @click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
+@cluster_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
-    input: Input, tags: str | None, dims: dict[str, int], strict: bool, as_json: bool
+    input: Input,
+    tags: str | None,
+    dims: dict[str, int],
+    strict: bool,
+    cluster: str | None,
+    as_json: bool,
 ) -> None:
     """Say what a file is, why, and what is wrong with it.
 
     PATH is a file, a folder, an archive, or - for standard input. Every field and checksum is
     checked; the exit status is 1 if the input is damaged or not recognised.
     """
-    document = input.open(run_shards=OnAllCores(input.schemas, input.as_, input.layers))
+    document = input.open(workers=workers_at(cluster))
     if tags is not None:
         choose_meta_graph(document, tags)
     if dims:

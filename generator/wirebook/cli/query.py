@@ -14,6 +14,7 @@ from wirebook.cli.endings import is_output_read
 from wirebook.cli.inputs import Input, exit_status, input_options, is_input, report
 from wirebook.cli.outputs import OUTPUT, STANDARD_OUTPUT, bytes_in
 from wirebook.cli.questions import open_rows, pointing_at_mistakes, rows_option, where_option
+from wirebook.cli.workers import cluster_option
 from wirebook.disk.atomic import replacing
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.json_text import json_text
@@ -50,6 +51,7 @@ Examples:
     help="A column of the answer. Repeat it for more. Default: whole rows.",
 )
 @click.option("--limit", metavar="N", type=click.IntRange(0), help="Stop after this many rows.")
+@cluster_option
 @click.option(
     "-o",
     "--output",
@@ -63,6 +65,7 @@ def command(
     where: str | None,
     select: tuple[str, ...],
     limit: int | None,
+    cluster: str | None,
     output: Path,
 ) -> None:
     """Filter rows, and choose their columns.
@@ -72,7 +75,7 @@ def command(
     max, sum, any, all, abs, has, matches and string methods. From a damaged file, the rows that
     survive are given, and the exit status is 1.
     """
-    document, row_set = open_rows(input, rows)
+    document, row_set = open_rows(input, rows, cluster)
     query = Query(row_set, document.lens.run_shards, where, select, limit)
     if output != STANDARD_OUTPUT and is_input(output, input, document):
         raise click.BadParameter("it would overwrite the input.", param_hint="--output")
@@ -126,10 +129,8 @@ def _writer(query: Query, output: Path) -> tuple[str, Callable[[Query], Iterator
 def _while_read(query: Query) -> Iterator[Piece]:
     for piece in answers.json_lines(query, "warning"):
         yield piece
-        if not is_output_read():
-            break
-    # The rest is still checked, so that the exit status is true.
-    yield from (item for item in query.blocks() if isinstance(item, Progress))
+        if not is_output_read():  # The rest is still checked, so that the exit status is true.
+            query.write_no_more_than(0)
 
 
 def _first_rows(
@@ -137,18 +138,15 @@ def _first_rows(
 ) -> Iterator[list[Any]]:
     """The cells of so many rows. The others are only counted."""
     titles, count = answers.csv_titles(query), 0
+    query.write_no_more_than(most)
     for item in answers.json_rows(query, "warning"):
         if isinstance(item, Progress):
             watch(item)
         elif isinstance(item, Problem):
             caveats.append(item)
         else:
-            yield from (answers.cells_of(row, titles) for row in item[1][: most - count])
-            if (count := count + len(item[1])) >= most:
-                break
-    for step in query.blocks():
-        if isinstance(step, Progress):
-            watch(step)
+            yield from (answers.cells_of(row, titles) for row in item[: max(most - count, 0)])
+            count += len(item)
 
 
 def _print_table(titles: list[str], rows: list[list[Any]]) -> None:

@@ -8,9 +8,9 @@ from contextlib import contextmanager
 import click
 from rich.cells import cell_len
 
-from wirebook.api.parallel import OnAllCores
 from wirebook.cli.console import safe
 from wirebook.cli.inputs import Input, settle_what_is_read
+from wirebook.cli.workers import workers_at
 from wirebook_explorer.core.problems import ChoiceError
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.rows.expressions.syntax import ExpressionError
@@ -30,8 +30,8 @@ where_option = click.option(
 )
 
 
-def open_rows(input: Input, path: str | None) -> tuple[Document, RowSet]:
-    document = input.open("records", OnAllCores(input.schemas, input.as_, input.layers))
+def open_rows(input: Input, path: str | None, cluster: str | None) -> tuple[Document, RowSet]:
+    document = input.open("records", workers_at(cluster))
     settle_what_is_read(document)
     try:
         return document, document.rows(path)

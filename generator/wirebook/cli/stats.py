@@ -11,6 +11,7 @@ from wirebook.cli.console import out, progress_bar, safe
 from wirebook.cli.inputs import Input, exit_status, input_options, report
 from wirebook.cli.questions import open_rows, pointing_at_mistakes, rows_option, where_option
 from wirebook.cli.tables import print_table
+from wirebook.cli.workers import cluster_option
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.json_text import json_text
 from wirebook_explorer.core.problems import distinct
@@ -44,9 +45,15 @@ Examples:
 @rows_option
 @where_option
 @click.option("--by", metavar="COLUMN", help="Group the rows by a column or an expression.")
+@cluster_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(
-    input: Input, rows: str | None, where: str | None, by: str | None, as_json: bool
+    input: Input,
+    rows: str | None,
+    where: str | None,
+    by: str | None,
+    cluster: str | None,
+    as_json: bool,
 ) -> None:
     """Count and summarise each column, and find duplicate rows.
 
@@ -54,7 +61,7 @@ def command(
     figures of a large input are estimates, which start with ~. From a damaged file, the rows that
     survive are counted, and the exit status is 1.
     """
-    document, row_set = open_rows(input, rows)
+    document, row_set = open_rows(input, rows, cluster)
     passes = Passes(row_set, document.lens.run_shards)
     with pointing_at_mistakes(), progress_bar() as watch:
         statistics = finish(gather(passes, where, by), watch)

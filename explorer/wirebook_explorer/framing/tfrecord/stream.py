@@ -28,6 +28,7 @@ _STEP_BYTES = 2**20
 _FIRST_SEARCH_BYTES = 2**10
 _DETECTION_BYTES = 2**14
 _PATIENT_DETECTION_BYTES = 2**22
+_FRAMES_FOLLOWED = 1024
 _CAUTIOUS_RECORDS = 16
 _CAUTIOUS_BYTES = 2**15
 
@@ -71,7 +72,28 @@ class TFRecord(Framing[RecordStream]):
 
 class TFRecordStream(RecordStream):
     _TRAILER_BYTES = CHECKSUM.size
-    has_checksums = True
+    has_checksums = can_be_divided = True
+
+    def likely_start(self, start: int, stop: int) -> int | None:
+        """Frames that lie inside a record give themselves away where their chain breaks off."""
+        while (found := self._first_header(start, stop)) is not None:
+            start = found
+            for _ in range(_FRAMES_FOLLOWED):
+                if start - found > _STEP_BYTES or start + HEADER.size > self.source.size:
+                    return found
+                if (length := declared_length(self.source.read(start, HEADER.size))) is None:
+                    break
+                start += length + OVERHEAD
+            else:
+                return found
+        return None
+
+    def _first_header(self, start: int, stop: int) -> int | None:
+        for offset in range(start, stop, _DETECTION_BYTES):
+            size = min(_DETECTION_BYTES, stop - offset) + HEADER.size - 1
+            if (found := find_header(self.source.read(offset, size))) is not None:
+                return offset + found
+        return None
 
     def _read(self) -> Iterator[Batch | None]:
         """In bulk where all is well; record by record at the start, and just after damage."""
@@ -79,12 +101,14 @@ class TFRecordStream(RecordStream):
         while header := self.source.read(self._position, HEADER.size):
             length = declared_length(header)
             if self._in_bulk and one_by_one <= 0 and length is not None and length < _ONE_GO_BYTES:
-                batch = self._read_many(max(stride, length + OVERHEAD))
+                batch = self._read_many(max(self._within_extent(stride), length + OVERHEAD))
                 if batch:
                     while batch:  # A look at each next header would be a read of its own.
                         yield batch
                         stride = min(2 * stride, self.batch_bytes)
-                        batch = self._read_many(stride) if self._in_bulk else None
+                        batch = (
+                            self._read_many(self._within_extent(stride)) if self._in_bulk else None
+                        )
                     continue
             if length is not None and (yield from self._is_intact(length)):
                 self._accept(self._position + length + OVERHEAD)

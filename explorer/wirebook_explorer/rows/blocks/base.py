@@ -75,5 +75,6 @@ class Block(ABC):
     def origin(self, key: str) -> list[Any]:
         """Each row's value of one of `PSEUDO_COLUMNS`."""
         ranges = self.ranges
-        numbers = ranges.records if key == RECORD else ranges.ends - ranges.starts
+        records = ranges.records + ranges.file.first_record
+        numbers = records if key == RECORD else ranges.ends - ranges.starts
         return [ranges.file.name] * len(self) if key == FILE else numbers.tolist()

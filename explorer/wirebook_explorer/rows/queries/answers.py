@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from wirebook_explorer.core.jobs import Job, Progress, finish
@@ -17,6 +18,7 @@ from wirebook_explorer.identify.files import StreamFile
 from wirebook_explorer.rows.blocks.base import Block
 from wirebook_explorer.rows.expressions.records import Absent, Record
 from wirebook_explorer.rows.guessed_shapes import VALUE
+from wirebook_explorer.rows.queries.kept import Kept, Writer
 from wirebook_explorer.rows.queries.query import Query
 from wirebook_explorer.wire.decoding.python import python_value
 from wirebook_explorer.wire.node import Node
@@ -27,48 +29,87 @@ _ROWS_PER_STEP = 512
 _AS_THEY_ARE = (int, str, bool, type(None))
 
 
+class _AsJson:
+    """Gives rows as JSON values. `losses` is how grave it is to leave anything out."""
+
+    def __init__(self, losses: Severity) -> None:
+        self._losses, self._said = losses, dict[str, Problem]()
+        self._decoder = JsonDecoder(self._warn)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _AsJson, (self._losses,)
+
+    def rows(self, kept: Kept) -> Iterator[tuple[Block, list[Any]] | Progress | Problem]:
+        """Some at a time."""
+        progress = Progress("Writing rows")
+        for block in kept.blocks():
+            if isinstance(block, Progress):
+                yield (progress := block._replace(label="Writing rows"))
+                continue
+            rows = yield from _json_of(kept, block, self._decoder)
+            for first in range(0, len(rows), _ROWS_PER_STEP):
+                yield block, rows[first : first + _ROWS_PER_STEP]
+                yield progress
+        yield from self._said.values()
+
+    def values(self, kept: Kept) -> Iterator[list[Any] | Progress | Problem]:
+        for item in self.rows(kept):
+            yield item if isinstance(item, Progress | Problem) else item[1]
+
+    def lines(self, kept: Kept) -> Iterator[Piece]:
+        for item in self.values(kept):
+            yield json_text_lines(item).encode() if isinstance(item, list) else item
+
+    def csv_lines(self, titles: dict[str, Any], kept: Kept) -> Iterator[Piece]:
+        sheet = CsvWriter()
+        for item in self.rows(kept):
+            if isinstance(item, Progress | Problem):
+                yield item
+            else:
+                block, rows = item
+                yield sheet.lines([_cell(block, c) for c in cells_of(row, titles)] for row in rows)
+        yield from sheet.warnings()
+
+    def _warn(self, node: Node, code: str, text: str) -> None:
+        start = node.pieces[0][START] if node.pieces else None
+        severity = self._losses if code == "left-out" else "warning"
+        self._said.setdefault(text, Problem.at(node.source, start, code, text, severity=severity))
+
+
 def python_rows(query: Query) -> Iterator[Any]:
     """Whole rows, or a dict by each of `select`. A message is what `python_value` gives."""
+    for rows in query.written(_python_rows):
+        if isinstance(rows, list):
+            yield from rows
+
+
+def _python_rows(kept: Kept) -> Iterator[list[Any]]:
     convert = partial(_converted, message=python_value, scalar=lambda value: value)
-    for block in query.blocks():
+    for block in kept.blocks():
         if isinstance(block, Progress):
             continue
-        if not query.select:
-            yield from map(convert, block.whole())
-            continue
-        for values in zip(*finish(query.selected(block)), strict=True):
-            yield dict(zip(query.select, map(convert, values), strict=True))
-
-
-def json_rows(
-    query: Query, losses: Severity
-) -> Iterator[tuple[Block, list[Any]] | Progress | Problem]:
-    """Some rows at a time, as JSON values. `losses` is how grave it is to leave anything out."""
-    said: dict[str, Problem] = {}
-
-    def warn(node: Node, code: str, text: str) -> None:
-        start = node.pieces[0][START] if node.pieces else None
-        severity = losses if code == "left-out" else "warning"
-        said.setdefault(text, Problem.at(node.source, start, code, text, severity=severity))
-
-    decoder, progress = JsonDecoder(warn), Progress("Writing rows")
-    for block in query.blocks():
-        if isinstance(block, Progress):
-            yield (progress := block._replace(label="Writing rows"))
-            continue
-        rows = yield from _json_of(query, block, decoder)
+        if kept.select:
+            values = zip(*finish(kept.selected(block)), strict=True)
+            rows = [dict(zip(kept.select, row, strict=True)) for row in values]
+        else:
+            rows = block.whole()
         for first in range(0, len(rows), _ROWS_PER_STEP):
-            yield block, rows[first : first + _ROWS_PER_STEP]
-            yield progress
-    yield from said.values()
+            yield list(map(convert, rows[first : first + _ROWS_PER_STEP]))
+
+
+def first_column(kept: Kept) -> Iterator[list[Any] | Progress]:
+    """A writer of the values of the first of `select`, as expressions see them."""
+    for block in kept.blocks():
+        yield block if isinstance(block, Progress) else (yield from kept.selected(block))[0]
+
+
+def json_rows(query: Query, losses: Severity) -> Iterator[list[Any] | Progress | Problem]:
+    """Some rows at a time, as JSON values. `losses` is how grave it is to leave anything out."""
+    return query.written(_AsJson(losses).values)
 
 
 def json_lines(query: Query, losses: Severity) -> Iterator[Piece]:
-    for item in json_rows(query, losses):
-        if isinstance(item, Progress | Problem):
-            yield item
-        else:
-            yield json_text_lines(item[1]).encode()
+    return query.written(_AsJson(losses).lines)
 
 
 def csv_titles(query: Query) -> dict[str, Any]:
@@ -89,12 +130,7 @@ def csv_lines(query: Query) -> Iterator[Piece]:
     """Values that have parts are JSON."""
     sheet, titles = CsvWriter(), csv_titles(query)
     yield sheet.lines([titles])
-    for item in json_rows(query, "error"):
-        if isinstance(item, Progress | Problem):
-            yield item
-        else:
-            block, rows = item
-            yield sheet.lines([_cell(block, c) for c in cells_of(row, titles)] for row in rows)
+    yield from query.written(partial(_AsJson("error").csv_lines, titles))
     yield from sheet.warnings()
 
 
@@ -112,40 +148,50 @@ def own_format(query: Query) -> Iterator[Piece]:
     layers = [each.layer for each in file.unwrapped]
     progress = Progress("Writing records")
 
-    def blocks() -> Iterator[Block | None]:
+    def pieces(write: Writer[list[bytes]]) -> Iterator[list[bytes]]:
         nonlocal progress
-        for item in query.blocks():
+        for item in query.written(write):
             if isinstance(item, Progress):
                 progress = item._replace(label="Writing records")
-            yield None if isinstance(item, Progress) else item
+            yield item if isinstance(item, list) else []
 
     chunks: Iterable[bytes]
     if isinstance(framing := layers[-1], Framing):
-        chunks = (_frames(block, framing) if block else b"" for block in blocks())
+        chunks = map(b"".join, pieces(partial(_each_block, partial(_frames, framing))))
         outsides = [file.stored, *(each.source for each in file.unwrapped)]
         for level in reversed(range(len(layers) - 1)):
             chunks = around(chunks, layers[level], file.message, outsides[level])
     else:
-        messages = (bytes(each) for block in blocks() if block for each in block.ranges.payloads())
+        messages = chain.from_iterable(pieces(partial(_each_block, _payloads)))
         chunks = wrapped(messages, file.message, layers)
     for chunk in chunks:
         yield chunk
         yield progress
 
 
-def _frames(block: Block, framing: Framing[Any]) -> bytes:
+def _each_block(
+    write: Callable[[Block], list[bytes]], kept: Kept
+) -> Iterator[list[bytes] | Progress]:
+    return (item if isinstance(item, Progress) else write(item) for item in kept.blocks())
+
+
+def _payloads(block: Block) -> list[bytes]:
+    return list(map(bytes, block.ranges.payloads()))
+
+
+def _frames(framing: Framing[Any], block: Block) -> list[bytes]:
     """Copied with their lengths and checksums, unless their own file frames them differently."""
     file = block.ranges.file
     if not isinstance(file, StreamFile) or file.unwrapped[-1].layer.name != framing.name:
-        return framing.write(map(bytes, block.ranges.payloads()))
+        return [framing.write(_payloads(block))]
     places = list(map(file.stream.place, block.ranges.records.tolist()))
     base = places[0].start
     data = file.source.read(base, places[-1].end - base)
-    return b"".join([data[place.start - base : place.end - base] for place in places])
+    return [b"".join([data[place.start - base : place.end - base] for place in places])]
 
 
-def _json_of(query: Query, block: Block, decoder: JsonDecoder) -> Job[list[Any]]:
-    if not query.select:
+def _json_of(kept: Kept, block: Block, decoder: JsonDecoder) -> Job[list[Any]]:
+    if not kept.select:
         return block.json_rows(decoder)
 
     def scalar(value: Any) -> Any:
@@ -153,9 +199,9 @@ def _json_of(query: Query, block: Block, decoder: JsonDecoder) -> Job[list[Any]]
 
     columns = [
         [_converted(value, decoder.message, scalar) for value in column]
-        for column in (yield from query.selected(block))
+        for column in (yield from kept.selected(block))
     ]
-    return [dict(zip(query.select, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(kept.select, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def _converted(value: Any, message: Callable[[Node], Any], scalar: Callable[[Any], Any]) -> Any:

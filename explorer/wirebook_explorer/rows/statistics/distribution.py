@@ -10,6 +10,8 @@ import numpy as np
 from wirebook_explorer.wire.columns.numbers import Array
 
 _SIGN = np.uint64(2**63)
+_FRACTION_BITS = 52
+_LEAST_FLOAT = Fraction(1, 2**1074)
 
 
 class Distribution:
@@ -49,8 +51,7 @@ class Distribution:
             high, low = ((half.astype(np.int64) * counts).sum() for half in divmod(numbers, 2**32))
             part._total = Fraction(int(high) * 2**32 + int(low))
         else:
-            scale = 2.0 ** -part.count.bit_length()  # Exact, and it keeps the sum finite.
-            part._total = Fraction(float((numbers * (counts * scale)).sum())) / Fraction(scale)
+            part._total = _exact_sum(numbers, counts)
         bits = (numbers.astype(np.float64) + 0.0).view(np.uint64)
         part._keys, part._counts = np.where(bits >= _SIGN, ~bits, bits | _SIGN), counts
         self.absorb(part, room)
@@ -107,3 +108,19 @@ class Distribution:
         numbers = np.where(keys >= _SIGN, keys ^ _SIGN, ~keys).view(np.float64)
         clipped: Array = np.clip(numbers, float(self.least or 0), float(self.greatest or 0))
         return np.floor(clipped) if self.is_whole and self._shift else clipped
+
+
+def _exact_sum(numbers: Array, counts: Array) -> Fraction:
+    """Of floats in order. Those with one sign and exponent are neighbours, and add as integers."""
+    bits = numbers.astype(np.float64, copy=False).view(np.int64)
+    heads = bits >> _FRACTION_BITS
+    firsts = np.flatnonzero(np.concatenate([[True], heads[1:] != heads[:-1]]))
+    half = _FRACTION_BITS // 2
+    pieces = ((bits >> half & 2**half - 1) * counts, (bits & 2**half - 1) * counts, counts)
+    sums = (np.add.reduceat(piece, firsts).tolist() for piece in pieces)
+    total = 0
+    for head, high, low, count in zip(heads[firsts].tolist(), *sums, strict=True):
+        exponent = head & 0x7FF
+        significands = (high << half) + low + (count << _FRACTION_BITS if exponent else 0)
+        total += (significands << max(exponent - 1, 0)) * (-1 if head < 0 else 1)
+    return Fraction(total, _LEAST_FLOAT.denominator)

@@ -71,6 +71,12 @@ class Duplicates:
         rows = records[kept] + (number << _RECORD_BITS)
         self._wait((fingerprints[kept], np.ones_like(rows), rows, np.full_like(rows, _NO_ROW)))
 
+    def renumber(self, first: int) -> None:
+        """Its records, all of one file, were counted from 0 but begin at `first`."""
+        for _, _, firsts, seconds in self._parts:
+            firsts += first
+            seconds[seconds != _NO_ROW] += first
+
     def absorb(self, other: Duplicates) -> None:
         """The other's rows come after its own."""
         numbers = [self._files.setdefault(file, len(self._files)) for file in other._files]

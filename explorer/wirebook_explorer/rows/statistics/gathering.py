@@ -38,13 +38,18 @@ def gather(
         by = expressions[-1].text
 
     def run() -> Job[Statistics]:
-        found: list[Statistics] = []
-
-        def take(file: File, part: Statistics) -> None:
-            found[0].absorb(part) if found else found.append(part)
-
-        yield from passes.each_file(partial(statistics_of, where, by, wanted), take)
-        return found[0] if found else Statistics()
+        whole, work = None, partial(statistics_of, where, by, wanted)
+        for part in passes.partitions(work, passes.plan_for(expressions)):
+            if isinstance(part, Progress):
+                yield part
+            elif learnt := (yield from part.result()):
+                found = passes.absorb(learnt)
+                found.duplicates.renumber(part.file.first_record)
+                if whole is None:
+                    whole = found
+                else:
+                    whole.absorb(found)
+        return whole or Statistics()
 
     statistics = yield from passes.settled(expressions, run)
     passes.check_names(expressions)
@@ -65,7 +70,7 @@ def statistics_of(
     file: File,
     validator: Validator | None,
 ) -> Job[Statistics]:
-    """Those of one file."""
+    """Those of one file, or of part of one."""
     statistics, progress, row = Statistics(), _COUNTING, layout.shape_in(file)
     filter = Filter(where, row, mishaps)
     grouping = None if by is None else Evaluator(parse(by), row, mishaps)

@@ -140,7 +140,7 @@ class Questions:
             return _Matches(range(self._index.count), [])
         asked, rows, first = Query(self._rows, None, self._filter(query)), array("q"), 0
         yield from asked.prepare()
-        for mask in (yield from asked.masks()).values():
+        for mask in (yield from asked.masks()):
             for indexes in mask.indexes():
                 rows.frombytes((indexes + first).tobytes())
             first += mask.rows
@@ -152,12 +152,11 @@ class Questions:
         asked = Query(self._rows, None, self._filter(query), [column.expression])
         yield from asked.prepare()
         keys: list[tuple[int, Any] | None] = []
-        for block in asked.blocks():
-            if isinstance(block, Progress):
-                yield Progress("Sorting", len(keys), len(rows))
-            else:
-                [values] = yield from asked.selected(block)
+        for values in asked.written(answers.first_column):
+            if isinstance(values, list):
                 keys += map(_sort_key, values)
+            else:
+                yield Progress("Sorting", len(keys), len(rows))
         pairs = [(key, row) for key, row in zip(keys, rows, strict=False) if key]
         pairs.sort(key=lambda pair: pair[0], reverse=descending)
         lacking = [row for key, row in zip(keys, rows, strict=False) if not key]

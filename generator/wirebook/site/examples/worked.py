@@ -15,7 +15,7 @@ from wirebook_explorer.core.wording import counted
 from wirebook_explorer.document.contents import open_sources
 from wirebook_explorer.identify.registry import NO_LAYERS
 from wirebook_explorer.layers.base import Wrapper
-from wirebook_explorer.rows.shards import check_messages, read_shard
+from wirebook_explorer.rows.shards import check_messages, run_here
 from wirebook_explorer.schema.model import LEN, WIRE_NAMES, Schema
 from wirebook_explorer.tree import TreeItem, root_item, walk
 from wirebook_explorer.tree.fields import FieldItem
@@ -55,7 +55,7 @@ def work_through(text: Text, schema: Schema, message: str, wrappers: Sequence[st
     data = files.get("", files.get(".index", b""))
     as_ = layers.bundle_format(schema).id if "bundle" in wrappers else message
     document = open_sources(schema, [BytesSource(data)], as_, wrappers)
-    finish(read_shard(check_messages, document.file))
+    finish(run_here.each(check_messages, [document.file]))
     size = document.file.source.size
     if not 0 < size <= LARGEST_EXAMPLE:
         limits = f"worked bytes need between 1 and {LARGEST_EXAMPLE:,}"

@@ -119,20 +119,17 @@ class ExamplesLens(Lens):
 
         self._underway.clear()
         if streams := small_streams(self.files):
-            results = [(yield from survey_together(streams, self._underway))]
+            whole = yield from survey_together(streams, self._underway)
         else:
-            task = partial(survey_file, underway=self._underway)
-            results = yield from self.run_shards(task, self.files)
-        whole, *later = (result.value or Survey() for result in results)
-        for survey in later:
-            whole.absorb(survey)
+            whole, task = Survey(), partial(survey_file, underway=self._underway)
+            yield from self.run_shards.each(task, self.files, whole.absorb)
         self._underway.clear()
         self._specs = infer(whole)
         if any(spec.key.is_sequence for spec in self._specs):
             self._shards.widen()
         self._records.learn(self._specs)
         self._reader.knows_every_name = not whole.has_too_many
-        findings = Findings.merged(result.findings for result in results)
+        findings = Findings.of(self.files)
         if not whole.has_too_many:
             return findings
         text = (

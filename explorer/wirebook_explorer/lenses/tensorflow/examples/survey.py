@@ -22,13 +22,12 @@ from wirebook_explorer.lenses.tensorflow.examples.observations import (
 from wirebook_explorer.lenses.tensorflow.examples.spec import FeatureSpec
 from wirebook_explorer.lenses.tensorflow.examples.tally import Shape, Survey
 from wirebook_explorer.rows.batches import read_rows_together
-from wirebook_explorer.rows.shards import Findings, ShardResult
 from wirebook_explorer.wire.columns.numbers import Array
 from wirebook_explorer.wire.validate import Validator
 
 
-def survey_file(file: File, validator: Validator, underway: list[Census]) -> Job[Survey]:
-    """Read and validate one shard. The first to begin joins `underway`, for partial results."""
+def survey_file(file: File, validator: Validator | None, underway: list[Census]) -> Job[Survey]:
+    """Read and validate a shard or part of one. The first joins `underway`, for early results."""
     census = Census()
     if not underway:
         underway.append(census)
@@ -40,9 +39,7 @@ def survey_file(file: File, validator: Validator, underway: list[Census]) -> Job
     return census.survey()
 
 
-def survey_together(
-    files: Sequence[StreamFile], underway: list[Census]
-) -> Job[ShardResult[Survey]]:
+def survey_together(files: Sequence[StreamFile], underway: list[Census]) -> Job[Survey]:
     """Read and validate small shards as if they were one."""
     underway.append(census := Census())
     for item in read_rows_together(files):
@@ -51,8 +48,7 @@ def survey_together(
             continue
         with suppress(ReadError):  # Its source keeps the reason.
             census.add((yield from observe_rows(*item)))
-    findings = Findings.merged(Findings(file.record_count, file.problems) for file in files)
-    return ShardResult(findings, census.survey())
+    return census.survey()
 
 
 def deviating_records(files: Sequence[File], specs: Sequence[FeatureSpec]) -> Job[Sequence[int]]:
