@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from support.browser import Explorer, build_site, serve
+from support.serving import opened
 from support.sites import contents
 
 CHECKOUT = Path(__file__).parents[2]
@@ -16,10 +17,15 @@ UV = (sys.executable, "-m", "uv", "--quiet")
 GRAPH = b"\x0a\x09\x0a\x01w\x12\x04NoOp"
 
 
+def clean_environment():
+    unwanted = ("PYTHONPATH", "VIRTUAL_ENV", "GIT_", "BROWSER")
+    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
+
+
 def run(*command, folder):
-    unwanted = ("PYTHONPATH", "VIRTUAL_ENV", "GIT_")
-    clean = {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
-    done = subprocess.run(command, cwd=folder, env=clean, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=folder, env=clean_environment(), capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 
@@ -86,3 +92,8 @@ def test_it_builds_the_same_sites_and_they_open_files(
         assert explorer.visit(f"{host.url}built-in/").open_bytes(GRAPH).format == "tf-graphdef"
         sample = sites / "mine/samples/a-day/heathrow.report"
         assert explorer.visit(f"{host.url}mine/").open(sample).format == "report"
+    if requirement is wheel_of:
+        arguments = (sample, "--schemas", tmp_path / "mine")
+        with opened(*arguments, program=[wirebook], env=clean_environment()) as process:
+            page.goto(process.address)
+            assert explorer.settle().format == "report"

@@ -3,15 +3,18 @@
 import shutil
 from contextlib import ExitStack
 
+import numpy as np
+import onnx
 import pytest
 from playwright.sync_api import expect
 
 from support.browser import SUB_PATH, Explorer, Handler, await_service_worker, serve
+from support.bucket import serving_a_bucket
 from support.events import NAME, curve, log, write_runs
 from support.examples import example, tfrecord
-from support.samples import write_sample
+from support.models import onnx_model
 from support.serving import append, opened, tunnel_to
-from support.shell import GRAPH, chain, panel, press, region
+from support.shell import GRAPH, panel, press, region
 from support.sites import shop, write
 from wirebook_explorer.framing.tfrecord import frame
 
@@ -84,8 +87,9 @@ def test_a_log_grows_in_its_charts_and_outlasts_a_dropped_tunnel(visit, tmp_path
 
 @pytest.mark.heavy
 def test_a_folder_is_watched_until_training_starts(visit, tmp_path):
+    (tmp_path / NAME).touch()
     explorer = visit(tmp_path)
-    expect(explorer.root).to_contain_text("Waiting for files in")
+    expect(explorer.root).to_contain_text("Waiting for data in")
     (tmp_path / "settings.yaml").write_text("rate: 0.1\n")
     expect(explorer.root).to_have_attribute("data-format", "unknown")
     write_runs(tmp_path, first=curve("loss", [3, 2]))
@@ -116,23 +120,41 @@ def test_a_large_file_is_read_only_when_asked_and_never_passes_for_whole(visit, 
 
 
 @pytest.mark.heavy
-def test_two_paths_are_compared_also_after_a_reload(visit, tmp_path):
-    write(tmp_path, {"old/graph.pb": chain(3), "new/graph.pb": chain(4)})
-    explorer = visit(tmp_path / "old/graph.pb", tmp_path / "new/graph.pb")
+def test_two_models_are_compared_with_their_companions_also_after_a_reload(visit, tmp_path):
+    paths = [tmp_path / version / "model.onnx" for version in ("old", "new")]
+    for path, weight in zip(paths, (2, 2.75), strict=True):
+        path.parent.mkdir()
+        weights = [onnx.numpy_helper.from_array(np.float32([weight]), "w")]
+        model = onnx_model([onnx.helper.make_node("Add", ["x", "w"], ["y"])], weights)
+        onnx.save(model, path, save_as_external_data=True, location="w.data", size_threshold=0)
+    explorer = visit(*paths)
     for _ in range(2):
         expect(explorer.settle().root.get_by_role("tab", selected=True)).to_have_text("Changes")
-        expect(panel(explorer)).to_contain_text("1 added")
-        expect(explorer.documents).to_contain_text(["old/graph.pb", "new/graph.pb"])
+        expect(panel(explorer)).to_contain_text("0.75")
+        expect(explorer.documents).to_have_text(["old/model.onnx", "new/model.onnx"])
         explorer.page.reload()
 
 
 @pytest.mark.heavy
-def test_a_model_comes_with_its_companions(visit, tmp_path):
-    write_sample("saved-model", tmp_path)
-    explorer = visit(next(tmp_path.rglob("saved_model.pb"))).settle()
-    assert explorer.format == "tf-savedmodel"
-    expect(panel(explorer)).to_contain_text("Checkpoint")
-    expect(region(explorer, "Problems")).to_be_hidden()
+def test_logs_in_a_bucket_grow_too(visit):
+    with serving_a_bucket() as bucket:
+        bucket.put({f"logs/first/{NAME}": log(*curve("loss", [3, 2]))})
+        legend = visit(bucket.url("logs")).settle().root.locator(".series-legend li")
+        expect(legend).to_have_text(["2"])
+        bucket.put({f"logs/first/{NAME}": log(*curve("loss", [3, 2, 1]))})
+        bucket.put({f"logs/second/{NAME}": log(*curve("loss", [7]))})
+        expect(legend).to_have_text(["first 1", "second 7"])
+
+
+@pytest.mark.heavy
+def test_firefox_reads_by_ranges_and_follows_a_log(firefox, tmp_path):
+    path = write_runs(tmp_path, first=curve("loss", range(5000))) / "first" / NAME
+    with opened(tmp_path) as process:
+        firefox.get(process.address.replace("127.0.0.1", "localhost"))
+        firefox.find_element("xpath", "//span[.='5,000 points']")
+        append(path, record("loss", 0.25, 5000))
+        assert firefox.find_element("xpath", "//span[.='5,001 points']").is_displayed()
+        firefox.get("about:blank")
 
 
 @pytest.mark.heavy

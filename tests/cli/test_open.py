@@ -100,7 +100,10 @@ def private_paths(client):
     page = client.ask("explorer/").body.decode()
     addresses = json.loads(page.partition('id="site_data-json">')[2].partition("</script>")[0])
     wheel = json.loads(client.ask(addresses["manifest"]).body)["wheels"]["wirebook_schema"]
-    data = [f"paths/1/{client.listing['id']}/{rest}" for rest in ("logs", "file/digits.bin")]
+    data = [
+        f"paths/1/{client.listing['id']}/{rest}"
+        for rest in ("logs", "file/digits.bin", "heads?digits.bin=2")
+    ]
     return ["explorer/", "reference/shop/", addresses["search"], f"assets/{wheel}", *data]
 
 
@@ -187,6 +190,9 @@ def test_ranges(client, wanted, status, body, described):
 def test_several_ranges_are_joined(client):
     assert client.file("digits.bin?join=0,2,7,10").body == b"01789"
     assert client.file("digits.bin?join=0,2,7").status == 400
+    heads = f"paths/1/{client.listing['id']}/heads?digits.bin=3&"
+    assert client.ask(f"{heads}a%20b%2F%C3%A9%23%25.bin=2").body == b"012od"
+    assert client.ask(f"{heads}..%2Fsecret.txt=2").status == 404
 
 
 def test_links_out_of_a_folder_are_followed_if_that_is_asked_for(client, serve):
@@ -232,6 +238,13 @@ def test_logs_are_listed_as_they_grow_also_by_being_replaced(serve, tmp_path):
     (tmp_path / "copy").write_bytes(log(*curve("loss", [1, 2])))
     (tmp_path / "copy").replace(path)
     assert client.file(f"a%2F{NAME}", Range="bytes=0-49").body == path.read_bytes()[:50]
+
+
+def test_a_log_is_not_listed_before_its_first_record_is_whole(serve, tmp_path):
+    client, first = serve(tmp_path), log()
+    for size in (0, 1, 11, 12, len(first) - 1, len(first)):
+        (tmp_path / NAME).write_bytes(first[:size])
+        assert client.list() == ({NAME: size} if size == len(first) else {})
 
 
 def test_the_browser_is_given_an_address_that_works_once(tmp_path):

@@ -1,5 +1,6 @@
 """`wirebook open` as a process, and a tunnel to it that counts what it carries."""
 
+import re
 import socket
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def opened(*arguments, program=(sys.executable, "-m", "wirebook"), **options):
 class Tunnel(ThreadingTCPServer):
     """Another port that leads to a server, as `ssh -L` makes one."""
 
-    daemon_threads = True
+    daemon_threads, request_queue_size = True, 64
 
     def __init__(self, address):
         super().__init__(("127.0.0.1", 0), _Forwarder)
@@ -59,7 +60,7 @@ class _Forwarder(BaseRequestHandler):
             threading.Thread(target=self._answer, args=[far], daemon=True).start()
             while (data := self.request.recv(2**16)) and self.server.is_up:
                 if data.startswith(b"GET "):
-                    self.is_of_file = b"/file/" in data.partition(b"\n")[0]
+                    self.is_of_file = bool(re.match(rb"GET \S+/(file/|heads)", data))
                 far.sendall(data)
             far.shutdown(socket.SHUT_RDWR)
 

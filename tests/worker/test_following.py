@@ -2,6 +2,7 @@
 
 import json
 from types import SimpleNamespace
+from urllib.parse import parse_qsl, quote
 
 import pytest
 from tensorboard.compat.proto.event_pb2 import Event, SessionLog
@@ -12,7 +13,7 @@ from support.examples import example, tfrecord
 from wirebook_explorer.browser import served
 from wirebook_explorer.browser.document_view import DocumentView
 from wirebook_explorer.browser.schema_choice import open_with_best
-from wirebook_explorer.browser.served import ServedSource
+from wirebook_explorer.browser.served import Heads, ServedSource
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import TransferError
 from wirebook_explorer.framing.tfrecord import frame
@@ -25,21 +26,30 @@ class Server:
 
     def __init__(self, files, item=None):
         self.files, self.sent, self.answers_left = files, 0, float("inf")
-        sources = [ServedSource(each, self.fetch) for each in self.listed()]
+        heads, self.requests = Heads(self.fetch), 0
+        sources = [ServedSource(each, self.fetch, heads) for each in self.listed()]
         self.item, options = item, {"isFolder": True, "item": item}
         self.document = finish(open_with_best(builtin_schema(), [], sources, options))
         self.view = DocumentView(self.document)
         self.status = finish(self.view.analyse(is_asked=False))
 
     def listed(self):
-        return [{"name": n, "size": len(data), "isLive": True} for n, data in self.files.items()]
+        return [
+            {"name": name, "url": f"/file/{quote(name, '')}", "size": len(data), "isLive": True}
+            for name, data in self.files.items()
+        ]
 
     def fetch(self, file, *bounds):
+        self.requests += 1
         self.answers_left -= 1
         if self.answers_left < 0:
             return json.dumps({"message": "The connection is lost."})
-        whole = self.files[json.loads(file)["name"]]
-        data = b"".join(whole[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True))
+        if bounds:
+            whole = self.files[json.loads(file)["name"]]
+            data = b"".join(whole[a:b] for a, b in zip(bounds[::2], bounds[1::2], strict=True))
+        else:
+            heads = parse_qsl(json.loads(file)["url"].partition("?")[2])
+            data = b"".join(self.files[name][: int(length)] for name, length in heads)
         self.sent += len(data)
         return SimpleNamespace(to_bytes=lambda: data)
 
@@ -77,11 +87,11 @@ def test_a_log_that_comes_a_byte_at_a_time_is_never_damaged():
     thirteen = Event(wall_time=1, step=2**14)
     assert thirteen.ByteSize() == 13
     whole = log(*curve("loss", [4, 3]), thirteen, *curve("loss", [2], [2]))
-    server = Server({A: log(*curve("loss", [1])), B: b""})
+    server = Server({A: log(*curve("loss", [1]))})
     for size in range(1, len(whole) + 1):
         server.files[B] = whole[:size]
         assert server.follow() != "rewritten"
-        assert [p for p in server.document.problems if p.code != "empty"] == [], size
+        assert server.document.problems == [], size
     server.assert_as_if_read_afresh()
 
 
@@ -90,6 +100,24 @@ def test_new_runs_and_new_files_of_a_run_join():
     server.files |= {B: log(*curve("loss", [9])), f"{A}.later": log(*curve("loss", [1], [2]))}
     assert server.follow() == "grown"
     assert server.document.summary()["runs"] == ["a", "b"]
+    server.assert_as_if_read_afresh()
+
+
+def test_a_log_that_is_opened_anywhere_in_its_writing_has_no_damage_and_is_read_on():
+    whole = log(*curve("loss", [4]))
+    for size in range(len(log()), len(whole)):
+        server = Server({A: log(*curve("loss", [1])), B: whole[:size]})
+        assert server.document.problems == [], size
+        server.files[B] = whole
+        assert server.follow() == "grown"
+        server.assert_as_if_read_afresh()
+
+
+def test_many_runs_take_few_round_trips_and_still_grow():
+    server = Server({f"run {n:03}/{NAME}": log(*curve("loss", [n])) for n in range(300)})
+    assert server.requests < 30
+    server.files[f"run 200/{NAME}"] += records(*curve("loss", [1], [1]))
+    server.follow()
     server.assert_as_if_read_afresh()
 
 

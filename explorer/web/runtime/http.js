@@ -7,19 +7,20 @@ const PARTIAL = 206;
 
 /**
  * @param {string} json A `ServedFile` with its name.
- * @param {number[]} bounds The start and end of each range. Only a live file may have several.
+ * @param {number[]} bounds The start and end of each range. Only a live file may have several,
+ *   or none, which stands for all of it.
  * @returns {Uint8Array | string} The ranges joined; or else JSON with a `message`, and with a
  *   problem's `code` if it is the file that is at fault and not the connection.
  */
 export function fetchRanges(json, ...bounds) {
   /** @type {ServedFile & { name: string }} */
   const { url, name, isLive, version } = JSON.parse(json);
-  const isJoined = bounds.length > 2;
+  const isRange = bounds.length === 2;
   const request = new XMLHttpRequest();
-  request.open("GET", isJoined ? `${url}?join=${bounds}` : url, false);
+  request.open("GET", bounds.length > 2 ? `${url}?join=${bounds}` : url, false);
   request.responseType = "arraybuffer";
   request.setRequestHeader("Cache-Control", "no-cache");
-  if (!isJoined) request.setRequestHeader("Range", `bytes=${bounds[0]}-${bounds[1] - 1}`);
+  if (isRange) request.setRequestHeader("Range", `bytes=${bounds[0]}-${bounds[1] - 1}`);
   const failure = (/** @type {string} */ why, /** @type {string} */ code = "") =>
     JSON.stringify({ message: `Could not read ${name}. ${why}`, code: code || undefined });
   try {
@@ -31,11 +32,12 @@ export function fetchRanges(json, ...bounds) {
   const header = (/** @type {string} */ key) => request.getResponseHeader(key);
   if (isLive && header("Content-Type") === "application/json")
     return new TextDecoder().decode(response);
-  if (status !== (isJoined ? 200 : PARTIAL)) return failure(refusal(status, isLive));
+  if (status !== (isRange ? PARTIAL : 200)) return failure(refusal(status, isLive));
   if (!isLive && versionOf(header) !== version)
     return failure("It has changed on the server since it was opened. Reload the page.", "changed");
   const length = bounds.reduce((sum, bound, at) => sum + (at % 2 ? bound : -bound), 0);
-  return response.byteLength === length ? new Uint8Array(response) : failure(noAnswer(isLive));
+  const isWhole = !bounds.length || response.byteLength === length;
+  return isWhole ? new Uint8Array(response) : failure(noAnswer(isLive));
 }
 
 /**

@@ -12,7 +12,7 @@ import { sizeText } from "../wording.js";
 
 /**
  * @typedef {object} Served
- * @property {string} title The path as it was typed.
+ * @property {string} title What to call the path.
  * @property {string} url That of this listing, under which its files are.
  * @property {Found} found
  * @property {string} [main] The file that was named, if the others are its companions.
@@ -80,7 +80,7 @@ export function pause(ms) {
 }
 
 /**
- * An empty folder is watched until there is something in it.
+ * An empty folder or log is watched until there is something in it.
  * @param {string} which
  * @param {string} root
  * @param {Waiting} waiting
@@ -93,7 +93,7 @@ async function fromCommand(which, root, { signal, onProgress }) {
     const served = { ...rest, url: `${base}${id}/` };
     const files = liveFiles(served, sizes).map(({ name, blob }) => ({ name: folder + name, blob }));
     if (files.length) return { files, served };
-    onProgress({ label: `Waiting for files in ${served.title}`, done: 0, total: null });
+    onProgress({ label: `Waiting for data in ${served.title}`, done: 0, total: null });
     await pause(POLL_MS);
   }
 }

@@ -17,7 +17,7 @@ from zipimport import zipimporter
 
 from wirebook_explorer.browser.blobs import BlobSource, WithheldError
 from wirebook_explorer.browser.rehearsal import rehearse
-from wirebook_explorer.browser.served import ServedSource
+from wirebook_explorer.browser.served import Heads, ServedSource
 from wirebook_explorer.browser.session import Reply, Session
 from wirebook_explorer.core.crc32c import Data, use_library
 from wirebook_explorer.core.jobs import Job
@@ -127,10 +127,11 @@ class Worker:
             return files[index].blob
 
         read, fetch = self._host.read, self._host.fetch
+        heads = Heads(fetch)
         sources = [
             BlobSource(each, partial(blob, n), read)
             if isinstance(each, str)
-            else ServedSource(each, fetch)
+            else ServedSource(each, fetch, heads)
             for n, each in enumerate(listed)
         ]
         job: Job[Reply] = getattr(self._session, kind)(sources, options)

@@ -69,6 +69,7 @@ def command(
     ):
         # A browser that comes before the site is made waits its turn at the socket.
         click.echo(address_of(listener) + access.path)
+        report(problem for path in paths for problem in path.problems())
         with sites.progress() as progress:
             write_reference(schema, Path(folder), progress)
         with serving(listener, routes(paths, Path(folder), access), Middleware(access.guard)):
@@ -83,11 +84,9 @@ def _named_path(input: Input, schema: Schema, follow_links: bool) -> NamedPath:
     """A wrong path or option ends the command here, before there is an address."""
     found = input.find(schema)
     again = partial(find, input.path, schema)
-    path = NamedPath(found, again, schema, input.request(schema), follow_links)
     if input.item is not None:
-        input.open(schema=schema, found=path.first)
-    report(path.first.problems)
-    return path
+        input.open(schema=schema, found=found)
+    return NamedPath(found, again, schema, input.request(schema), follow_links)
 
 
 def _first_page(input: Input, is_pair: bool) -> str:

@@ -54,9 +54,13 @@ def listen(port: int | None, usual: int) -> socket.socket:
     reason = None
     for candidate in ports:
         try:
-            return socket.create_server((_HOST, candidate))
+            listener = socket.create_server((_HOST, candidate))
         except OSError as error:
             reason = os.strerror(error.errno or 0)
+        else:
+            # Or else each small body would wait 40 ms for its headers to be acknowledged.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            return listener
     raise BuildError(f"cannot listen on port {ports[0]} ({reason}): choose another with --port")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
@@ -14,10 +14,13 @@ from wirebook.api.opening import Found
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError, Problem, ReadError, TransferError
 from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.framing.tfrecord.header import HEADER, OVERHEAD, declared_length
 from wirebook_explorer.identify.request import Request
 from wirebook_explorer.schema.model import Schema
 
 _LISTINGS_KEPT = 32
+_FIRST_RECORD_BYTES = 256
+"""More than the record with which a log starts, which only names its writer."""
 _LEADS_OUT = (
     "This is a link that leads out of the folder, so it is not served. "
     "To follow such links, add --follow-links."
@@ -48,16 +51,21 @@ class NamedPath:
         """`found` is what the path stood for at the start, and `find` looks it up afresh."""
         self._find, self._schema, self._request = find, schema, request
         self._follow_links = follow_links
-        self.first = self._confined(found)
+        self.first = found
         if any(_is_piped(source) for source in self.first.sources):
             self._find = lambda: self.first
         self._listings: OrderedDict[int, Listing] = OrderedDict()
         self._ids = count(1)
         self._lock = Lock()
+        self._begun: set[str] = set()
         self._last_read: Source | None = None
 
+    def problems(self) -> Sequence[Problem]:
+        """What was left out at the start, and why."""
+        return self._confined(self.first).problems
+
     def list_files(self) -> Listing:
-        found = self._confined(self._find())
+        found = self._to_serve(self._find())
         with self._lock:
             sources = _by_name([*found.sources, *self._companions(found)])
             listing = Listing(next(self._ids), found, sources)
@@ -75,7 +83,7 @@ class NamedPath:
         """Bring a listing's logs up to date, new ones included, and return them all."""
         found = self._find()
         logs = [each for each in found.sources if not found.is_folder or self._is_log(each.name)]
-        renewed = _by_name(self._confined(found._replace(sources=logs)).sources)
+        renewed = _by_name(self._to_serve(found._replace(sources=logs)).sources)
         listing.sources.update(renewed)
         return renewed
 
@@ -102,6 +110,22 @@ class NamedPath:
 
     def _is_log(self, name: str) -> bool:
         return any(each.grows and each.matches_name(name) for each in self._schema.formats.values())
+
+    def _to_serve(self, found: Found) -> Found:
+        found = self._confined(found)
+        return found._replace(sources=[each for each in found.sources if not self._is_early(each)])
+
+    def _is_early(self, source: Source) -> bool:
+        """Whether it is a log whose first record is yet to be written. That is no damage."""
+        if source.size > _FIRST_RECORD_BYTES or source.name in self._begun:
+            return False
+        if self._is_log(source.name):
+            with suppress(ReadError), self._lock:
+                length = declared_length(source.read(0, HEADER.size))
+                if source.size < (HEADER.size if length is None else length + OVERHEAD):
+                    return True
+        self._begun.add(source.name)
+        return False
 
     def _confined(self, found: Found) -> Found:
         """Without a folder's links that lead out of it. A link that is itself named is followed."""

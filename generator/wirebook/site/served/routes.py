@@ -2,6 +2,7 @@
 
 paths/N/                 lists the files of the command's Nth path afresh, under a new ID
 paths/N/ID/logs          the sizes that the logs among them have now
+paths/N/ID/heads         the starts of several files, joined: `?NAME=LENGTH&NAME=LENGTH…`
 paths/N/ID/file/NAME     a file's bytes: all, a `Range`, or `?join=START,END,START,END…`
 """
 
@@ -13,7 +14,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from http import HTTPStatus
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path, PurePosixPath
 
 from starlette.exceptions import HTTPException
@@ -29,6 +30,8 @@ from wirebook_explorer.core.source import Source
 
 _PIECE_BYTES = 2**23
 _RANGE = re.compile(r"bytes=(\d{1,20})?-(\d{1,20})?")
+_HEAD_LENGTH = re.compile(r"\d{1,5}", re.ASCII)
+_BYTES = "application/octet-stream"
 _JOINED = re.compile(r"\d{1,20},\d{1,20}(,\d{1,20},\d{1,20}){0,255}")
 
 _Answer = Callable[[NamedPath, Request], Response]
@@ -36,8 +39,9 @@ _Answer = Callable[[NamedPath, Request], Response]
 
 def routes(paths: Sequence[NamedPath], site: Path, access: Access) -> list[BaseRoute]:
     answers: dict[str, _Answer] = {
-        "": _files,
+        "": partial(_files, _shared_folder(paths)),
         "{id:int}/logs": _logs,
+        "{id:int}/heads": _heads,
         "{id:int}/file/{name:path}": _bytes,
     }
     own: list[BaseRoute] = [
@@ -59,11 +63,11 @@ def _explaining(answer: _Answer, path: NamedPath, request: Request) -> Response:
         return JSONResponse({"message": _sendable(str(error))}, HTTPStatus.BAD_GATEWAY)
 
 
-def _files(path: NamedPath, _: Request) -> Response:
+def _files(shared_folder: str, path: NamedPath, _: Request) -> Response:
     listing = path.list_files()
-    found, title = listing.found, _sendable(listing.found.shown)
+    found, title = listing.found, _sendable(listing.found.shown.removeprefix(shared_folder))
     has_companions = not found.is_folder and len(listing.sources) > 1
-    if not found.sources and found.problems:
+    if not listing.sources and found.problems:
         first = found.problems[0]
         raise InputError(f"{title} has no files to show. {first.file}: {first.message}")
     return JSONResponse(
@@ -89,6 +93,16 @@ def _logs(path: NamedPath, request: Request) -> Response:
     return Response(status_code=HTTPStatus.NOT_MODIFIED) if is_known else response
 
 
+def _heads(path: NamedPath, request: Request) -> Response:
+    listing, lengths = _listing(path, request), dict(request.query_params)
+    if not lengths.keys() <= listing.sources.keys():
+        raise HTTPException(HTTPStatus.NOT_FOUND)
+    if not all(map(_HEAD_LENGTH.fullmatch, lengths.values())):
+        raise HTTPException(HTTPStatus.BAD_REQUEST)
+    heads = (path.read(listing, name, 0, int(length)) for name, length in lengths.items())
+    return Response(b"".join(heads), media_type=_BYTES)
+
+
 def _bytes(path: NamedPath, request: Request) -> Response:
     listing, name = _listing(path, request), request.path_params["name"]
     if name not in listing.sources:
@@ -108,7 +122,7 @@ def _bytes(path: NamedPath, request: Request) -> Response:
     )
     # Once the answer has begun, a failure can only cut it short.
     first = list(islice(pieces, len(ranges)))
-    return StreamingResponse(chain(first, pieces), status, headers, "application/octet-stream")
+    return StreamingResponse(chain(first, pieces), status, headers, _BYTES)
 
 
 def _listing(path: NamedPath, request: Request) -> Listing:
@@ -137,6 +151,12 @@ def _joined_ranges(text: str) -> list[range]:
         if sum(abs(b - a) for a, b in zip(bounds[::2], bounds[1::2], strict=True)) <= _PIECE_BYTES:
             return list(map(range, bounds[::2], bounds[1::2]))
     raise HTTPException(HTTPStatus.BAD_REQUEST)
+
+
+def _shared_folder(paths: Sequence[NamedPath]) -> str:
+    """The start that the paths have in common, up to a slash. Their titles do without it."""
+    steps = zip(*(path.first.shown.rstrip("/").split("/")[:-1] for path in paths), strict=False)
+    return "".join(f"{names[0]}/" for names in takewhile(lambda names: len({*names}) == 1, steps))
 
 
 def _sizes(sources: Mapping[str, Source]) -> list[tuple[str, int]]:
