@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ from wirebook.disk.locations import cache_folder
 
 def wirebook(rig, workload, source):
     """With the browser's assets cached, and nothing else: the schemas are compiled every time."""
-    assert rig.site.exists()  # Building it has filled the cache of assets.
+    _cache_assets()
     with TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "cache").mkdir()
@@ -30,6 +31,14 @@ def wirebook(rig, workload, source):
             profiling.print_saved(folder / "profile", rig.profile_lines)
         _assert_documented(folder / "site", workload)
     return finished
+
+
+@cache
+def _cache_assets():
+    """A site without lenses has a snapshot of its own, so the built-in site would not do."""
+    with TemporaryDirectory() as folder:
+        Path(folder, "empty.proto").write_text('syntax = "proto3"; message M {}', encoding="utf-8")
+        timed(*WIREBOOK, "build", "empty.proto", cwd=folder)
 
 
 def sabledocs(workload):
