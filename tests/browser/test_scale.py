@@ -1,12 +1,15 @@
 """What large files cost, counted in bytes and in the order of events. `build.py bench` times it."""
 
+from random import Random
+
 import pytest
 from playwright.sync_api import expect
 
 from bench.inputs.models import write_heavy_model
+from support import examples
 from support.events import curve, write_runs
 from support.probe import ProbedExplorer
-from support.shell import byte, example, panel
+from support.shell import byte, example, panel, region
 
 
 @pytest.fixture
@@ -49,6 +52,20 @@ def test_the_tree_answers_while_the_analysis_is_unfinished(probed, tmp_path):
     answers_in_time = probed.choose(path, then="probe.questionTree(20)").outcome()
     assert len(answers_in_time) >= 4
     expect(panel(probed.settle())).to_contain_text("600,000 records, with 1 feature.")
+
+
+@pytest.mark.heavy
+def test_reading_ahead_loses_no_record_and_reads_little_twice(probed, tmp_path):
+    """The file outlasts one stream, and some records are longer than what reads overlap by."""
+    random = Random(0)
+    sizes = random.choices([30, 40_000, 300_000, 1_500_000], [50, 40, 8, 2], k=1200)
+    frames = [examples.framed(examples.example(b=random.randbytes(size))) for size in sizes]
+    frames[-20] = frames[-20][:20] + bytes([frames[-20][20] ^ 1]) + frames[-20][21:]
+    path = tmp_path / "mixed.tfrecord"
+    path.write_bytes(b"".join(frames))
+    expect(panel(probed.open(path))).to_contain_text("1,199 records, with 1 feature.")
+    expect(region(probed, "Problems")).to_contain_text(f"{sum(map(len, frames[:-20])):,}")
+    assert 2**26 < path.stat().st_size <= probed.bytes_read < 1.3 * path.stat().st_size
 
 
 def asked(probed, action):

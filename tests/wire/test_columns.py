@@ -17,7 +17,7 @@ from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.columns import cursors, read_columns
-from wirebook_explorer.wire.columns.strings import distinct
+from wirebook_explorer.wire.columns.strings import Strings
 from wirebook_explorer.wire.scan import END, START, payload, scan
 from wirebook_explorer.wire.validate import Validator
 
@@ -260,6 +260,6 @@ def test_strings_are_grouped_exactly_even_when_they_outnumber_the_slots(count):
     alike = [b"", b"\0", b"\0\0", b"a" * 8, b"a" * 8 + b"\0", b"a" * 300, b"a" * 299 + b"b"]
     pool = alike + [b"layer/%d" % random.randrange(10**9) for _ in range(count)]
     strings = [*pool, *random.choices(pool, k=2 * len(pool))]
-    found, indexes = distinct(*laid_out(strings))
+    found, indexes = Strings(*laid_out(strings)).distinct()
     assert sorted(found) == sorted(set(strings))
     assert [found[index] for index in indexes] == strings

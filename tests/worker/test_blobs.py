@@ -25,7 +25,7 @@ class Browser:
         assert all(0 <= bound <= self.size for bound in bounds)
         joined = b"".join(self.data[s:e] for s, e in zip(bounds[::2], bounds[1::2], strict=True))
         self.trips, self.bytes_read = self.trips + 1, self.bytes_read + len(joined)
-        return SimpleNamespace(to_bytes=lambda: joined)
+        return [SimpleNamespace(to_bytes=lambda: joined)]
 
 
 def model(sizes):

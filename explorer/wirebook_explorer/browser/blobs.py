@@ -40,7 +40,7 @@ class RangeSource(CachedSource):
 
 class BlobSource(RangeSource):
     def __init__(self, name: str, find_blob: Callable[[], Any], read: Callable[..., Any]) -> None:
-        """`read(blob, start, end, start, end, …)` gives those ranges joined, or None."""
+        """`read(blob, start, end, start, end, …)` gives those ranges' bytes in pieces, or None."""
         super().__init__(name, lambda: int(_handed_over(find_blob()).size))
         self._find_blob, self._read = find_blob, read
 
@@ -48,16 +48,29 @@ class BlobSource(RangeSource):
     def _blob(self) -> Any:
         return _handed_over(self._find_blob())
 
+    def read_into(self, offset: int, buffer: memoryview) -> int:
+        length = min(len(buffer), self.size - offset)
+        if length < self._LARGEST_BLOCK:
+            return super().read_into(offset, buffer)
+        filled = 0
+        for piece in self._pieces(offset, offset + length):
+            size = len(piece)
+            piece.assign_to(buffer[filled : filled + size])
+            filled += size
+        return filled
+
     def _joined(self, *bounds: int) -> bytes:
-        if (buffer := self._read(self._blob, *bounds)) is None:
+        return b"".join(piece.to_bytes() for piece in self._pieces(*bounds))
+
+    def _pieces(self, *bounds: int) -> Any:
+        if (pieces := self._read(self._blob, *bounds)) is None:
             raise ReadError(
                 self,
                 "changed",
                 f"{self.name} can no longer be read: it has changed or moved since it was chosen. "
                 "Open it again, or open a copy if a program is still writing to it.",
             )
-        data: bytes = buffer.to_bytes()
-        return data
+        return pieces
 
 
 def _handed_over(blob: Any) -> Any:

@@ -30,6 +30,7 @@ def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
 
 
 def _explore(schema: Schema) -> Job[None]:
+    _mix_numbers()
     session = Session(schema)
     opened = yield from session.open(
         [BytesSource(schema.descriptors, "schemas")], {"as": "protobuf"}
@@ -43,3 +44,11 @@ def _explore(schema: Schema) -> Job[None]:
         (document, "search", {"file": "schemas", "query": "name"}),
     ):
         yield from session.call(view["handle"], action, arguments)
+
+
+def _mix_numbers() -> list[tuple[float, ...]]:
+    """Python does each of these through a pointer, which the browser would take to be constant."""
+    return [
+        (n & 1, n | 1, n ^ 1, n + 0.5, n - 0.5, n * 0.5, n / 0.5, 0.5 + n, 0.5 * n, 0.5 / n)
+        for n in range(1, 256)
+    ]

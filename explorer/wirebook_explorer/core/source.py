@@ -55,6 +55,12 @@ class Source(ABC):
     def read(self, offset: int, length: int) -> bytes:
         """Short, or empty, at the end."""
 
+    def read_into(self, offset: int, buffer: memoryview) -> int:
+        """Fill `buffer` with what `read` would give, and return how many bytes that was."""
+        data = self.read(offset, len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
+
     def available(self, end: int) -> int:
         """`min(end, size)`, without looking further than `end`."""
         return min(end, self.size)

@@ -36,6 +36,7 @@ class Batch(NamedTuple):
     """Consecutive intact records. Reading 16 bytes past any of `ends` is safe."""
 
     data: NDArray[np.uint8]
+    """Only the records are as in the source: checking may have changed the framing between them."""
     base: int
     """The offset of `data` in the source."""
     first: int
@@ -289,7 +290,7 @@ class RecordStream(ABC):
             ]
         )
         starts = ends - np.concatenate(sizes)
-        data = padded(self.source.read(base, int(ends[-1])))
+        data = read_padded(self.source, base, int(ends[-1]))
         starts += self._header_sizes(data, starts)
         return Batch(data, base, first, starts, ends - self._TRAILER_BYTES)
 
@@ -298,3 +299,14 @@ def padded(data: bytes) -> NDArray[np.uint8]:
     import numpy as np
 
     return np.frombuffer(data + bytes(BATCH_PADDING), np.uint8)
+
+
+def read_padded(source: Source, offset: int, length: int) -> NDArray[np.uint8]:
+    """What `padded` makes of a read, but writable, and with no copy where the source can."""
+    import numpy as np
+
+    data = np.empty(length + BATCH_PADDING, np.uint8)
+    length = source.read_into(offset, data.data[:length])
+    data.resize(length + BATCH_PADDING, refcheck=False)
+    data[length:] = 0
+    return data

@@ -12,7 +12,7 @@ import numpy as np
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.wire.columns.numbers import Array
 
-_SMALLEST_BLOCK = 4096
+_SMALLEST_BLOCK = 2048
 _WINDOW = 2**16
 _WIDE_TYPES = "qddq"
 _NARROW_TYPES = ("i4", "f8", "f4", "u4")
@@ -60,12 +60,14 @@ class Track:
         if not self._files or self._files[-1] != file:
             self._files.append(file)
             self._file_firsts.append(len(self))
+        if len(points.step) >= _SMALLEST_BLOCK and not self._tail[0]:
+            self._add_block(points)
+            return
         for tail, column in zip(self._tail, points, strict=True):
             tail.frombytes(np.ascontiguousarray(column).data.cast("B"))
         if len(self._tail[0]) >= _SMALLEST_BLOCK:
-            self._blocks.append(Points(*map(_narrowed, self._tail_points(), _NARROW_TYPES)))
-            self._firsts.append(len(self))
-            self._tail = [array(code) for code in _WIDE_TYPES]
+            tail_points, self._tail = self._tail_points(), [array(code) for code in _WIDE_TYPES]
+            self._add_block(tail_points)
 
     def point(self, index: int) -> Point:
         block = bisect_right(self._firsts, index) - 1
@@ -85,19 +87,23 @@ class Track:
         blocks = [*self._blocks, self._tail_points()]
         return _gathered([block for block in blocks if len(block.step)])
 
+    def _add_block(self, points: Points) -> None:
+        self._blocks.append(Points(*map(_narrowed, points, _NARROW_TYPES)))
+        self._firsts.append(self._firsts[-1] + len(points.step))
+
     def _tail_points(self) -> Points:
         # Copies, since an array cannot grow while a view of it exists.
         return Points(*(np.array(column) for column in self._tail))
 
 
 def _narrowed(column: Array, dtype: str) -> Array:
-    """The column as `dtype` if that changes no value, and otherwise as it is."""
+    """A copy of the column: as `dtype` if that changes no value, and otherwise as it is."""
     if column.dtype == dtype:
-        return column
+        return column.copy()
     with np.errstate(all="ignore"):
         narrow = column.astype(dtype)
         is_same = narrow.astype(column.dtype) == column
-        return narrow if is_same.all() or (is_same | np.isnan(column)).all() else column
+        return narrow if is_same.all() or (is_same | np.isnan(column)).all() else column.copy()
 
 
 def _gathered(blocks: list[Points]) -> Iterator[Points]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from wirebook_explorer.core.crc32c import ONES, POLYNOMIAL, TABLE, crc32c, masked, unmasked
+from wirebook_explorer.core.crc32c import ONES, POLYNOMIAL, TABLE, Data, crc32c, masked, unmasked
 from wirebook_explorer.framing.tfrecord.header import (
     CHECKSUM,
     HEADER,
@@ -22,7 +22,7 @@ Offsets = NDArray[np.intp]
 _SHORT = 256
 _SAMPLE_BYTES = 2**12
 _TABLE = np.array(TABLE, np.uint32)
-_SHORT_CHECKSUMS = np.array([length_checksum(length) for length in range(_SHORT)], np.uint32)
+_SHORT_CHECKSUM_STARTS = np.array([length_checksum(n) & 0xFF for n in range(_SHORT)], np.uint8)
 
 
 def _rewound(state: int) -> int:
@@ -35,7 +35,7 @@ def _rewound(state: int) -> int:
 _INTO_PAYLOAD = crc32c(bytes(LENGTH.size)) ^ _rewound(ONES)
 
 
-def frame_bounds(data: bytes) -> Offsets:
+def frame_bounds(data: Data) -> Offsets:
     """Where each whole frame starts, and the last one ends, taking every length on trust."""
     sample = [0]
     _follow(data, sample, _SAMPLE_BYTES)
@@ -46,7 +46,7 @@ def frame_bounds(data: bytes) -> Offsets:
     return np.array(sample, np.intp)
 
 
-def _follow(data: bytes, bounds: list[int], goal: int) -> None:
+def _follow(data: Data, bounds: list[int], goal: int) -> None:
     """Add frames one by one until `goal` is reached, or one is not whole."""
     position, size, unpack = bounds[-1], len(data), LENGTH.unpack_from
     goal = min(goal, size - OVERHEAD + 1)
@@ -57,7 +57,7 @@ def _follow(data: bytes, bounds: list[int], goal: int) -> None:
         bounds.append(position)
 
 
-def _bounds_of_short_frames(data: bytes) -> Offsets:
+def _bounds_of_short_frames(data: Data) -> Offsets:
     """Take chains of short frames whole, and follow lengths only between one and the next."""
     starts, ends = _short_frames(data)
     lasts = [*np.flatnonzero(ends[:-1] != starts[1:]).tolist(), len(starts) - 1]
@@ -77,62 +77,73 @@ def _bounds_of_short_frames(data: bytes) -> Offsets:
         position = int(piece[-1])
 
 
-def _short_frames(data: bytes) -> tuple[Offsets, Offsets]:
-    """Frames whose length is one byte. Its seven zeros always cover an aligned 32-bit word."""
-    words = np.frombuffer(data, "<u4", len(data) // 4)
-    before = np.flatnonzero(words[1:-2] == 0)
+def _short_frames(data: Data) -> tuple[Offsets, Offsets]:
+    """Likely frames whose length is one byte. Its seven zeros always cover an aligned 32-bit word.
+
+    One byte of the length's checksum weeds out nearly all that only look like frames. The last
+    few bytes are not searched, so every frame that is found is whole.
+    """
+    words = np.frombuffer(data, "<u4", max(0, len(data) - _SHORT - OVERHEAD) // 4)
+    before = np.flatnonzero(words[1:] == 0)
     leading = words[before]
     starts = 4 * before
     for threshold in (2**8, 2**16, 2**24):
         starts += leading >= threshold
-    lengths = np.frombuffer(data, np.uint8)[starts].astype(np.intp)
+    each_byte = np.frombuffer(data, np.uint8)
+    lengths = each_byte[starts].astype(np.intp)
     ends = starts + lengths + OVERHEAD
-    valid = _words_at(data)[LENGTH.size :][starts] == _SHORT_CHECKSUMS[lengths]
-    valid &= ends <= len(data)
+    valid = each_byte[LENGTH.size :][starts] == _SHORT_CHECKSUM_STARTS[lengths]
+    if valid.all():
+        return starts, ends
     found = np.flatnonzero(valid)  # Picking by a mask takes longer than by its indexes.
     return starts[found], ends[found]
 
 
-def count_intact(data: bytes, bounds: Offsets) -> int:
-    """How many frames, from the first, pass both their checksums."""
+def count_intact(data: NDArray[np.uint8], bounds: Offsets) -> int:
+    """How many frames, from the first, pass both their checksums. It overwrites those in `data`.
+
+    Bytes followed by their own CRC leave no remainder, and neither do any number of such pieces
+    end to end. So any run of frames is checked in one division. Damage to one frame is caught
+    exactly as its own checksum would catch it; damage to several goes unnoticed once in 2^32, as it
+    does within one.
+    """
+
+    def are_intact(first: int, stop: int) -> bool:
+        # To start from all ones, and to end with them, undoes the inversions of a CRC.
+        return crc32c(data.data[bounds[first] : bounds[stop]], ONES) == ONES
+
     good, bad = 0, len(bounds) - 1
-    if _are_intact(data, bounds):
+    if not bad:
+        return 0
+    _unmask_checksums(data, bounds)
+    if are_intact(good, bad):
         return bad
     while bad - good > 1:
         middle = (good + bad) // 2
-        if _are_intact(data, bounds[good : middle + 1]):
+        if are_intact(good, middle):
             good = middle
         else:
             bad = middle
     return good
 
 
-def _are_intact(data: bytes, bounds: Offsets) -> bool:
-    """Check every length and payload in one division.
-
-    Bytes followed by their own CRC leave no remainder, and neither do any number of such pieces
-    end to end. So the stored checksums are unmasked where they lie, with the inversions that start
-    and finish each CRC worked into them. Damage to one frame is caught exactly as its own checksum
-    would catch it; damage to several goes unnoticed once in 2^32, as it does within one.
+def _unmask_checksums(data: NDArray[np.uint8], bounds: Offsets) -> None:
+    """Make each checksum a plain remainder, by working in the inversions that start and end a CRC.
 
     A seam is one frame's last checksum and the next one's header, which are picked up as one.
+    `data` must go on for the size of a header after the last frame.
     """
-    start, end = int(bounds[0]), int(bounds[-1])
-    # Zeros at either end change nothing, and give every frame a whole seam on each side.
-    scratch = np.empty(end - start + OVERHEAD, np.uint8)
-    scratch[: CHECKSUM.size] = scratch[-HEADER.size :] = 0
-    scratch[CHECKSUM.size : -HEADER.size] = np.frombuffer(data, np.uint8, end - start, start)
-    seams = np.ndarray((end - start + 1,), f"V{OVERHEAD}", scratch, strides=(1,))
-    offsets = bounds - start
+    seams = np.ndarray((len(data) - OVERHEAD + 1,), f"V{OVERHEAD}", data, strides=(1,))
+    offsets = bounds[1:] - CHECKSUM.size
     picked = seams[offsets]
-    of_payloads, *_, of_lengths = picked.view("<u4").reshape(len(bounds), -1).T
-    of_payloads[1:] = ~unmasked(of_payloads[1:].copy())
-    of_lengths[:-1] = unmasked(of_lengths[:-1].copy()) ^ _INTO_PAYLOAD
+    of_payloads, *_, of_lengths = picked.view("<u4").reshape(len(offsets), -1).T
+    of_payloads[:] = ~unmasked(of_payloads.copy())
+    for stored in (data[LENGTH.size : HEADER.size].view("<u4"), of_lengths):
+        stored[:] = unmasked(stored.copy()) ^ _INTO_PAYLOAD
     seams[offsets] = picked
-    return crc32c(scratch.data, ONES) == ONES  # That undoes the inversions at both ends.
 
 
-def first_header(data: bytes) -> int | None:
+def first_header(data: Data) -> int | None:
     """Where the first valid header of a record under 4 GiB lies."""
     words = _words_at(data)
     stored = words[LENGTH.size :]
@@ -144,6 +155,6 @@ def first_header(data: bytes) -> int | None:
     return int(found[0]) if len(found) else None
 
 
-def _words_at(data: bytes) -> NDArray[Any]:
+def _words_at(data: Data) -> NDArray[Any]:
     """The 32-bit word that starts at each byte."""
     return np.ndarray((len(data) - 3,), "<u4", data, strides=(1,))

@@ -8,7 +8,13 @@ from wirebook_explorer.core.crc32c import crc32c, masked
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.framing.base import Content, Framing
 from wirebook_explorer.framing.parts import Part
-from wirebook_explorer.framing.records import BATCH_BYTES, Batch, RecordStream, padded
+from wirebook_explorer.framing.records import (
+    BATCH_BYTES,
+    BATCH_PADDING,
+    Batch,
+    RecordStream,
+    read_padded,
+)
 from wirebook_explorer.framing.tfrecord.damage import diagnose
 from wirebook_explorer.framing.tfrecord.header import (
     CHECKSUM,
@@ -123,17 +129,17 @@ class TFRecordStream(RecordStream):
         from wirebook_explorer.framing.tfrecord.bulk import count_intact, frame_bounds
 
         base, first = self._position, self.count
-        data = self.source.read(base, size)
-        if len(data) < OVERHEAD:
+        data = read_padded(self.source, base, size)
+        if len(data) < OVERHEAD + BATCH_PADDING:
             return None
-        bounds = frame_bounds(data)
+        bounds = frame_bounds(data.data[:-BATCH_PADDING])
         bounds = bounds[: count_intact(data, bounds) + 1]
         if len(bounds) == 1:
             return None
         self._frames.extend(base, bounds)
         self._position += int(bounds[-1])
         starts, ends = bounds[:-1] + HEADER.size, bounds[1:] - CHECKSUM.size
-        return Batch(padded(data), base, first, starts, ends)
+        return Batch(data, base, first, starts, ends)
 
     def _is_intact(self, length: int) -> Generator[None, None, bool]:
         crc, position = 0, self._position + HEADER.size

@@ -8,9 +8,10 @@ import numpy as np
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.schema.model import VARINT, Field, Message
-from wirebook_explorer.wire.columns import numbers, strings
+from wirebook_explorer.wire.columns import numbers
 from wirebook_explorer.wire.columns.cursors import Occurrences, Walker
 from wirebook_explorer.wire.columns.numbers import Array
+from wirebook_explorer.wire.columns.strings import Strings
 from wirebook_explorer.wire.values import default_value, is_utf8
 
 _DEEPEST = 24
@@ -183,7 +184,11 @@ class Column:
     @cached_property
     def distinct(self) -> tuple[list[bytes], Array]:
         """The different payloads, in no particular order, and each occurrence's index in them."""
-        return strings.distinct(self._data, self.body, self.end)
+        return self._strings.distinct()
+
+    @cached_property
+    def _strings(self) -> Strings:
+        return Strings(self._data, self.body, self.end)
 
     @cached_property
     def _varint_runs(self) -> tuple[Array, Array, Array]:
@@ -196,7 +201,7 @@ class Column:
             return self._repeated_keys() if field.is_map else _NONE
         if field.kind == "string":
             # A map's keys are grouped in any case.
-            if not is_key and strings.are_short_and_ascii(self._data, self.body, self.end):
+            if not is_key and self._strings.are_short_and_ascii():
                 return _NONE
             values, indexes = self.distinct
             if is_utf8(b" ".join(values)):

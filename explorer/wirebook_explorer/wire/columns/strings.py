@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from wirebook_explorer.wire.columns.numbers import Array, words_at
@@ -12,48 +14,59 @@ _HIGH_BITS = np.uint64(0x8080808080808080)
 _SLOT_BITS = 14
 
 
-def distinct(data: Array, starts: Array, ends: Array) -> tuple[list[bytes], Array]:
-    """The different strings, in no particular order, and each range's index among them."""
-    twins = _twins(data, starts, ends - starts)
-    if len(twins) and not twins.any():
-        return [data[starts[0] : ends[0]].tobytes()], twins
-    chosen = np.flatnonzero(twins == np.arange(len(twins), dtype=np.intp))
-    view = data.data
-    indexes: dict[bytes, int] = {}
-    index_of = np.empty(len(starts), np.intp)
-    index_of[chosen] = [
-        indexes.setdefault(bytes(view[start:end]), len(indexes))
-        for start, end in zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True)
-    ]
-    return list(indexes), index_of[twins]
+class Strings:
+    """The strings in `starts[i]..ends[i]` of `data`."""
+
+    def __init__(self, data: Array, starts: Array, ends: Array) -> None:
+        self._data, self._starts, self._ends = data, starts, ends
+        self._sizes = ends - starts
+        self._are_short = len(starts) > 0 and self._sizes.max() <= _LONGEST_HASHED
+
+    def are_short_and_ascii(self) -> bool:
+        """A check of text that is far quicker than grouping it, where few strings are alike."""
+        return self._are_short and not any(
+            np.bitwise_or.reduce(word) & _HIGH_BITS for word in self._words[1:]
+        )
+
+    def distinct(self) -> tuple[list[bytes], Array]:
+        """The different strings, in no particular order, and each one's index among them."""
+        starts, ends, twins = self._starts, self._ends, self._twins()
+        if len(twins) and not twins.any():
+            return [self._data[starts[0] : ends[0]].tobytes()], twins
+        chosen = np.flatnonzero(twins == np.arange(len(twins), dtype=np.intp))
+        view = self._data.data
+        indexes: dict[bytes, int] = {}
+        index_of = np.empty(len(starts), np.intp)
+        index_of[chosen] = [
+            indexes.setdefault(bytes(view[start:end]), len(indexes))
+            for start, end in zip(starts[chosen].tolist(), ends[chosen].tolist(), strict=True)
+        ]
+        return list(indexes), index_of[twins]
+
+    @cached_property
+    def _words(self) -> list[Array]:
+        return _words(self._data, self._starts, self._sizes)
+
+    def _twins(self) -> Array:
+        """For each string, the index of an equal one that stands for it; a long one's own."""
+        if self._are_short:
+            return _twins(self._words)
+        twins = np.arange(len(self._sizes), dtype=np.intp)
+        if len(rows := np.flatnonzero(self._sizes <= _LONGEST_HASHED)):
+            twins[rows] = rows[_twins(_words(self._data, self._starts[rows], self._sizes[rows]))]
+        return twins
 
 
-def are_short_and_ascii(data: Array, starts: Array, ends: Array) -> bool:
-    """A check of text that is far quicker than grouping it, where few strings are alike."""
-    sizes = ends - starts
-    if sizes.max(initial=0) > _LONGEST_HASHED or not len(sizes):
-        return False
-    return not any(
-        np.bitwise_or.reduce(word) & _HIGH_BITS for word in _words(data, starts, sizes)[1:]
-    )
-
-
-def _twins(data: Array, starts: Array, sizes: Array) -> Array:
-    """For each string, the index of an equal string that represents it, which may be its own.
+def _twins(parts: list[Array]) -> Array:
+    """For each string, given as `_words`, the index of an equal string, which may be its own.
 
     Every string is written to its slot in a hash table, and the last to arrive keeps the slot. Each
     is then compared in full with its slot's keeper. Those that differ try again with another hash,
-    and after the last hash they represent themselves, as long strings do from the start.
+    and after the last hash they represent themselves.
     """
-    rows = twins = np.arange(len(starts), dtype=np.intp)
-    if len(rows) and sizes.max() > _LONGEST_HASHED:
-        rows = np.flatnonzero(sizes <= _LONGEST_HASHED)
-        starts, sizes = starts[rows], sizes[rows]
-    if not len(rows):
-        return twins
-    parts = _words(data, starts, sizes)
-    if len(rows) == len(twins) and all((part == part[0]).all() for part in parts):
-        return np.zeros(len(rows), np.intp)
+    if all((part == part[0]).all() for part in parts):
+        return np.zeros(len(parts[0]), np.intp)
+    rows = twins = np.arange(len(parts[0]), dtype=np.intp)
     for multiplier in _MULTIPLIERS:
         rivals = _slot_keepers(parts, multiplier)
         differs = parts[0] != parts[0][rivals]

@@ -33,8 +33,8 @@ from wirebook_explorer.rows.blocks.values import (
     split,
 )
 from wirebook_explorer.rows.shapes import Path
-from wirebook_explorer.wire.columns import strings
 from wirebook_explorer.wire.columns.numbers import Array, spread
+from wirebook_explorer.wire.columns.strings import Strings
 from wirebook_explorer.wire.protojson import JsonDecoder
 from wirebook_explorer.wire.values import is_text
 
@@ -261,7 +261,7 @@ class _Grouped:
             indexes, owners = spread(indexes, lengths), np.repeat(rows, lengths)
         if lists.kind != BYTES:
             return _Run(rows, steps, lengths, Values(owners, column.values[indexes]))
-        payloads, data = strings.distinct(self._data, column.body[indexes], column.end[indexes])
+        payloads, data = Strings(self._data, column.body[indexes], column.end[indexes]).distinct()
         return _Run(rows, steps, lengths, Values(owners, data, list(map(_as_text, payloads))))
 
 
