@@ -37,3 +37,8 @@ def encode_varint(value: int) -> bytes:
         value >>= 7
     encoded.append(value)
     return bytes(encoded)
+
+
+def are_whole_varints(data: bytes) -> bool:
+    """Whether these bytes are nothing but varints, of which none is cut short or too long."""
+    return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)

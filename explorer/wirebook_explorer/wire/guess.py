@@ -6,7 +6,7 @@ import struct
 
 from wirebook_explorer.core.limits import PROBE_FIELDS
 from wirebook_explorer.core.source import Source
-from wirebook_explorer.core.varint import OVERLONG_VARINT
+from wirebook_explorer.core.varint import are_whole_varints
 from wirebook_explorer.schema.model import I32, I64, LEN, SGROUP, VARINT, Message
 from wirebook_explorer.wire.scan import NUMBER, VALUE, WIRE_TYPE, Span, is_cut, payload, scan
 from wirebook_explorer.wire.stretches import divides_into_fields
@@ -122,6 +122,5 @@ def explains_every_byte(source: Source, span: Span, interpretation: str) -> bool
     if interpretation == "message":
         return divides_into_fields(source, start, end)
     if PACKED.get(interpretation) in ("int64", "sint64"):
-        data = source.read(start, end - start)
-        return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)
+        return are_whole_varints(source.read(start, end - start))
     return True

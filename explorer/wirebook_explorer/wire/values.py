@@ -9,7 +9,7 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from wirebook_explorer.core.varint import OVERLONG_VARINT, UINT64_MASK
+from wirebook_explorer.core.varint import OVERLONG_VARINT, UINT64_MASK, are_whole_varints
 from wirebook_explorer.schema.model import I32, I64, VARINT, Field, Message
 from wirebook_explorer.wire.scan import NUMBER, WIRE_TYPE, Span
 
@@ -71,7 +71,7 @@ def is_whole_run(field: Field, data: bytes) -> bool:
     """Whether a packed run is nothing but whole numbers."""
     if size := FIXED_SIZES.get(field.element_wire_type):
         return len(data) % size == 0
-    return data[-1:] < b"\x80" and not OVERLONG_VARINT.search(data)
+    return are_whole_varints(data)
 
 
 def _varints(data: bytes) -> list[int]:
