@@ -5,19 +5,24 @@
 Those packages carry their schemas only as descriptors inside generated modules. This gathers them
 into a descriptor set and runs `wirebook sync` on it. Afterwards, write the meanings that it lists
 and update `[releases]` and `[upstream]` in wirebook.toml.
+
+It also rewrites the signatures of TensorFlow's ops that the explorer falls back on.
 """
 
 from __future__ import annotations
 
+import json
 import sys
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from google.protobuf import text_format
 from google.protobuf.descriptor import FileDescriptor
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
 from wirebook.cli import main
+from wirebook_explorer.lenses.tensorflow.ops import op_list
 
 # Generated module to the definitions taken from it. Beside each format's root message are those
 # that no field's type leads to, because they are stored as integers or bytes.
@@ -42,6 +47,14 @@ ROOTS = {
     "onnx.onnx_ml_pb2": ["ModelProto", "TensorProto.DataType", "Version"],
     "onnx.onnx_data_pb2": ["MapProto", "OptionalProto.DataType", "SequenceProto.DataType"],
     "google.protobuf.descriptor_pb2": ["FileDescriptorSet"],
+}
+
+SIGNATURES = Path(op_list.__file__).with_name(op_list.SIGNATURES)
+ARGUMENT_FACTS = {"name", "type", "type_attr", "number_attr", "type_list_attr", "is_ref"}
+KEPT_OF_AN_OP = {
+    "input_arg": ARGUMENT_FACTS,
+    "output_arg": ARGUMENT_FACTS,
+    "attr": {"name", "type", "default_value"},
 }
 
 
@@ -75,5 +88,35 @@ def sync(options: list[str]) -> None:
         main(["sync", str(Path(__file__).parent), f"--from={upstream}", *options])
 
 
+def op_signatures() -> str:
+    """JSON with a line for each op: its names, types and defaults, as an OpDef in text format."""
+    from tensorflow.core.framework.op_def_pb2 import OpDef, OpList
+    from tensorflow.python.client import pywrap_tf_session as c_api
+
+    texts = {}
+    for op in OpList.FromString(c_api.TF_GetBuffer(c_api.TF_GetAllOpList())).op:
+        # Only some platforms' builds have these, and they make them after a graph is loaded.
+        if op.name.lstrip("_").startswith("Mkl"):
+            continue
+        facts = {
+            part: [
+                {field.name: value for field, value in each.ListFields() if field.name in kept}
+                for each in getattr(op, part)
+            ]
+            for part, kept in KEPT_OF_AN_OP.items()
+        }
+        texts[op.name] = text_format.MessageToString(OpDef(**facts), as_one_line=True)
+    return json.dumps(texts, indent=2, sort_keys=True) + "\n"
+
+
+def sync_ops(only_checks: bool) -> None:
+    signatures = op_signatures()
+    if not only_checks:
+        SIGNATURES.write_text(signatures, encoding="utf-8", newline="\n")
+    elif SIGNATURES.read_text(encoding="utf-8") != signatures:
+        sys.exit(f"{SIGNATURES} differs from the installed TensorFlow's ops.")
+
+
 if __name__ == "__main__":
+    sync_ops("--check" in sys.argv)
     sync(sys.argv[1:])

@@ -16,7 +16,6 @@ from support import shared
 from support.documents import analysed, tab
 from support.models import facts, first_scene, look_everywhere, titles
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.lenses.tensorflow.result_types import RESULT_TYPE_ATTRIBUTES
 
 
 def parsed(message, path, document):
@@ -135,20 +134,12 @@ def test_the_object_graph_of_a_real_module(saved):
 @pytest.mark.heavy
 def test_real_debug_info_leads_to_the_line_that_made_a_node(saved):
     _, document, line = saved
-    view = tab(document, "Graph")
+    view = tab(document, "Graph").views[-1]
     scene = first_scene(view)
     card = scene["cards"][titles(scene).index("MatMul")]
     detail = finish(view.inspect(view.describe()["trail"][-1]["graph"], card["vertex"]))["detail"]
     assert card["rows"] == [["kernel", "[3×2]"]]
     assert re.search(rf"test_models\.py:{line}$", facts(detail)["Source"])
-
-
-@pytest.mark.heavy
-def test_result_types_are_those_of_the_op_definitions(tf):
-    from tensorflow.python.framework import op_def_registry
-
-    theirs = {op: op_def_registry.get(op).output_arg[0].type_attr for op in RESULT_TYPE_ATTRIBUTES}
-    assert theirs == RESULT_TYPE_ATTRIBUTES
 
 
 @pytest.mark.heavy

@@ -138,7 +138,12 @@ def test_the_shared_cases(name, expected):
 
 @pytest.mark.parametrize(
     ("op", "attribute", "expected"),
-    [("ResizeBilinear", "T", None), ("TensorArrayV3", "dtype", None), ("Reshape", "T", "uint8")],
+    [
+        ("ResizeBilinear", "T", "float32"),
+        ("TensorArrayV3", "dtype", "resource"),
+        ("Reshape", "T", "uint8"),
+        ("Custom", "T", None),
+    ],
 )
 def test_an_output_has_its_own_type_or_none(op, attribute, expected):
     attr = f'attr {{ key: "{attribute}" value {{ type: DT_UINT8 }} }}'

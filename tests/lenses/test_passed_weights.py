@@ -96,7 +96,7 @@ def tensorflow_weights(node, step="Identity"):
       node_def {{ name: "next" op: "{step}" input: "k" }}
       ret {{ key: "b" value: "product:product:0" }} ret {{ key: "l" value: "next:output:0" }} }} }}
     """
-    return facts(detail_of_product(encode("tensorflow.GraphDef", graph), "tf-graphdef"))["1"]
+    return facts(detail_of_product(encode("tensorflow.GraphDef", graph), "tf-graphdef"))["b"]
 
 
 @pytest.mark.parametrize(("step", "expected"), [("Identity", "[1, 2]"), ("Transpose", "k")])

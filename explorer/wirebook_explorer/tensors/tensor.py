@@ -37,6 +37,8 @@ class Tensor:
 
     def __init__(self, name: str, type: ElementType, shape: Sequence[int], node: Node) -> None:
         self.name, self.type, self.shape = name, type, tuple(shape[:MAX_RANK])
+        self.variable = ""
+        """The name that a program knows it by, where `name` is only the key it is saved under."""
         self.place, self._layer = node.place, node.source.layer
         self.is_intact = is_whole(node)
         """Whether its message could be read to the end."""

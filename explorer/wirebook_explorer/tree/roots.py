@@ -122,6 +122,8 @@ class PartItem(TreeItem):
 
     @property
     def value(self) -> str:
+        if isinstance(self._file, TableFile) and (text := self._line_from_lens()):
+            return text
         if self._part.payload:
             return self._text_of(self._part, self.message)
         is_record = isinstance(self._file, StreamFile) and not self.damaged
@@ -148,6 +150,12 @@ class PartItem(TreeItem):
 
     def runs(self) -> list[Run]:
         return [("value", self.start, self.end)] if self._part.inner else super().runs()
+
+    def _line_from_lens(self) -> str | None:
+        """What the lens makes of the message that this part is, or is the entry for."""
+        lens, is_small = self.context.lens, self.end - self.start <= _LARGEST_PREVIEWED
+        payload = self.payload if lens and is_small else None
+        return lens.one_line(payload.node) if lens and payload and payload.node else None
 
     def _text_of(self, payload: Part, type: Message | None) -> str:
         choices, is_message = self.context.choices, self._holds_a_message(payload)

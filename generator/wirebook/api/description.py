@@ -35,8 +35,12 @@ def described(document: Document, item_option: str) -> Iterator[tuple[str, list[
         yield "Or equally", _lines(file.alternatives)
     if document.record_count is not None:
         yield "Records", [f"{document.record_count:,}"]
-    for key, value in _with_values_spelt(document.summary()).items():
-        if value not in (None, "", [], {}):
+    summary = _with_values_spelt(document.summary())
+    for key, value in summary.items():
+        repeats_ops = key == "all_ops" and value == summary["ops"]
+        if key == "variables":
+            yield "Variables", [*value[:_MOST_LISTED], *_more(value, _MOST_LISTED)]
+        elif not repeats_ops and value not in (None, "", [], {}):
             is_size = key.endswith("bytes")
             label = _LABELS.get(key) or key.replace("_", " ").capitalize()
             value = str(value) if key.endswith("_id") else value  # An id has no thousands.
@@ -68,7 +72,9 @@ def _with_values_spelt(value: Any) -> Any:
         return value
     if isinstance(value.get("name"), str) and {"type", "shape"} <= value.keys():
         shape = "" if value["shape"] is None else _inline(value["shape"], nested=True)
-        return f"{value['name']} {value['type'] or ''}{shape}".rstrip()
+        # Every variable's key has the same ending.
+        key = f" at {value['key'].partition('/.ATTRIBUTES/')[0]}" if "key" in value else ""
+        return f"{value['name']} {value['type'] or ''}{shape}{key}".rstrip()
     return {key: _with_values_spelt(item) for key, item in value.items()}
 
 

@@ -5,11 +5,14 @@ import numpy as np
 import pytest
 
 from support.checkpoints import SHARD, checkpoint, contents, entry, index_of, snappy_table, written
-from support.documents import analysed, opened
+from support.command_line import inspect, run
+from support.documents import analysed, encode, opened, tab
+from support.models import table_rows
 from support.tensors import LFS_POINTER, Zeros, shape
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.lenses.tensorflow.checkpoint.data import slice_key
 from wirebook_explorer.tensors.statistics import measure
+from wirebook_explorer.tree import root_item, walk
 
 VALUES = {"bias": [1, 2, 3], "step": 7, "words": [b"ab", b"", b"c"]}
 
@@ -33,6 +36,8 @@ def located(document):
 
 def drawn(view):
     """Every table's cells within a view."""
+    if view is not None and view.kind == "live":
+        return drawn(view.describe()["view"])
     if view is None or view.kind not in ("table", "group"):
         return []
     if view.kind == "group":
@@ -234,3 +239,43 @@ def test_slices_that_do_not_make_a_whole(boxes, drop, mention):
     [problem] = document.problems
     assert mention in problem.message
     assert values(document) == {}
+
+
+KEY = "variables/0/.ATTRIBUTES/VARIABLE_VALUE"
+
+
+@pytest.fixture
+def object_based():
+    saved = f'name: "VARIABLE_VALUE" full_name: "head/bias" checkpoint_key: "{KEY}"'
+    objects = encode(
+        "tensorflow.TrackableObjectGraph",
+        f"nodes {{ }} nodes {{ attributes {{ {saved} }} }}",
+    )
+    escaped = "".join(f"\\{byte:03o}" for byte in objects)
+    return written(
+        **{KEY: f"dtype: DT_FLOAT {shape(3)} float_val: [1, 2, 3]"},
+        _CHECKPOINTABLE_OBJECT_GRAPH=f'dtype: DT_STRING string_val: "{escaped}"',
+    )
+
+
+def test_a_key_is_shown_with_its_variables_name(object_based):
+    document = checkpoint(object_based, analyse=False)
+    overview = finish(document.lens.overview())
+    assert table_rows(overview, "Tensors")[1][0] == KEY
+    finish(document.analyse())
+    assert table_rows(overview, "Tensors")[1][:2] == ["head/bias", KEY]
+    assert [row[0] for row in table_rows(tab(document, "Tensors"), query="head")] == ["head/bias"]
+    [row] = (i for _, i in walk(root_item(document.file, document.lens)) if KEY in i.label)
+    assert row.value == row.payload.value == "head/bias: float32[3]"
+    assert document.lens.detail(row.payload.node).title == "head/bias"
+
+
+def test_inspect_names_the_variables_and_an_export_keeps_the_keys(object_based, tmp_path):
+    for suffix, data in object_based.items():
+        (tmp_path / f"model{suffix}").write_bytes(data)
+    assert inspect(tmp_path)[1]["summary"]["variables"] == [
+        {"name": "head/bias", "key": KEY, "type": "float32", "shape": [3]}
+    ]
+    assert "head/bias float32[3] at variables/0\n" in run("inspect", tmp_path).stdout
+    assert run("export", tmp_path, "tensors", "-o", tmp_path / "all.npz").exit_code == 0
+    assert np.load(tmp_path / "all.npz")[KEY].tolist() == [1, 2, 3]

@@ -67,8 +67,11 @@ def test_summary_of_a_graph(graph):
         "ops": dict.fromkeys(
             ["Const", "Placeholder", "Split", "NoOp", "PartitionedCall", "Equal"], 1
         ),
+        "all_ops": {"Const": 2}
+        | dict.fromkeys(["Placeholder", "Split", "NoOp", "PartitionedCall", "Equal", "Mul"], 1),
         "inputs": [{"name": "x", "type": "float32", "shape": [None, 2]}],
-        "outputs": [{"name": "same", "type": None, "shape": None}],
+        "outputs": [{"name": "same", "type": "bool", "shape": None}],
+        "open_dims": ["x[0]"],
         "parameters": 2,
         "not_parameters": {"other": 1},
         "weight_bytes": 8,
@@ -92,7 +95,7 @@ def test_nodes_are_searched_in_the_graph_and_in_functions(graph):
 
 
 def test_drawing_follows_ports_control_edges_missing_nodes_and_calls(graph):
-    view = tab(graph, "Graph")
+    view = tab(graph, "Graph").views[-1]
     scene = first_scene(view)
     call = "PartitionedCall"
     assert arrows(scene) == {

@@ -282,9 +282,11 @@ class Model(ABC):
         return weights
 
     def summary(self) -> dict[str, Any]:
+        all_ops = Counter(op for body in (self.main, *self.others) for op in body.ops)
         return {
             "nodes": len(self.main),
             "ops": dict(Counter(self.main.ops).most_common()),
+            "all_ops": dict(all_ops.most_common()),
             "inputs": [port.summary() for port in self.inputs],
             "outputs": [port.summary() for port in self.outputs],
         }

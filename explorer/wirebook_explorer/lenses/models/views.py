@@ -103,7 +103,7 @@ def link(name: str, target: Target | None) -> str | View:
 
 def weights_fact(label: str, tensor: Tensor, place: Place | None) -> Fact:
     """A node's input, shown as the first of the stored values that it stands for."""
-    note = f"{tensor.name}: {tensor.label}"
+    note = f"{tensor.variable or tensor.name}: {tensor.label}"
     return Fact(label, tensor_link(tensor), place, note=note, code=True)
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Mapping
 from functools import cached_property, partial
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.families import family_of
 from wirebook_explorer.lenses.models.model import Port, Target
@@ -20,6 +21,7 @@ from wirebook_explorer.lenses.models.views import (
 from wirebook_explorer.lenses.models.weights import Purpose
 from wirebook_explorer.lenses.tensorflow import drawing, nodes
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo, Frame
+from wirebook_explorer.lenses.tensorflow.scope import Scope
 from wirebook_explorer.lenses.tensorflow.tensor import element_type, tensor_from
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -28,6 +30,10 @@ from wirebook_explorer.views.graph.model import LONGEST_RESTATEMENT, Entry
 from wirebook_explorer.views.table import Column
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.strings import last_values, string_rows
+
+if TYPE_CHECKING:
+    from wirebook_explorer.lenses.tensorflow.ops.op_list import OpList
+    from wirebook_explorer.lenses.tensorflow.ops.operation import Operation
 
 _QUANTISING = re.compile(r"Quant|^Dequantize|^Requant")
 _MOST_CALLS = 16
@@ -72,12 +78,15 @@ class Surroundings(Protocol):
     @property
     def callers(self) -> Mapping[str, list[Call]]: ...
 
+    @property
+    def op_list(self) -> OpList: ...
+
     def captures(self, function: str) -> list[Port | None]: ...
 
     def captured_values(self, function: str) -> list[Tensor | None]: ...
 
 
-class Nodes(drawing.DrawableBody):
+class Nodes(Scope):
     """The main graph, or one function."""
 
     columns = (
@@ -113,18 +122,24 @@ class Nodes(drawing.DrawableBody):
 
     def detail(self, index: int) -> View:
         node = self.node(index)
-        edges = sections(Inputs=self._input_facts(index), Used_by=self._user_facts(index))
+        operation = self._operation(index)
+        edges = sections(
+            Inputs=self._input_facts(index, operation),
+            Outputs=self._output_facts(index, operation) if operation else (),
+            Used_by=self._user_facts(index),
+        )
         if self.ops[index] in nodes.VARIABLES and (value := self._stored_at(index)):
             edges[:0] = sections(Checkpoint=[weights_fact("Value", value, value.place)])
-        return nodes.node_detail(node, self.functions, self._frames(node), edges)
+        declared = operation.signature.attributes() if operation and operation.signature else None
+        return nodes.node_detail(node, self.functions, self._frames(node), edges, declared)
 
     def source(self, name: str) -> Target | None:
         name = drawing.node_name(name)
         if name in self.rows:
             return self.target(self.rows[name])
-        if name not in self._arguments:
+        if name not in self.arguments:
             return None
-        argument = self.owner["signature"].element("input_arg", self._arguments[name])
+        argument = self.owner["signature"].element("input_arg", self.arguments[name])
         port = drawing.argument_port(argument, {})
         return Target(port.place, partial(port_detail, "Argument", port))
 
@@ -154,11 +169,6 @@ class Nodes(drawing.DrawableBody):
         nothing = Tensor(name, element_type(node.type.schema, 0), [0], node)
         return nothing.pass_over("its node has no value")
 
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        """Each node's index, by its name."""
-        return {name: index for index, name in enumerate(self.names)}
-
     def calls(self) -> Iterator[tuple[str, Call]]:
         """Each call that these nodes make, after the name of the function."""
         for index, (op, inputs) in enumerate(zip(self.ops, self.inputs, strict=True)):
@@ -181,7 +191,7 @@ class Nodes(drawing.DrawableBody):
             return False
         result = signature.element("output_arg", position)
         tensor = self.owner["ret"].get(result["name"], "")
-        return self._arguments.get(self.origin(tensor, {"Identity"})) == position
+        return self.arguments.get(self.origin(tensor, {"Identity"})) == position
 
     def origin(self, tensor: str, ops: Container[str] = _PASS_ON) -> str:
         """The node or argument whose value a tensor restates through Identity and the like."""
@@ -210,18 +220,12 @@ class Nodes(drawing.DrawableBody):
         name = self.origin(tensor)
         if name in self.rows:
             return self._stored_at(self.rows[name])
-        if name not in self._arguments or calls > _MOST_CALLS:
+        if name not in self.arguments or calls > _MOST_CALLS:
             return None
         if name not in self._passed:
             self._passed[name] = None  # A function may call itself.
-            self._passed[name] = self._passed_as(self._arguments[name], calls)
+            self._passed[name] = self._passed_as(self.arguments[name], calls)
         return self._passed[name]
-
-    @cached_property
-    def _arguments(self) -> dict[str, int]:
-        """A function's arguments' positions, by their names."""
-        arguments = self.owner["signature"].each("input_arg") if self.is_function else ()
-        return {argument["name"]: position for position, argument in enumerate(arguments)}
 
     @cached_property
     def _users(self) -> dict[str, list[int]]:
@@ -241,7 +245,7 @@ class Nodes(drawing.DrawableBody):
     def _passed_as(self, position: int, calls: int) -> Tensor | None:
         """The variable that an argument captures, or the weights that all callers pass for it."""
         captured = self._model.captured_values(self.title)
-        from_end = len(self._arguments) - position
+        from_end = len(self.arguments) - position
         if 0 < from_end <= len(captured):
             return captured[-from_end]
         passed = [
@@ -251,14 +255,32 @@ class Nodes(drawing.DrawableBody):
         places = {tensor and tensor.place for tensor in passed}
         return passed[0] if len(places) == 1 else None
 
-    def _input_facts(self, index: int) -> Iterator[Fact]:
+    def _operation(self, index: int) -> Operation | None:
+        """None if the browser cannot download the signatures."""
+        try:
+            from wirebook_explorer.lenses.tensorflow.ops.operation import Operation
+        except InputError:
+            return None
+        op = self.ops[index]
+        return Operation(op, self._model.op_list.signature(op), self.attributes(index))
+
+    def _input_facts(self, index: int, operation: Operation | None) -> Iterator[Fact]:
         node = self.node(index)
         for position, name in enumerate(self.inputs[index]):
             label, place = nodes.input_label(position, name), node.place_of("input", position)
-            if not name.startswith("^") and (weights := self._weights_fact(label, name, place)):
-                yield weights
-                label = "from"
-            yield Fact(label, link(name, self.source(name)), place, code=True)
+            if not name.startswith("^"):
+                label = operation.input_label(position) if operation else label
+                if weights := self._weights_fact(label, name, place):
+                    yield weights
+                    label = "from"
+            note = self.value_type(name).label
+            yield Fact(label, link(name, self.source(name)), place, note=note, code=True)
+
+    def _output_facts(self, index: int, operation: Operation) -> Iterator[Fact]:
+        for port in range(operation.output_count or len(operation.stored_shapes)):
+            value = self.value_type(f"{self.names[index]}:{port}")
+            shown = value.label or operation.output_type(port) or "unknown"
+            yield Fact(operation.output_label(port), shown, code=True)
 
     def _weights_fact(self, label: str, name: str, place: Place) -> Fact | None:
         """The weights behind an input or, if their values are not at hand, their variable."""

@@ -11,7 +11,7 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.families import OpGraph, encoded, tensor_likeness
-from wirebook_explorer.lenses.models.model import Body, Port, dimensions, typed_shape
+from wirebook_explorer.lenses.models.model import Body, Port, ValueType, dimensions, typed_shape
 from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
@@ -52,6 +52,14 @@ class DrawableBody(Body):
     @abstractmethod
     def attributes(self, index: int) -> dict[str, Node]:
         """A node's AttrValues by name."""
+
+    @abstractmethod
+    def value_type(self, tensor: str) -> ValueType:
+        """What is known of a tensor, named as an input names it. Nothing, until `types` is set."""
+
+    @abstractmethod
+    def as_inferred(self, port: Port) -> Port:
+        """The port, with whatever more is known by now of its type and shape."""
 
     @abstractmethod
     def captures(self) -> list[Port | None]:
@@ -132,13 +140,14 @@ class Drawing(OpGraph):
             if vertex in self._ports:
                 port = self._ports[vertex]
                 is_weight = self.roles[vertex] == "constant" and port.shape is not None
-                return dimensions(port.shape) if is_weight else port.label
+                return dimensions(port.shape) if is_weight else self._body.as_inferred(port).label
             op, attributes = self.ops[vertex], self._attributes(vertex)
             if op in nodes.CONSTANT_OPS and "value" in attributes:
                 return brief(tensor_from(attributes["value"]["tensor"], ""))
             shape = nodes.output_shape(op, attributes)
             if self.roles[vertex] == "input":
-                return typed_shape(nodes.output_type(op, attributes), shape)
+                stored = typed_shape(nodes.output_type(op, attributes), shape)
+                return self._body.value_type(self._body.names[self._rows[vertex]]).label or stored
             is_read = op == "ReadVariableOp" and shape is not None
             if is_read or op not in _KEEP_VALUE or not self.sources[vertex]:
                 return dimensions(shape)
@@ -154,7 +163,11 @@ class Drawing(OpGraph):
         if source in self._ports or self.roles[source] == "input":
             return ""  # The input itself is labelled.
         texts = [text for text in self._inputs[target] if text[:1] != "^"]
-        _, *parts = texts[self.sources[target].index(source)].split(":")
+        text = texts[self.sources[target].index(source)]
+        value = self._body.value_type(text)
+        if value.shape is not None and value.type != "resource":
+            return dimensions(value.shape)
+        _, *parts = text.split(":")
         number = parts[-1] if parts else ""
         port = int(number) if number.isdecimal() and len(number) < 9 else 0
         attributes = self._attributes(source)
@@ -164,7 +177,7 @@ class Drawing(OpGraph):
 
     def detail(self, vertex: int) -> View:
         if vertex < len(self._rows):
-            return self._body.detail(self._rows[vertex])
+            return self._body.current_detail(self._rows[vertex])
         return port_detail(self.ops[vertex], self._ports[vertex])
 
     def inner(self, vertex: int) -> list[Entry]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from wirebook_explorer.core.jobs import Job, Progress
+from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Model, Port, Stored
+from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored, kept_current
 from wirebook_explorer.lenses.models.views import ports_view, sections
 from wirebook_explorer.lenses.models.weights import (
     CONSTANTS,
@@ -29,6 +30,10 @@ from wirebook_explorer.views.graph.model import batches
 from wirebook_explorer.views.graph.view import GraphView
 from wirebook_explorer.wire.node import Node
 
+if TYPE_CHECKING:
+    from wirebook_explorer.lenses.tensorflow.ops.inference import Program
+    from wirebook_explorer.lenses.tensorflow.ops.op_list import OpList
+
 NEEDS = (
     *notation.NEEDS,
     *nodes.NEEDS,
@@ -37,7 +42,9 @@ NEEDS = (
     *fields_of("tensorflow.GraphDef", "node versions version library debug_info"),
     *fields_of("tensorflow.VersionDef", "producer min_consumer bad_consumers"),
     *fields_of("tensorflow.FunctionDefLibrary", "function"),
-    *fields_of("tensorflow.FunctionDef", "node_def"),
+    *fields_of("tensorflow.FunctionDef", "node_def attr"),
+    *fields_of("tensorflow.OpDef", "attr AttrDef.name AttrDef.type AttrDef.default_value"),
+    *fields_of("tensorflow.OpDef.ArgDef", "number_attr type_list_attr is_ref"),
     *fields_of("tensorflow.NodeDef", "experimental_debug_info"),
     *fields_of(
         "tensorflow.NodeDef.ExperimentalDebugInfo", "original_node_names original_func_names"
@@ -65,6 +72,7 @@ class GraphModel(Model):
         self.functions: dict[str, Nodes] = {}
         self.main = Nodes(self, graph_def)
         self._bodies = [self.main]
+        self._program = Shared(self._read_program)
 
     def read(self) -> Job[None]:
         yield from self.main.read()
@@ -91,6 +99,55 @@ class GraphModel(Model):
                     self.inputs.append(main.port(row))
                 elif main.names[row] not in used and _may_be_result(main.ops[row], main.names[row]):
                     self.outputs.append(main.port(row))
+
+    def op_defs(self) -> Iterator[Node]:
+        """The file's own definitions of ops. A function can be used as one."""
+        return (function.owner["signature"] for function in self.functions.values())
+
+    @cached_property
+    def op_list(self) -> OpList:
+        from wirebook_explorer.lenses.tensorflow.ops.op_list import OpList
+
+        return OpList(self.graph_def.type.schema, {each["name"]: each for each in self.op_defs()})
+
+    def open_dims(self) -> list[str]:
+        return [
+            f"{port.name}[{axis}]"
+            for port in self._placeholders().values()
+            for axis, size in enumerate(port.shape or ())
+            if size is None
+        ]
+
+    def infer(self, dims: Mapping[str, int]) -> Job[Shapes]:
+        main = self.main
+        rows = (row for row, op in enumerate(main.ops) if op in nodes.PLACEHOLDERS)
+        ports = {main.names[row]: main.port(row) for row in rows} | self._placeholders()
+        fed = {name: _with_dims(port, dims) for name, port in ports.items()}
+        return (yield from (yield from self._program.wait()).shapes(fed))
+
+    def _read_program(self) -> Job[Program]:
+        from wirebook_explorer.lenses.tensorflow.ops.inference import Program
+
+        return Program(self._bodies, self.op_list).read()
+
+    def _placeholders(self) -> dict[str, Port]:
+        """The inputs of known rank, by their nodes' names. A signature may feed other nodes too."""
+        ports = {drawing.node_name(port.tensor or port.name): port for port in self.inputs}
+        return {
+            name: port
+            for name, port in ports.items()
+            if port.shape is not None and (not port.tensor or self.main.is_placeholder(name))
+        }
+
+    def _as_inferred(self, ports: list[Port]) -> list[Port]:
+        return list(map(self.main.as_inferred, ports))
+
+    def summary(self) -> dict[str, Any]:
+        return super().summary() | {
+            "inputs": [port.summary() for port in self._as_inferred(self.inputs)],
+            "outputs": [port.summary() for port in self._as_inferred(self.outputs)],
+            "open_dims": [name for name in self.open_dims() if name not in self.dims],
+        }
 
     @cached_property
     def producer(self) -> int:
@@ -123,11 +180,14 @@ class GraphModel(Model):
         return GraphView("Graph", [body.entry for body in bodies])
 
     def interface(self) -> list[View]:
-        outputs = ports_view("Likely outputs", self.outputs, self.main)
-        if len(self.outputs) > _FEW_OUTPUTS:
-            title = f"Likely outputs ({len(self.outputs):,})"
-            outputs = Group([ports_view("", self.outputs, self.main)], "folded", title)
-        return [ports_view("Inputs", self.inputs, self.main), outputs]
+        def view(title: str, ports: list[Port]) -> View:
+            inferred = partial(self._as_inferred, ports)
+            return kept_current(inferred, lambda: ports_view(title, inferred(), self.main))
+
+        if len(self.outputs) <= _FEW_OUTPUTS:
+            return [view("Inputs", self.inputs), view("Likely outputs", self.outputs)]
+        title = f"Likely outputs ({len(self.outputs):,})"
+        return [view("Inputs", self.inputs), Group([view("", self.outputs)], "folded", title)]
 
     def origin(self) -> list[View]:
         return sections(Versions=self.version_facts())
@@ -194,6 +254,15 @@ class GraphModel(Model):
     def saved_values(self) -> dict[str, Tensor]:
         """The values in the model's checkpoint, by the names of the graph's variable nodes."""
         return {}
+
+
+def _with_dims(port: Port, dims: Mapping[str, int]) -> tuple[int | None, ...] | None:
+    if port.shape is None:
+        return None
+    return tuple(
+        size if isinstance(size, int) else dims.get(f"{port.name}[{axis}]")
+        for axis, size in enumerate(port.shape)
+    )
 
 
 def _may_be_result(op: str, name: str) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, finish
 from wirebook_explorer.core.wording import byte_size, counted
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.model import Port
@@ -18,6 +18,7 @@ from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo
 from wirebook_explorer.lenses.tensorflow.drawing import draw_signature
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
 from wirebook_explorer.lenses.tensorflow.signatures import Signature, signatures_of
+from wirebook_explorer.lenses.tensorflow.training import variables_summary
 from wirebook_explorer.lenses.tensorflow.variables import Variable
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -32,7 +33,8 @@ NEEDS = (
     *companions.NEEDS,
     *objects.NEEDS,
     *fields_of("tensorflow.MetaGraphDef", "meta_info_def graph_def"),
-    *fields_of("tensorflow.MetaGraphDef.MetaInfoDef", "tags tensorflow_version"),
+    *fields_of("tensorflow.MetaGraphDef.MetaInfoDef", "tags tensorflow_version stripped_op_list"),
+    "tensorflow.OpList.op",
     "tensorflow.FingerprintDef.saved_model_checksum",
 )
 
@@ -59,6 +61,9 @@ class MetaGraphModel(GraphModel):
             self.inputs, self.outputs = self.signatures[0].inputs, self.signatures[0].outputs
         else:
             yield from super().find_ports()
+
+    def op_defs(self) -> Iterator[Node]:
+        return chain(self._info["stripped_op_list"].each("op"), super().op_defs())
 
     @cached_property
     def debug_info(self) -> DebugInfo:
@@ -112,7 +117,7 @@ class MetaGraphModel(GraphModel):
         return views
 
     def tensors(self, taken: Iterable[str] = ()) -> Iterator[Tensor]:
-        saved = self.beside.checkpoint.tensors() if self.beside.checkpoint else []
+        saved = self._saved_tensors()
         return chain(saved, super().tensors([*taken, *(tensor.name for tensor in saved)]))
 
     def variables(self) -> Iterator[Variable]:
@@ -137,7 +142,11 @@ class MetaGraphModel(GraphModel):
             "tags": self.tags,
             "tensorflow_version": self._info["tensorflow_version"] or None,
             "signatures": {signature.name: signature.summary() for signature in self.signatures},
+            **variables_summary(self._saved_tensors()),
         }
+
+    def _saved_tensors(self) -> list[Tensor]:
+        return finish(self.beside.checkpoint.named.wait()) if self.beside.checkpoint else []
 
     def _draw(self, signature: Signature) -> Job[Graph]:
         return draw_signature(self.main, signature.tensors("inputs"), signature.tensors("outputs"))

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.base import fields_of
+from wirebook_explorer.lenses.models.attributes import Attribute, attribute_facts
 from wirebook_explorer.lenses.models.model import Body, Shape
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.debug_info import Frame, own_frame
-from wirebook_explorer.lenses.tensorflow.result_types import RESULT_TYPE_ATTRIBUTES
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Fact, Group
@@ -23,8 +23,9 @@ VARIABLES = frozenset({"Variable", "VariableV2", "VarHandleOp"})
 
 
 def output_type(op: str, attributes: Mapping[str, Node]) -> str | None:
-    """The data type of a node's first result, if its op is known to keep that in an attribute."""
-    value = attributes.get(RESULT_TYPE_ATTRIBUTES[op]) if op in RESULT_TYPE_ATTRIBUTES else None
+    """The data type of a placeholder or a constant. Any other node's needs its op's signature."""
+    is_declared = op in PLACEHOLDERS or op in CONSTANT_OPS
+    value = attributes.get("T" if op == "_Arg" else "dtype") if is_declared else None
     return notation.dtype_of(value, "type") if value and value.has("type") else None
 
 
@@ -58,8 +59,12 @@ def node_detail(
     functions: Mapping[str, Body],
     frames: Sequence[Frame] = (),
     edges: Sequence[View] = (),
+    declared: Mapping[str, Attribute] | None = None,
 ) -> View:
-    """`edges` list its inputs and users as links. Without them its inputs are plain names."""
+    """`edges` list its inputs and users as links. Without them its inputs are plain names.
+
+    `declared` has the attributes of its op, if that is known.
+    """
     facts = field_facts(node, op="Op", name="Name", device="Device")
     if node["op"] in functions:
         facts.append(Fact("Function", graph_link(functions[node["op"]]), node.place_of("op")))
@@ -70,10 +75,8 @@ def node_detail(
         facts.append(own_frame(list(frames)).fact("Source"))
     entries = node.entries("attr")
     names = sorted(entries, key=lambda name: (name.startswith("_"), name))
-    views = sections(
-        Node=facts,
-        Attributes=(_attribute(node, entries[name], functions) for name in names),
-    )
+    given = (_attribute(node, entries[name], functions) for name in names)
+    views = sections(Node=facts, Attributes=attribute_facts(given, declared or {}))
     views += edges or sections(
         Inputs=(
             Fact(input_label(index, name), name, node.place_of("input", index), code=True)

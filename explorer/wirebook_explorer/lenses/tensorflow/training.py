@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, Weights
 from wirebook_explorer.tensors.tensor import Tensor
@@ -34,6 +35,17 @@ def variable_usage(name: str) -> Usage:
     if _OPTIMISER.search(name) and _OPTIMISED not in name:
         return Usage(Purpose.OPTIMISER_STATE)
     return Usage(Purpose.COUNTERS if _COUNTER.search(name) else Purpose.PARAMETERS)
+
+
+def variables_summary(tensors: Iterable[Tensor]) -> dict[str, Any]:
+    """The saved variables that have names beside their keys, if any do. Parameters come first."""
+    named = [tensor for tensor in tensors if tensor.variable]
+    named.sort(key=lambda tensor: variable_usage(tensor.name).purpose is not Purpose.PARAMETERS)
+    variables = [
+        {"name": each.variable, "key": each.name, "type": each.dtype, "shape": list(each.shape)}
+        for each in named
+    ]
+    return {"variables": variables} if variables else {}
 
 
 def checkpoint_weights(tensors: Iterable[Tensor]) -> Weights:

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from wirebook_explorer.tensors.statistics import Occurrences, Statistics
 
 _NAME = Column("Name", code=True, names=True, width=34)
+_KEY = Column("Key", code=True, names=True, width=30)
 _TYPE = Column("Type", code=True, width=9)
 _SHAPE = Column("Shape", code=True, width=16)
 
@@ -42,22 +43,28 @@ def tensor_list(tensors: Sequence[Tensor]) -> View:
 
 def tensor_table(tensors: Sequence[Tensor], title: str = "") -> Table:
     largest = max((tensor.nbytes for tensor in tensors), default=0) or 1
+    has_variables = any(tensor.variable for tensor in tensors)
 
     def row(index: int) -> Row:
         tensor = tensors[index]
         shape = Cell(shape_text(tensor.shape), order=tensor.count)
         size = Cell(byte_size(tensor.nbytes), order=tensor.nbytes, share=tensor.nbytes / largest)
-        return Row([tensor.name, tensor.dtype, shape, size, values_cell(tensor)], tensor.place)
+        names = [tensor.variable or tensor.name, tensor.name] if has_variables else [tensor.name]
+        return Row([*names, tensor.dtype, shape, size, values_cell(tensor)], tensor.place)
 
     size, values = Column("Size", numeric=True, width=9), Column("Values", code=True, width=30)
     return Table(
         title,
-        [_NAME, _TYPE, _SHAPE, size, values],
+        [_NAME, *([_KEY] if has_variables else []), _TYPE, _SHAPE, size, values],
         len(tensors),
         row,
         detail=lambda index: TensorView(tensors[index]),
-        search_text=lambda index: f"{tensors[index].name}\n{tensors[index].label}",
+        search_text=lambda index: _search_text(tensors[index]),
     )
+
+
+def _search_text(tensor: Tensor) -> str:
+    return f"{tensor.variable}\n{tensor.name}\n{tensor.label}"
 
 
 def values_cell(tensor: Tensor) -> Cell:

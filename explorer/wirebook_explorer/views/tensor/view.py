@@ -27,7 +27,7 @@ class TensorView(View):
     kind = "tensor"
 
     def __init__(self, tensor: Tensor) -> None:
-        self.tensor, self.title = tensor, tensor.name
+        self.tensor, self.title = tensor, tensor.variable or tensor.name
         self._statistics = Shared(self._measure)
         self._histogram = Shared(self._bin)
 

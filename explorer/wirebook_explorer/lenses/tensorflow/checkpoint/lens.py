@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, finish
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.lenses.base import Lens
+from wirebook_explorer.lenses.models.model import kept_current
 from wirebook_explorer.lenses.models.views import count_facts
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
@@ -19,7 +20,7 @@ from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (
 )
 from wirebook_explorer.lenses.tensorflow.conventions import Checkpoints
 from wirebook_explorer.lenses.tensorflow.tensor import shape_label
-from wirebook_explorer.lenses.tensorflow.training import checkpoint_weights
+from wirebook_explorer.lenses.tensorflow.training import checkpoint_weights, variables_summary
 from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View
@@ -50,8 +51,10 @@ class CheckpointLens(Lens):
             )
         largest = sorted(tensors, key=lambda tensor: -tensor.nbytes)[:_LARGEST_SHOWN]
         is_all = len(largest) == len(tensors)
-        listing = (
-            tensor_table(tensors, "Tensors") if is_all else tensor_table(largest, "Largest tensors")
+        shown, title = (tensors, "Tensors") if is_all else (largest, "Largest tensors")
+        # The variables' names lie in a data shard, which the first view does not wait for.
+        listing = kept_current(
+            lambda: self._checkpoint.named.done, lambda: tensor_table(shown, title)
         )
         return Group([self._figures(tensors), listing, totals_by_type(tensors), self._shards()])
 
@@ -78,18 +81,23 @@ class CheckpointLens(Lens):
             **checkpoint_weights(tensors).summary(),
             "bytes": sum(tensor.nbytes for tensor in tensors),
             "shards": header["num_shards"] if header else None,
+            **variables_summary(self.tensors()),
         }
 
     def one_line(self, node: Node) -> str | None:
+        if (tensor := self._declared_by(node)) and tensor.variable:
+            return f"{tensor.variable}: {tensor.label}"
         return shape_label(node) if node.type.full_name == "tensorflow.TensorShapeProto" else None
 
     def detail(self, node: Node) -> View | None:
-        is_entry = node.type.full_name == reader.ENTRY
-        tensor = self._checkpoint.tensor_of(node) if is_entry else None
+        tensor = self._declared_by(node)
         return TensorView(tensor) if tensor else None
 
     def tensors(self) -> Iterator[Tensor]:
-        return iter(self._checkpoint.tensors())
+        return iter(finish(self._checkpoint.named.wait()))
+
+    def _declared_by(self, node: Node) -> Tensor | None:
+        return self._checkpoint.tensor_of(node) if node.type.full_name == reader.ENTRY else None
 
     def _figures(self, tensors: Sequence[Tensor]) -> Facts:
         header = self._checkpoint.header

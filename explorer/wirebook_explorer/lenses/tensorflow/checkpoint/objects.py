@@ -86,6 +86,8 @@ class _Objects:
         if tensor is None:
             return Branch(label, "", "not in this checkpoint", saved.place, muted=True)
         preview = tensor.preview().removeprefix(tensor.label)
+        if saved["full_name"] not in ("", label):
+            preview = f"{saved['full_name']}: {preview}".removesuffix(": ")
         return Branch(label, tensor.label, preview, tensor.place, detail=lambda: TensorView(tensor))
 
     def _slot(self, slot: Node) -> Branch:

@@ -45,7 +45,8 @@ NEEDS = (
     *fields_of(HEADER, "num_shards endianness version Endianness.BIG"),
     *fields_of(ENTRY, "dtype shape shard_id offset size crc32c slices"),
     *fields_of("tensorflow.TensorSliceProto", "extent Extent.start Extent.length"),
-    f"{OBJECT_GRAPH}.nodes",
+    *fields_of(OBJECT_GRAPH, "nodes TrackableObject.attributes"),
+    *fields_of(f"{OBJECT_GRAPH}.TrackableObject.SerializedTensor", "full_name checkpoint_key"),
 )
 
 _ENTRIES_PER_STEP = 64
@@ -77,6 +78,8 @@ class Checkpoint:
         self._file, self._folder = file, folder
         self._table = file.table if isinstance(file, TableFile) else None
         self._reading, self._verifying = Shared(self._read), Shared(self._verify)
+        self.named = Shared(self._name_variables)
+        """The same tensors as `read` gives, each with its `variable` if the file names that."""
         self._forget()
 
     def _forget(self) -> None:
@@ -86,7 +89,7 @@ class Checkpoint:
         self.shards: dict[int, Shard] = {}
         """Those that hold something. Like `header`, it is filled by `read`."""
         self._stored: list[Stored] = []
-        self._origins: list[tuple[Source, int]] = []
+        self._by_origin: dict[tuple[Source, int], Tensor] = {}
         self._slice_entries: dict[bytes, Entry] = {}
         self._wholes: list[tuple[Tensor, list[Box]]] = []
 
@@ -115,10 +118,9 @@ class Checkpoint:
 
     def tensor_of(self, entry: Node) -> Tensor | None:
         """The tensor that one of the index's messages declares."""
-        tensors = self.tensors()  # Listing them fills in their origins.
-        found = zip(self._origins, tensors, strict=True)
-        origin = entry.source, payload(entry.pieces[0])[0] if entry.pieces else None
-        return next((tensor for where, tensor in found if where == origin), None)
+        finish(self.named.wait())
+        start = payload(entry.pieces[0])[0] if entry.pieces else -1
+        return self._by_origin.get((entry.source, start))
 
     def object_graph(self) -> Node | None:
         """The TrackableObjectGraph that object-based checkpoints hold."""
@@ -132,6 +134,18 @@ class Checkpoint:
     def verify(self) -> Job[list[Problem]]:
         """Check every entry, and every tensor against its checksum."""
         return self._verifying.wait()
+
+    def _name_variables(self) -> Job[list[Tensor]]:
+        """An object-based checkpoint's key is a path among objects, such as `variables/4/...`."""
+        tensors = yield from self.read()
+        by_key, graph = {tensor.name: tensor for tensor in tensors}, self.object_graph()
+        for count, saved_object in enumerate(graph.each("nodes") if graph else ()):
+            if count % 256 == 255:
+                yield Progress("Naming variables", count)
+            for saved in saved_object.each("attributes"):
+                if tensor := by_key.get(saved["checkpoint_key"]):
+                    tensor.variable = saved["full_name"]
+        return tensors
 
     def _node(self, entry: Entry) -> Node:
         message = self._folder.schema.messages[ENTRY if entry.key else HEADER]
@@ -154,7 +168,7 @@ class Checkpoint:
         for number, entry in enumerate(entries, 1):
             if entry.key > b"\1":
                 tensors.append((yield from self._tensor(entry)))
-                self._origins.append((entry.source, entry.start))
+                self._by_origin[entry.source, entry.start] = tensors[-1]
             if number % _ENTRIES_PER_STEP == 0:
                 yield Progress("Listing tensors", number, len(entries))
         self._report_shards()
@@ -250,7 +264,7 @@ class Checkpoint:
                 whole.elements = None
 
     def _verify(self) -> Job[list[Problem]]:
-        tensors = yield from self.read()
+        tensors = yield from self.named.wait()
         self._verified = Problems()
         if self.header and self._table:
             yield from self._validate(self._table.entries())
