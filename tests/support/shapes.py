@@ -82,6 +82,15 @@ CASES = {
         y = MaxPool <kernel_shape = [2, 2], strides = [2, 2]> (c)""",
         ("b", 4, "(h+1)//4", "w//2"),
     ),
+    "pooling that rounds up, before opset 22": Case(
+        "float[b, 3, h, 8] x",
+        "y = MaxPool <kernel_shape = [3, 1], strides = [2, 2], ceil_mode = 1> (x)",
+        ("b", 3, "h//2", 4),
+    ),
+    "a scale that is rounded": Case(
+        "float[b, 10] x", 'y = Resize(x, "", by)', ("b", 7), "float[2] by = {1, 0.7}"
+    ),
+    "a slice in opset 10": Case(TEXT, "y = Slice(x, zero, less, one)", ("b", "s-1", 12), opset=10),
     "transposed convolution": Case(
         f"{IMAGE}, float[3, 5, 4, 3] k",
         "y = ConvTranspose <strides = [2, 2], pads = [1, 1, 1, 1]> (x, k)",

@@ -207,8 +207,8 @@ MAX_CHECKED_ATTRIBUTE = 2**24
 MAX_CALL_DEPTH = 32
 """Functions and subgraphs, one inside another, through which shapes are followed."""
 
-MAX_REVISITED_NODES = 100_000
-"""Nodes whose shapes are inferred again, for another call of a function or turn of a loop."""
+MAX_REVISITED_VALUES = 400_000
+"""Nodes, inputs and outputs that are inferred again, for another call or turn of a loop."""
 
 MAX_CHANGES = 10_000
 """Changed fields that a comparison lists."""

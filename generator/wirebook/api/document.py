@@ -185,8 +185,7 @@ class Document:
         A dimension is a number, a name or a formula of names, or None if it is unknown. `dims`
         gives sizes to the inputs' open dimensions. Raises `InputError` for a bad name or size.
         """
-        document = self._holder_of("tensors")
-        model = document.model()
+        model = self._holder_of(None).model()
         shapes = finish(model.infer(model.checked_dims(dims)) if dims else model.shapes.wait())
         return {
             name: None if value.shape is None else tuple(value.shape)

@@ -10,7 +10,7 @@ import wirebook
 from support.models import onnx_model, parsed_model, value
 from support.shared import corpus_paths
 from wirebook_explorer.core.problems import InputError
-from wirebook_explorer.lenses.onnx.analysis import checker
+from wirebook_explorer.lenses.onnx.analysis import checker, inference
 
 XY = "g (float[2, 3] x, bool c) => (float[?, ?] y)"
 FUNCTION = '<domain: "mine", opset_import: ["" : 18, "mine" : 1]>'
@@ -67,6 +67,10 @@ FAULTS = {
     "declared shape": (
         "<float[2, 4] a> { a = Relu(x) y = Relu(a) }",
         "makes 'a' as float32[2, 3], which does not match its declared float32[2, 4]",
+    ),
+    "shapes that are only declared": (
+        "<float[2, 3] a> { s = Shape(x) a = Reshape(x, s) y = Softmax <axis = 5> (a) }",
+        "node 'y' (Softmax) cannot take 'a' float32[2, 3]",
     ),
     "declared type": ("{ y = Cast <to = 7> (x) }", "makes 'y' as int64[2, 3], which does not"),
     "undefined in a branch": (
@@ -147,6 +151,9 @@ SOUND = {
         + branches("t = MatMul(r, r)").replace("If(c)", "If(no)")
         + " }"
     ),
+    "a signal without its last axis, which runtimes take": (
+        '<int64 one = {1}> { a = mine.Unknown(x) f = STFT(x, one, "", one) y = Relu(x) }'
+    ),
     "a list of one for a scalar, which runtimes take": (
         "<int64 one = {1}> { s = Shape <end = 1> (x) s1 = Shape(s) n = Reshape(s, s1) "
         "r = Range(one, n, one) y = Relu(x) }"
@@ -158,6 +165,15 @@ SOUND = {
 def test_what_the_checker_accepts_has_no_warning(case):
     model = parsed_model(f"{XY} {SOUND[case]}")
     assert (is_accepted(model), messages(model)) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("undefined-input", "'nope'"), ("later-op", "opset 13"), ("mismatch", "Incompatible")],
+)
+def test_the_shared_invalid_models(corpus, name, cause):
+    [problem] = wirebook.open(corpus.parent / f"cases/invalid-{name}.onnx").problems
+    assert (problem.code, cause in problem.message) == ("invalid-graph", True)
 
 
 def test_a_clash_behind_shape_arithmetic_is_found_though_the_checker_misses_it():
@@ -192,15 +208,18 @@ def test_a_long_chain_in_reverse_is_sorted_without_recursion():
 
 
 def test_calls_that_double_at_every_level_end(monkeypatch):
-    from wirebook_explorer.lenses.onnx.analysis import inference
-
-    monkeypatch.setattr(inference, "MAX_REVISITED_NODES", 500)
+    monkeypatch.setattr(inference, "MAX_REVISITED_VALUES", 500)
     functions = "".join(
         f"{FUNCTION} F{n} (a) => (b) {{ t = mine.F{n + 1}(a) b = mine.F{n + 1}(t) }}"
         for n in range(60)
     )
     document = opened(parsed_model(f"{XY} {{ r = Relu(x) y = mine.F0(r) }} {functions}"))
     assert (document.problems, document.shapes()["r"]) == ([], (2, 3))
+
+
+def test_a_shape_of_endless_rank_is_not_built():
+    text = f"g (float[1] x, int64[{2**62}] to) => (float[?] z) {{ y = Expand(x, to) z = Relu(x) }}"
+    assert opened(parsed_model(text, opset=8)).shapes()["y"] is None
 
 
 def test_a_tensor_in_an_attribute_is_not_read_and_its_file_is_not_looked_for():

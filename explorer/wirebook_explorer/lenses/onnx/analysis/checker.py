@@ -7,16 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
+from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.lenses.onnx.analysis.messages import Messages
 from wirebook_explorer.lenses.onnx.analysis.operations import Operation, Opsets
-from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Formula, Size
+from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Formula, Size, least
 from wirebook_explorer.lenses.onnx.analysis.values import Type, Value
 from wirebook_explorer.lenses.onnx.official import official
 from wirebook_explorer.lenses.onnx.operators import definitions
 
 _LARGEST_VERSION = 2**31 - 1
 _LONGEST_REASON = 400
+_SHAPE_INPUTS = {"ConstantOfShape": 0, "Expand": 1, "Reshape": 1}
 _TRIAL_SIZE = 5040
 """It has many divisors, and so suits most ops."""
 _NOISE = re.compile(r"\[\w+Error\] |\s*==> Context.*|\(op_type:.*?\): ", re.DOTALL)
@@ -113,7 +115,7 @@ class Checker:
         types, data = {}, {}
         for position, value in enumerate(inputs):
             if value:
-                types[f"i{position}"] = self._type_proto(value.type)
+                types[f"i{position}"] = self._type_proto(_harmless(operation, position, value.type))
                 if (numbers := value.numbers) is not None:
                     data[f"i{position}"] = self._messages.tensor(value.type, numbers)
         context = _context(operation.opsets)
@@ -167,20 +169,24 @@ class Checker:
         return self._messages.type_proto(type, name_of)
 
 
-def _without_false_sizes(ask: _Ask, inputs: Sequence[Value | None]) -> list[Type]:
-    """Some ops' inference reads a size that has only a name as 0, and computes on with that.
+def _harmless(operation: Operation, position: int, type: Type) -> Type:
+    """Given a list of sizes, inference may make a dimension for each, however many are declared."""
+    if _SHAPE_INPUTS.get(operation.op) != position:
+        return type
+    return type.with_sizes(lambda size: UNKNOWN if least(size) > MAX_RANK else size)
 
-    So a number is believed only if it stays the same when the names are replaced by a number.
+
+def _without_false_sizes(ask: _Ask, inputs: Sequence[Value | None]) -> list[Type]:
+    """Some ops' inference reads a size that has only a name as 0, or passes it on unchanged.
+
+    So a size is believed only if it also holds when the names are replaced by a number.
     """
     types = ask(inputs)
     sizes = [size for value in inputs if value for size in value.type.shape or ()]
     if all(isinstance(size, int) for size in sizes):
         return types
 
-    def trial(type: Type) -> Type:
-        return type.with_sizes(lambda size: size if isinstance(size, int) else _TRIAL_SIZE)
-
-    tried = _asked_of_changed(ask, inputs, trial)
+    tried = _asked_of_changed(ask, inputs, lambda type: type.with_sizes(_for_trial))
     if tried is None:
         return [type.with_sizes(lambda size: size or UNKNOWN) for type in types]
     return [
@@ -192,7 +198,11 @@ def _without_false_sizes(ask: _Ask, inputs: Sequence[Value | None]) -> list[Type
 
 
 def _if_confirmed(size: Size, tried: Size) -> Size:
-    return UNKNOWN if isinstance(size, int) and size != tried else size
+    return size if tried in (size, _for_trial(size)) else UNKNOWN
+
+
+def _for_trial(size: Size) -> Size:
+    return size if isinstance(size, int) else _TRIAL_SIZE
 
 
 def _asked_of_changed(

@@ -1,7 +1,7 @@
-"""Output types of ops that have no official inference.
+"""What real models have that the official inference does not provide for.
 
-These are the ops of `com.microsoft` that ONNX Runtime's optimiser and quantiser put into models,
-and the standard ops whose definition, in some versions, comes without inference.
+Mostly these are ops without inference: those of `com.microsoft` that ONNX Runtime's optimiser and
+quantiser put into models, and some versions of standard ops.
 """
 
 from __future__ import annotations
@@ -13,10 +13,23 @@ from typing import Any
 from wirebook_explorer.lenses.onnx.analysis import rules
 from wirebook_explorer.lenses.onnx.analysis.sizes import Size
 from wirebook_explorer.lenses.onnx.analysis.step import NO_ANSWER, Step, UnknownError
-from wirebook_explorer.lenses.onnx.analysis.values import TENSOR, Type
+from wirebook_explorer.lenses.onnx.analysis.values import TENSOR, Type, Value
 
 _Rule = Callable[[Step], Sequence[Type]]
 """Gives the types of a node's first outputs."""
+
+
+def as_runtimes_read(step: Step) -> Step:
+    """With the inputs that exporters write and runtimes take, but the definitions do not allow."""
+    op, inputs = "" if step.operation.domain else step.operation.op, list(step.inputs)
+    for position, value in enumerate(inputs if op in ("Range", "STFT") else ()):
+        type, elements = value or Value()
+        if op == "Range" and type.shape == (1,):
+            scalar = None if elements is None else elements.reshape(())
+            inputs[position] = Value(type._replace(shape=()), scalar)
+        elif op == "STFT" and position == 0 and type.shape and len(type.shape) == 2:
+            inputs[position] = Value(type._replace(shape=(*type.shape, 1)))
+    return step._replace(inputs=inputs)
 
 
 def completed(step: Step, types: Sequence[Type]) -> Sequence[Type]:
@@ -121,13 +134,14 @@ def _each(ops: str, rule: _Rule) -> dict[str, _Rule]:
 _RULES: dict[str, dict[str, _Rule]] = {
     "": {
         **_each(
-            "Abs BatchNormalization Ceil Clip Dropout Elu Exp Floor GroupNormalization HardSigmoid "
+            "Abs BatchNormalization Ceil Clip Elu Exp Floor GroupNormalization HardSigmoid "
             "ImageScaler InstanceNormalization LayerNormalization LeakyRelu Log "
             "MeanVarianceNormalization Neg PRelu Reciprocal Relu Selu Sigmoid "
             "SimplifiedLayerNormalization Sqrt Tanh",
             _like_input(),
         ),
         **{op: _like_op(op) for op in ("Add", "Sub", "Mul", "Div", "Max", "Min", "Sum", "Concat")},
+        "Dropout": lambda step: [*_like_input()(step)] * 2,
         "Gemm": _gemm,
     },
     "com.microsoft": {

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.core.limits import MAX_CALL_DEPTH, MAX_REVISITED_NODES
+from wirebook_explorer.core.limits import MAX_CALL_DEPTH, MAX_REVISITED_VALUES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import listed_briefly
 from wirebook_explorer.lenses.models.model import invalid_graph
@@ -65,7 +65,9 @@ class Inference:
         self._program, self._folds, self._trusts = program, folds, trusts
         self._declarations = Declarations(program.main, program.messages, dims)
         self._numbers = count()
-        self._visits = 0
+        self._costs: dict[Nodes, int] = {}
+        """For each body that has been visited, how many values another visit would handle."""
+        self._revisited = self._visits = 0
         self._total = sum(map(len, program.wirings))
         self.trace = Trace()
         self.faults: dict[Hashable, Problem] = {}
@@ -87,14 +89,16 @@ class Inference:
     def _visit(self, frame: _Frame, inputs: Sequence[Value | None]) -> Job[list[Value]]:
         body = frame.body
         frame.trace.types[body] = {}
-        self._visits += 1
         is_too_deep = body in frame.visiting or len(frame.visiting) > MAX_CALL_DEPTH
-        if is_too_deep or self._visits > self._total + MAX_REVISITED_NODES:
+        if is_too_deep or not self._can_afford(body):
             self.is_complete = False
             return [Value()] * len(body.gives)
         for position, name in enumerate(body.takes):
             absent = None if body.is_function else Value()
-            self._take(frame, name, inputs[position] if position < len(inputs) else absent)
+            if given := inputs[position] if position < len(inputs) else absent:
+                self._define(frame, name, given)
+            else:
+                frame.values[name] = None
         for done, name in enumerate(body.initializers):
             if done % _BATCH == _BATCH - 1:
                 yield Progress("Reading initializers", done, len(body.initializers))
@@ -110,6 +114,15 @@ class Inference:
                     self._define(frame, name, value, index)
         return [self._find(frame, name) or Value() for name in body.gives]
 
+    def _can_afford(self, body: Nodes) -> bool:
+        """A first visit is free. Calls within calls could multiply the later ones without end."""
+        if body not in self._costs:
+            lists = (body.takes, body.gives, body.initializers, *body.inputs, *body.outputs)
+            self._costs[body] = sum(map(len, lists)) + len(body) + 1
+            return True
+        self._revisited += self._costs[body]
+        return self._revisited <= MAX_REVISITED_VALUES
+
     def _find(self, frame: _Frame, name: str) -> Value | None:
         if name in frame.values:
             return frame.values[name]
@@ -122,7 +135,7 @@ class Inference:
         body, program = frame.body, self._program
         operation = program.operation(body, index).bound(frame.attributes)
         inputs = [self._find(frame, name) if name else None for name in body.inputs[index]]
-        step = Step(operation, inputs, len(body.outputs[index]))
+        step = extensions.as_runtimes_read(Step(operation, inputs, len(body.outputs[index])))
         if operation.op == "Constant" and not operation.domain and len(operation.attributes) == 1:
             return [attribute.constant for _, attribute in operation.attributes]
         flow = control.Flow({})
@@ -136,7 +149,7 @@ class Inference:
             for name, results in flow.results.items()
         }
         wanted = tuple(map(bool, body.outputs[index]))
-        types, fault = program.checker.infer(operation, inputs, wanted, graphs)
+        types, fault = program.checker.infer(operation, step.inputs, wanted, graphs)
         is_strict = operation.op in rules.STRICT
         if self._folds and operation.opsets and not (fault and is_strict):
             types = rules.completed(step, extensions.completed(step, types))
@@ -182,13 +195,6 @@ class Inference:
         visiting = (*frame.visiting, frame.body)
         inner = _Frame(function, trace, None, attributes, frame.always_runs, visiting)
         return (yield from self._visit(inner, step.inputs))
-
-    def _take(self, frame: _Frame, name: str, value: Value | None) -> None:
-        """Define one of a body's own inputs."""
-        if value is None:
-            frame.values[name] = None
-        else:
-            self._define(frame, name, value)
 
     def _define(self, frame: _Frame, name: str, value: Value, maker: int | None = None) -> None:
         body, type = frame.body, value.type

@@ -12,6 +12,8 @@ from functools import reduce
 from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+
 from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.lenses.onnx.analysis.sizes import (
     LARGEST,
@@ -27,22 +29,28 @@ from wirebook_explorer.lenses.onnx.analysis.values import TENSOR, Sizes, Type
 
 _TO_THE_END = 2**31 - 1
 """Exporters write this, or more, for a slice without an end."""
+_CORRECTED = frozenset({"AveragePool", "LpPool", "MaxPool", "Resize", "Slice", "Upsample"})
+"""Here a rule replaces the official shape, which can differ from what runtimes make. It counts a
+last window that lies wholly in the padding, and scales a size in double precision."""
 
 
 def completed(step: Step, types: Sequence[Type]) -> Sequence[Type]:
     """The types of a node's outputs, with the dimensions that a rule can add to them."""
     op = step.operation.op
-    if op not in RULES or step.operation.domain or all(map(_is_complete, types)):
+    if op not in RULES or step.operation.domain:
+        return types
+    if op not in _CORRECTED and all(map(_is_complete, types)):
         return types
     try:
         found = RULES[op](step)
         shapes = found if op == "Split" else [found] * len(types)
-        return [
-            type.filled_from(type._replace(shape=checked(shape))) if type.kind == TENSOR else type
+        ruled = [
+            type._replace(shape=checked(shape)) if type.kind == TENSOR else type
             for type, shape in zip(types, shapes, strict=True)
         ]
     except NO_ANSWER:
         return types
+    return ruled if op in _CORRECTED else list(map(Type.filled_from, types, ruled))
 
 
 def mismatch(step: Step, types: Sequence[Type]) -> str | None:
@@ -146,7 +154,11 @@ def _slice(step: Step) -> list[Size]:
         if isinstance(stride, int) and stride > 0:
             first, last = _position(start, size), _position(end, size)
             shape[axis] = _rounded_up(last - minimum(first, last), stride)
-        elif isinstance(stride, int) and start == -1 and least(-end) >= _TO_THE_END:
+        elif not isinstance(stride, int) or least(end) >= _TO_THE_END:
+            continue  # Going backwards to that, ONNX takes nothing and ONNX Runtime everything.
+        elif isinstance(size, int) and isinstance(start, int) and isinstance(end, int):
+            shape[axis] = len(range(size)[max(start, -size) : end : stride])
+        elif start == -1 and least(-end) >= _TO_THE_END:
             shape[axis] = _rounded_up(size, -stride)
     return shape
 
@@ -188,21 +200,28 @@ def _resize(step: Step) -> list[Size]:
             shape[axis] = size
         return shape
     for axis, scale in zip(axes, step.listed("scales", 2 if step.has(2) else 1), strict=True):
-        # Other scales are rounded in floating point, which no formula of integers follows.
-        above, below = scale.as_integer_ratio() if isinstance(scale, float) else (0, 0)
-        shape[axis] = shape[axis] * above // below if 0 < below <= 64 else UNKNOWN
+        shape[axis] = _scaled(shape[axis], scale) if isinstance(scale, float) else UNKNOWN
     return shape
 
 
-def _windows(step: Step, weights: int | None) -> list[tuple[Size, Size, int, int]]:
-    """For each spatial axis: its size, the reach of the kernel, the stride, and all the padding."""
+def _scaled(size: Size, scale: float) -> Size:
+    if isinstance(size, int):
+        with np.errstate(over="ignore"):
+            return int(np.float32(size) * np.float32(scale))
+    # With a finer scale the product is rounded, which no formula of integers follows.
+    above, below = scale.as_integer_ratio()
+    return size * above // below if below <= 64 else UNKNOWN
+
+
+def _windows(step: Step, weights: int | None) -> list[tuple[Size, Size, int, int, int]]:
+    """For each spatial axis: its size, the kernel's reach, the stride, and each side's padding."""
     sizes = step.shape()[2:]
     kernel = step.attribute("kernel_shape") or step.shape(weights or 1)[2:]
     strides, dilations = (step.attribute(key, [1] * len(sizes)) for key in ("strides", "dilations"))
     pads = step.attribute("pads", [0] * 2 * len(sizes))
-    padding = map(sum, zip(pads[: len(sizes)], pads[len(sizes) :], strict=True))
+    before, after = pads[: len(sizes)], pads[len(sizes) :]
     reaches = ((size - 1) * gap + 1 for size, gap in zip(kernel, dilations, strict=True))
-    return list(zip(sizes, reaches, strides, padding, strict=True))
+    return list(zip(sizes, reaches, strides, before, after, strict=True))
 
 
 def _is_padded_to_fit(step: Step) -> bool:
@@ -212,15 +231,13 @@ def _is_padded_to_fit(step: Step) -> bool:
 def _sliding(step: Step, weights: int | None = None) -> list[Size]:
     """A convolution, whose input at `weights` is its kernel, or else a pooling."""
     shape = [step.shape()[0], step.shape(weights)[0] if weights else step.shape()[1]]
-    for size, reach, stride, padding in _windows(step, weights):
+    for size, reach, stride, before, after in _windows(step, weights):
         if _is_padded_to_fit(step):
             shape.append(_rounded_up(size, stride))
-        elif not step.attribute("ceil_mode"):
-            shape.append((size + padding - reach) // stride + 1)
-        elif padding == 0 and least(reach - stride) >= 0:
-            shape.append(_rounded_up(size - reach, stride) + 1)
-        else:  # Runtimes disagree about a last window that starts in the padding.
-            shape.append(UNKNOWN)
+        elif step.attribute("ceil_mode"):  # No window starts in the padding at the end.
+            shape.append(_rounded_up(size + before + minimum(after - reach + stride, 0), stride))
+        else:
+            shape.append((size + before + after - reach) // stride + 1)
     return shape
 
 
@@ -230,8 +247,8 @@ def _conv_transpose(step: Step) -> list[Size]:
     windows = _windows(step, 1)
     extras = step.attribute("output_padding", [0] * len(windows))
     sizes = (
-        stride * (size - 1) + reach - padding + extra
-        for (size, reach, stride, padding), extra in zip(windows, extras, strict=True)
+        stride * (size - 1) + reach - before - after + extra
+        for (size, reach, stride, before, after), extra in zip(windows, extras, strict=True)
     )
     return [step.shape()[0], step.shape(1)[1] * step.attribute("group", 1), *sizes]
 

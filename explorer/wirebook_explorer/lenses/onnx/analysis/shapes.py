@@ -23,7 +23,8 @@ def shapes_of(program: Program, dims: Mapping[str, int]) -> Job[Shapes]:
     if found.doubtful:
         # A model runs well with a branch that does not suit these sizes, with a stale declaration,
         # or with [1] for a scalar. These are faults only if the official inference finds them too.
-        plain = yield from Inference(program, {}, folds=False, trusts=False).run()
+        trusts = not found.has_stale_shapes
+        plain = yield from Inference(program, {}, folds=False, trusts=trusts).run()
         faults = plain.faults | faults
     shown = cache(program.messages.shown)
     in_functions: dict[Nodes, dict[str, Type]] = {}

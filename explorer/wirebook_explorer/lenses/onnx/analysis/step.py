@@ -54,7 +54,11 @@ class Step(NamedTuple):
 
     def attribute(self, name: str, default: Any = None) -> Any:
         attribute = self.operation.by_name.get(name)
-        return default if attribute is None else attribute.value
+        if attribute is None:
+            return default
+        if isinstance(default, int) and not isinstance(attribute.value, int):
+            raise UnknownError
+        return attribute.value
 
     def listed(self, name: str, position: int, default: Any = None) -> Any:
         """A list that is an attribute in older versions of the op, and an input in newer ones."""
