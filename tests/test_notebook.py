@@ -4,6 +4,7 @@ from lxml import html
 
 import wirebook
 from support.events import curve, log
+from wirebook.api import notebook
 
 MARKUP = "<img src=x onerror=alert(1)> $x$ & co"
 
@@ -25,3 +26,12 @@ def test_a_document_displays_as_its_summary_and_problems_with_its_text_as_text(t
         "td",
         "code",
     }
+
+
+def test_an_input_that_takes_too_long_is_shown_without_figures_until_it_is_read(monkeypatch):
+    monkeypatch.setattr(notebook, "_PATIENCE_SECONDS", -1)
+    document = wirebook.open(log(*curve("loss", range(100))))
+    before = document._repr_html_()
+    assert "Partly read" in before and "Records" not in before
+    assert document.summary["points"] == 100
+    assert "Partly read" not in document._repr_html_()

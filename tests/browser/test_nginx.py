@@ -9,8 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from playwright.sync_api import expect
 
-from support.browser import Explorer, await_service_worker, build_site
+from support.browser import TIMEOUT_MS, Explorer, await_service_worker, build_site
 from support.programs import named_program
 
 SETTINGS = """
@@ -79,7 +80,14 @@ def site_on_nginx():
 
 
 @pytest.mark.heavy
-def test_the_explorer_starts_and_is_kept_for_offline_use(site_on_nginx, page):
+def test_the_explorer_starts_is_kept_for_offline_use_and_reads_a_link_by_ranges(
+    site_on_nginx, page
+):
     explorer = Explorer(page).visit(site_on_nginx, "#sample=digits")
     assert (explorer.state, explorer.format) == ("ready", "tfrecord")
     await_service_worker(page)
+
+    with page.context.expect_event("response", lambda response: response.status == 206):
+        explorer.close_all().visit(site_on_nginx, "#url=samples/digits/digits.tfrecord")
+    expect(explorer.root).to_have_attribute("data-format", "tfrecord", timeout=TIMEOUT_MS)
+    expect(explorer.settle().root.get_by_role("alert")).to_have_count(0)

@@ -33,6 +33,19 @@ def described(document: Document, item_option: str) -> Iterator[tuple[str, list[
         yield "Layers", [" > ".join(file.layers)]
     if file.alternatives:
         yield "Or equally", _lines(file.alternatives)
+    if document.is_analysed:
+        yield from _findings(document)
+    if file.format_id != UNKNOWN:
+        yield "Why", file.reasons
+    if len(document.items) > 1:
+        yield (
+            "Items",
+            [*map(_item_line, document.items[:_MOST_ITEMS]), *_more(document.items, _MOST_ITEMS)],
+        )
+        yield "", [f"Choose another with {item_option}."]
+
+
+def _findings(document: Document) -> Iterator[tuple[str, list[str]]]:
     if document.record_count is not None:
         yield "Records", [f"{document.record_count:,}"]
     summary = _with_values_spelt(document.summary())
@@ -45,14 +58,6 @@ def described(document: Document, item_option: str) -> Iterator[tuple[str, list[
             label = _LABELS.get(key) or key.replace("_", " ").capitalize()
             value = str(value) if key.endswith("_id") else value  # An id has no thousands.
             yield label, _lines(_sizes(value) if is_size else value)
-    if file.format_id != UNKNOWN:
-        yield "Why", file.reasons
-    if len(document.items) > 1:
-        yield (
-            "Items",
-            [*map(_item_line, document.items[:_MOST_ITEMS]), *_more(document.items, _MOST_ITEMS)],
-        )
-        yield "", [f"Choose another with {item_option}."]
 
 
 def _item_line(item: Item) -> str:

@@ -77,7 +77,7 @@ class Document:
     def _repr_html_(self) -> str:
         from wirebook.api.notebook import as_html
 
-        return as_html(_analysed(self._document))
+        return as_html(self._document)
 
     @property
     def format(self) -> str:

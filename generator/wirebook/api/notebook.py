@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
+import time
 from html import escape
 
 from wirebook.api.description import described
 from wirebook_explorer.core.problems import group_repeats
 from wirebook_explorer.document.document import Document
 
+_PATIENCE_SECONDS = 10
 _MOST_PROBLEMS = 20
 _CELL = 'style="text-align: left; vertical-align: top"'
 
 
 def as_html(document: Document) -> str:
-    """A table of what `wirebook inspect` would print. The document must have been analysed."""
+    """A table of what `wirebook inspect` would print.
+
+    Merely showing a value should not take minutes, so a very large input is shown unsummarised.
+    """
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    for _ in document.analyse():
+        if time.monotonic() > deadline:
+            break
     rows = list(described(document, "item="))
+    if not document.is_analysed:
+        rows.append(("Partly read", ["`summary` and `problems` read the rest."]))
     problems = group_repeats(document.problems)
     for repeated in problems[:_MOST_PROBLEMS]:
         first = repeated.listed[0]
