@@ -210,3 +210,17 @@ def test_edges_gain_their_shapes_behind_the_first_view(explorer):
     nodes = [make_node("Concat", ["x", "x"], ["a"], axis=0), make_node("ReduceSum", ["a"], ["y"])]
     explorer.open_bytes(onnx_model(nodes).SerializeToString(), "model.onnx")
     expect(drawn(explorer, "text.graph-shape")).to_have_text("[2]")
+
+
+def test_the_cost_follows_the_sizes_that_are_typed(explorer):
+    explorer.open_bytes(transformer().SerializeToString(), "model.onnx").tab("Cost")
+    panel = explorer.root.get_by_role("tabpanel", name="Cost")
+    expect(panel).to_contain_text("Give batch and length a size")
+    for name, size in (("batch", "2"), ("length", "5")):
+        panel.get_by_label(name).fill(size)
+        panel.get_by_label(name).press("Enter")
+    expect(panel.get_by_role("row").filter(has_text="layer.0.mlp.up")).to_contain_text("1,280")
+    expect(panel.get_by_role("button", name="encoder.layer.3")).to_contain_text("5.28 k")
+    assert accessibility_violations(explorer.settle().page) == []
+    explorer.tab("Size")
+    expect(explorer.root.get_by_role("button", name="encoder.layer.3 1.99 kB")).to_be_visible()

@@ -28,10 +28,8 @@ def parsed_model(text, opset=18, ir_version=10):
 
 def parts(view):
     """A view and all that it lays out."""
-    if isinstance(view, Later) and view.when == "drawn":
-        view = finish(view.make())
-    if isinstance(view, Live):
-        view = view.describe()["view"]
+    while isinstance(view, Live) or (isinstance(view, Later) and view.when == "drawn"):
+        view = view.describe()["view"] if isinstance(view, Live) else finish(view.make())
     yield view
     for inner in view.views if isinstance(view, Group) else ():
         yield from parts(inner)

@@ -130,6 +130,20 @@ def test_a_module_that_is_called_twice_draws_no_cycle():
     assert not any(edge["back"] for edge in scene["edges"])
 
 
+def test_a_graph_that_is_all_in_one_scope_opens_whole():
+    nodes = [make_node("Relu", [f"t{n}"], [f"t{n + 1}"], f"gpu_0/relu{n}") for n in range(99)]
+    assert first_scene(view_of(onnx_model(nodes, inputs=["t0"])))["mode"] == "whole"
+
+
+def test_a_weight_that_layers_share_does_not_pull_them_into_one():
+    model = transformer("name_scopes")
+    for node in model.graph.node:
+        if node.input and node.input[0].endswith("query.bias"):
+            node.input[0] = "encoder.layer.0.attention.query.bias"
+            del node.metadata_props[:]
+    assert blocks(first_scene(view_of(model))) == [("encoder.layer.0–5", 6)]
+
+
 def tf_graph(lines):
     """From lines of `name Op input ...`. A constant is a vector of two floats."""
     value = """attr { key: "value" value { tensor {

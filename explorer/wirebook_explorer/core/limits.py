@@ -99,6 +99,12 @@ MAX_DRAWN_NODES = 3000
 MAX_DRAWN_LAYERS = 400
 """Layers of branching in one drawing. The layout library overflows its stack near 1,000."""
 
+MAX_COSTED_NODES = 500_000
+"""Nodes inside functions and subgraphs, counted once for each call, whose cost is added up."""
+
+MAX_COSTED_DEPTH = 32
+"""Calls within calls whose cost is added up."""
+
 MAX_META_GRAPHS = 64
 """Those of one SavedModel that get views."""
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, instant
 from wirebook_explorer.core.output import Piece
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.identify.files import File, StreamFile
@@ -56,6 +56,10 @@ class Lens:
 
     def tabs(self) -> list[Later]:
         return []
+
+    def size_maps(self) -> Job[list[Later]]:
+        """Ways to divide its first file's bytes that say more than the paths of its fields."""
+        return instant([])
 
     def analyse(self) -> Job[Findings]:
         """Check every message, and read what the views need. It runs behind the first screen."""

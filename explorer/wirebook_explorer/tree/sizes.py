@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.wording import byte_size
@@ -10,7 +11,7 @@ from wirebook_explorer.identify.files import File, MessageFile
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.tree.sweep import Found, sweep
 from wirebook_explorer.views.base import View
-from wirebook_explorer.views.basic import Group
+from wirebook_explorer.views.basic import Group, Later
 from wirebook_explorer.views.table import Cell, Column, Row, Table
 from wirebook_explorer.views.treemap import Share, Treemap
 from wirebook_explorer.wire import paths
@@ -21,6 +22,14 @@ _MOST_MAP_KEYS = 64
 
 
 def size_map(file: File, lens: Lens | None = None) -> Job[View]:
+    """By field path, after any ways that the file's lens has of dividing it."""
+    others = (yield from lens.size_maps()) if lens and file is lens.file else []
+    if not others:
+        return (yield from _by_path(file, lens))
+    return Group([*others, Later("By field", partial(_by_path, file, lens))], "choice")
+
+
+def _by_path(file: File, lens: Lens | None) -> Job[View]:
     whole = yield from measure(file, lens)
     rows = [
         Row(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +10,7 @@ from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.views.base import View, action
 
+_MOST_TILES = 400
 _ASPECT = 3.0
 """About how much wider than tall the page draws it."""
 
@@ -27,11 +28,12 @@ class Share:
 class Treemap(View):
     kind = "treemap"
 
-    def __init__(self, title: str, whole: Share) -> None:
-        self.title, self._whole = title, whole
+    def __init__(self, title: str, whole: Share, spell: Callable[[int], str] = byte_size) -> None:
+        """`spell` puts a size into words."""
+        self.title, self._whole, self._spell = title, whole, spell
 
     def describe(self) -> dict[str, Any]:
-        return {"total": self._whole.size, "totalText": byte_size(self._whole.size)}
+        return {"total": self._whole.size, "totalText": self._spell(self._whole.size)}
 
     @action
     def level(self, path: list[str]) -> dict[str, Any]:
@@ -39,12 +41,16 @@ class Treemap(View):
         for label in path:
             share = share.parts[label]
         parts = sorted((p for p in share.parts.values() if p.size), key=lambda part: -part.size)
+        if len(parts) > _MOST_TILES:
+            rest = parts[_MOST_TILES - 1 :]
+            parts[_MOST_TILES - 1 :] = [Share(f"({len(rest):,} more)", sum(p.size for p in rest))]
+            parts.sort(key=lambda part: -part.size)
         boxes = squarified([part.size for part in parts], _ASPECT, 1)
         tiles = [
             {
                 "label": part.label,
                 "bytes": part.size,
-                "text": byte_size(part.size),
+                "text": self._spell(part.size),
                 "count": part.count,
                 "share": part.size / self._whole.size,
                 "place": part.place,

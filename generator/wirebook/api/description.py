@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sized
 from typing import Any
 
-from wirebook_explorer.core.wording import byte_size, counted, shortened
+from wirebook_explorer.core.wording import byte_size, counted, listed_briefly, shortened
 from wirebook_explorer.document.document import Document
 from wirebook_explorer.identify.files import UNKNOWN
 from wirebook_explorer.items.item import Item
@@ -16,6 +16,7 @@ _LABELS = {
     "tensorflow_version": "TensorFlow",
     "ir_version": "IR version",
     "non_finite": "NaN or infinite",
+    "macs": "MACs",
     "uuid": "UUID",
     "api_version": "API version",
 }
@@ -53,11 +54,19 @@ def _findings(document: Document) -> Iterator[tuple[str, list[str]]]:
         repeats_ops = key == "all_ops" and value == summary["ops"]
         if key == "variables":
             yield "Variables", [*value[:_MOST_LISTED], *_more(value, _MOST_LISTED)]
+        elif key == "macs" and value is None:
+            yield _LABELS[key], [_unknown_macs(document)]
         elif not repeats_ops and value not in (None, "", [], {}):
             is_size = key.endswith("bytes")
             label = _LABELS.get(key) or key.replace("_", " ").capitalize()
             value = str(value) if key.endswith("_id") else value  # An id has no thousands.
             yield label, _lines(_sizes(value) if is_size else value)
+
+
+def _unknown_macs(document: Document) -> str:
+    model = document.model()
+    unchosen = [name for name in model.open_dims() if name not in model.dims]
+    return f"unknown without a size for {listed_briefly(unchosen, 4)}" if unchosen else "unknown"
 
 
 def _item_line(item: Item) -> str:

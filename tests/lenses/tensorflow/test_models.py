@@ -63,6 +63,7 @@ def graph():
 
 def test_summary_of_a_graph(graph):
     assert graph.summary() == {
+        "macs": None,
         "nodes": 6,
         "ops": dict.fromkeys(
             ["Const", "Placeholder", "Split", "NoOp", "PartitionedCall", "Equal"], 1

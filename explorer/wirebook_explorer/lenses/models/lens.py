@@ -67,7 +67,14 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             Later("Graph", partial(self.for_each_model, _graph)),
             Later("Nodes", partial(self.for_each_model, model_views.node_tables)),
             Later("Tensors", partial(self.for_each_model, _tensors)),
+            Later("Cost", partial(self.for_each_model, _cost)),
         ]
+
+    def size_maps(self) -> Job[list[Later]]:
+        """By layer, unless the weights are a small part of the file."""
+        model = (yield from self.models.wait())[self._chosen.index]
+        is_heavy = 4 * (yield from model.weights.wait()).nbytes > self.file.source.size
+        return [Later("By layer", partial(_size_map, model))] if is_heavy else []
 
     def analyse(self) -> Job[Findings]:
         problems = list(self._size_problems())
@@ -108,8 +115,13 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             yield Problem.at(source, None, "too-large", message, severity="warning")
 
     def summary(self) -> dict[str, Any]:
-        weights = finish(self.model.weights.wait())
-        return self.model.summary() | weights.summary() | {"weight_bytes": weights.nbytes}
+        from wirebook_explorer.lenses.models.cost.steps import run_of
+
+        model = self.model
+        weights = finish(model.weights.wait())
+        run = finish(run_of(model.visit(finish(model.shapes.wait()))))
+        costs = {"weight_bytes": weights.nbytes, "macs": run.macs}
+        return model.summary() | weights.summary() | costs
 
     def tensors(self) -> Iterator[Tensor]:
         return self.model.tensors()
@@ -127,6 +139,18 @@ def _graph(model: Model) -> Job[View]:
 
 def _tensors(model: Model) -> Job[View]:
     return tensors_tab(model.tensors).make()
+
+
+def _cost(model: Model) -> View:
+    from wirebook_explorer.lenses.models.cost.views import cost_tab
+
+    return cost_tab(model)
+
+
+def _size_map(model: Model) -> Job[View]:
+    from wirebook_explorer.lenses.models.cost.views import size_map
+
+    return size_map(model)
 
 
 def _overview(model: Model) -> Job[View]:

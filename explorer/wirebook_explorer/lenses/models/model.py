@@ -167,6 +167,43 @@ class Body(ABC):
         """Its drawing."""
 
 
+class Holding(NamedTuple):
+    """A stored tensor or a variable. `place` is what `Visit.weights` knows it by."""
+
+    place: Place
+    tensor: Tensor
+    usage: Usage
+
+
+class Visit(ABC):
+    """A graph, subgraph or function as it runs at one place in a model."""
+
+    body: Body
+    shapes: Shapes
+    is_layer = False
+    """Whether the node that calls it gives its name to a layer."""
+
+    def nodes(self) -> Iterable[int]:
+        """The indexes of the nodes that run."""
+        return range(len(self.body))
+
+    def entered(self, index: int) -> Sequence[tuple[Visit, int | None]]:
+        """What a node runs, each with how many times, or None if that depends on the data."""
+        return ()
+
+    @abstractmethod
+    def macs(self, index: int) -> int:
+        """A node's own multiply-accumulates. Raises UncountableError if they are unknown."""
+
+    @abstractmethod
+    def weights(self, index: int) -> Iterable[Place]:
+        """The holdings that a node uses. One that only passes a weight on does not use it."""
+
+    def variables(self) -> Iterator[Holding]:
+        """The model's weights that are not among its stored tensors."""
+        return iter(())
+
+
 class Model(ABC):
     """`read` must have finished before anything else is asked."""
 
@@ -259,6 +296,10 @@ class Model(ABC):
     @abstractmethod
     def stored(self) -> Iterator[Stored]:
         """Its tensors. Where two have the same name, the earlier one will keep it."""
+
+    @abstractmethod
+    def visit(self, shapes: Shapes) -> Visit:
+        """Its main graph as it runs with these shapes, for counting its cost."""
 
     def tensors(self, taken: Iterable[str] = ()) -> Iterator[Tensor]:
         """Its tensors, renamed where needed so that no name repeats or is among `taken`."""

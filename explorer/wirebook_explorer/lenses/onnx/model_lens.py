@@ -12,7 +12,15 @@ from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.lens import BaseModelLens
-from wirebook_explorer.lenses.models.model import Model, Port, Shape, Shapes, Stored, kept_current
+from wirebook_explorer.lenses.models.model import (
+    Model,
+    Port,
+    Shape,
+    Shapes,
+    Stored,
+    Visit,
+    kept_current,
+)
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
 from wirebook_explorer.lenses.onnx import modules, nodes, notation
@@ -122,6 +130,11 @@ class OnnxGraph(Model):
     def stored(self) -> Iterator[Stored]:
         for body in self._bodies:
             yield from body.stored("" if body is self.main else body.title, self._usage)
+
+    def visit(self, shapes: Shapes) -> Visit:
+        from wirebook_explorer.lenses.onnx.cost.visits import GraphVisit
+
+        return GraphVisit(self.main, shapes)
 
     @cached_property
     def _usages(self) -> dict[Value, Usage]:

@@ -103,7 +103,7 @@ def _path_of(modules: Iterable[str]) -> str:
 
 
 def _with_weights(body: Scope, known: list[str | None]) -> list[str | None]:
-    """`known`, with gaps filled from the names of the weights that nodes take."""
+    """`known`, with gaps filled from the names of the weights that one node alone takes."""
     named = {
         name: _path_of([match[1]])
         for name in body.initializers
@@ -117,7 +117,8 @@ def _with_weights(body: Scope, known: list[str | None]) -> list[str | None]:
         if restated and body.ops[index] == "Identity":
             named[restated[0]] = _path_of([restated[1]])
         if known[index] is None:
-            known[index] = next((named[name] for name in inputs if name in named), None)
+            own = (name for name in inputs if name in named and len(body.users[name]) == 1)
+            known[index] = next((named[name] for name in own), None)
     # A linear layer's matrix loses its name when it is transposed, but its bias keeps one.
     for index, inputs in enumerate(body.inputs):
         if body.ops[index] == "MatMul" and not body.initializers.keys().isdisjoint(inputs):

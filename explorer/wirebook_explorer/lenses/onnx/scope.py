@@ -94,10 +94,10 @@ class Scope(Body):
 
         A function's argument has as many origins as its callers pass different values for it.
         """
-        found, origins = [self._restated(name)], []
+        found, origins = [self.restated(name)], []
         seen = set(found)
         for body, value in found:  # It grows as it is read.
-            passed = [caller._restated(given) for caller, given in body.passed_as(value)]
+            passed = [caller.restated(given) for caller, given in body.passed_as(value)]
             if not passed:
                 origins.append((body, value))
             found += [each for each in dict.fromkeys(passed) if each not in seen]
@@ -122,11 +122,15 @@ class Scope(Body):
         if len(origins) != 1:
             return None
         [(body, name)] = origins
-        if name in body.initializers:
-            return body.initializer(name)
-        index = body.makers.get(name)
-        if index is not None and body.ops[index] == "Constant":
-            return body.constant(index, name)
+        return body.stored_as(name)
+
+    def stored_as(self, name: str) -> Tensor | None:
+        """Its own initializer or constant of this name."""
+        if name in self.initializers:
+            return self.initializer(name)
+        index = self.makers.get(name)
+        if index is not None and self.ops[index] == "Constant":
+            return self.constant(index, name)
         return None
 
     @cached_property
@@ -146,9 +150,9 @@ class Scope(Body):
                 return False
         if not 0 <= output < len(self.gives):
             return False
-        return self._restated(self.gives[output], _IDENTITY) == (self, self.takes[position])
+        return self.restated(self.gives[output], _IDENTITY) == (self, self.takes[position])
 
-    def _restated(self, name: str, ops: frozenset[str] = RESTATE) -> Value:
+    def restated(self, name: str, ops: frozenset[str] = RESTATE) -> Value:
         """The value that this one comes from by way of these operators alone."""
         body = self.home_of(name)
         for _ in range(LONGEST_RESTATEMENT):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator, Mapping
 from functools import cached_property, partial
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from wirebook_explorer.core.jobs import Job
@@ -171,18 +172,22 @@ class Nodes(Scope):
 
     def calls(self) -> Iterator[tuple[str, Call]]:
         """Each call that these nodes make, after the name of the function."""
-        for index, (op, inputs) in enumerate(zip(self.ops, self.inputs, strict=True)):
-            if op in self.functions:
-                yield op, Call(self, inputs)
-            elif op.endswith("PartitionedCall") or op in _BRANCHINGS or op in _LOOPS:
-                attributes = self.attributes(index)
-                call = Call(self, inputs[1:] if op in _BRANCHINGS else inputs)
-                if op in _LOOPS:
-                    name = attributes["body"]["func"]["name"] if "body" in attributes else ""
-                    if name not in self.functions:
-                        continue
-                    call = Call(self, inputs, self._model.functions[name])
-                yield from ((name, call) for name in nodes.called_functions(attributes))
+        return chain.from_iterable(map(self.calls_at, range(len(self))))
+
+    def calls_at(self, index: int) -> list[tuple[str, Call]]:
+        op, inputs = self.ops[index], self.inputs[index]
+        if op in self.functions:
+            return [(op, Call(self, inputs))]
+        if not (op.endswith("PartitionedCall") or op in _BRANCHINGS or op in _LOOPS):
+            return []
+        attributes = self.attributes(index)
+        call = Call(self, inputs[1:] if op in _BRANCHINGS else inputs)
+        if op in _LOOPS:
+            name = attributes["body"]["func"]["name"] if "body" in attributes else ""
+            if name not in self.functions:
+                return []
+            call = Call(self, inputs, self._model.functions[name])
+        return [(name, call) for name in nodes.called_functions(attributes)]
 
     def returns_unchanged(self, position: int) -> bool:
         """Whether a function's result at this position is its argument at the same one."""
@@ -228,7 +233,7 @@ class Nodes(Scope):
         return self._passed[name]
 
     @cached_property
-    def _users(self) -> dict[str, list[int]]:
+    def users(self) -> dict[str, list[int]]:
         """By a node's name, the nodes that take its results or run after it."""
         users: dict[str, list[int]] = {}
         for index, inputs in enumerate(self.inputs):
@@ -293,7 +298,7 @@ class Nodes(Scope):
         return Fact(label, link(origin, self.target(row)), place, note=self.ops[row], code=True)
 
     def _user_facts(self, index: int) -> Iterator[Fact]:
-        for user in self._users.get(self.names[index], ()):
+        for user in self.users.get(self.names[index], ()):
             yield Fact(self.ops[user], link(self.names[user], self.target(user)), code=True)
 
     def _frames(self, node: Node) -> list[Frame]:

@@ -215,10 +215,8 @@ def draw_body(body: DrawableBody) -> Job[Graph]:
     return (yield from drawing.connect())
 
 
-def draw_signature(
-    body: DrawableBody, inputs: Sequence[Port], outputs: Sequence[Port]
-) -> Job[Graph]:
-    """Only the nodes that the outputs need."""
+def needed_rows(body: Body, inputs: Sequence[Port], outputs: Sequence[Port]) -> Job[list[int]]:
+    """The nodes that compute a signature's outputs from its inputs."""
     rows = {name: row for row, name in enumerate(body.names)}
     fed = {node_name(port.tensor) for port in inputs}
     waiting = list(dict.fromkeys(node_name(port.tensor) for port in (*inputs, *outputs)))
@@ -230,7 +228,14 @@ def draw_signature(
             fresh = {node_name(text) for text in body.inputs[rows[name]]} - needed
             needed |= fresh
             waiting += fresh
-    drawing = Drawing(body, sorted(rows[name] for name in needed if name in rows))
+    return sorted(rows[name] for name in needed if name in rows)
+
+
+def draw_signature(
+    body: DrawableBody, inputs: Sequence[Port], outputs: Sequence[Port]
+) -> Job[Graph]:
+    """Only the nodes that the outputs need."""
+    drawing = Drawing(body, (yield from needed_rows(body, inputs, outputs)))
     for port in inputs:
         drawing.feed(port)
     for port in outputs:

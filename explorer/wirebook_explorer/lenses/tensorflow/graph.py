@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored, kept_current
+from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored, Visit, kept_current
 from wirebook_explorer.lenses.models.views import ports_view, sections
 from wirebook_explorer.lenses.models.weights import (
     CONSTANTS,
@@ -210,6 +210,15 @@ class GraphModel(Model):
                 if op in nodes.CONSTANT_OPS:
                     name, make = body.names[index], partial(body.constant, index)
                     yield Stored(name, owner, CONSTANTS, make, partial(self._usage, body, name))
+
+    def visit(self, shapes: Shapes) -> Visit:
+        from wirebook_explorer.lenses.tensorflow.cost.visits import GraphVisit, Variables
+
+        return GraphVisit(self.main, shapes, Variables(self.variables()), self.running_rows())
+
+    def running_rows(self) -> Sequence[int]:
+        """The nodes of the main graph that one run of the model goes through."""
+        return range(len(self.main))
 
     def _usage(self, body: Nodes, name: str, constant: Tensor) -> Usage:
         """Where there are variables, most constants are their initial values, and not weights."""

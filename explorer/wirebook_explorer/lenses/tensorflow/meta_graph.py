@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any
@@ -15,7 +15,7 @@ from wirebook_explorer.lenses.models.views import field_facts, sections
 from wirebook_explorer.lenses.tensorflow import companions, graph, objects, signatures
 from wirebook_explorer.lenses.tensorflow.companions import Companions, assets_of
 from wirebook_explorer.lenses.tensorflow.debug_info import DebugInfo
-from wirebook_explorer.lenses.tensorflow.drawing import draw_signature
+from wirebook_explorer.lenses.tensorflow.drawing import draw_signature, needed_rows
 from wirebook_explorer.lenses.tensorflow.graph import GraphModel
 from wirebook_explorer.lenses.tensorflow.signatures import Signature, signatures_of
 from wirebook_explorer.lenses.tensorflow.training import variables_summary
@@ -131,6 +131,13 @@ class MetaGraphModel(GraphModel):
             return self._objects.values_by_name()
         saved = self.beside.checkpoint.tensors() if self.beside.checkpoint else []
         return {tensor.name: tensor for tensor in saved}
+
+    def running_rows(self) -> Sequence[int]:
+        """Those of the first signature, and so none that only train or save."""
+        if not self.signatures:
+            return super().running_rows()
+        inputs, outputs = map(self.signatures[0].tensors, ("inputs", "outputs"))
+        return finish(needed_rows(self.main, inputs, outputs))
 
     def objects_view(self) -> View:
         if not self.meta_graph["object_graph_def"].has("nodes"):

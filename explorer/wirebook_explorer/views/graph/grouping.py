@@ -209,5 +209,12 @@ class Grouping:
         return f"{shared}/{rest.partition('/')[0]}".lstrip("/")
 
 
+def hides_nearly_all(plan: Plan) -> bool:
+    """Whether a drawing is little more than one closed scope, and that no run of repeats."""
+    whole = Box("scope", [vertex for box in plan.boxes for vertex in box.vertices])
+    is_bare = len(plan.boxes) < _FEW_BOXES and not plan.has_repeats
+    return is_bare and any(_is_nearly_all(box, whole) for box in plan.boxes)
+
+
 def _is_nearly_all(part: Box, whole: Box) -> bool:
     return len(whole.vertices) - len(part.vertices) < max(_FEW_BOXES, len(whole.vertices) // 20)

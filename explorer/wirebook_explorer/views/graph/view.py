@@ -11,7 +11,7 @@ from wirebook_explorer.core.wording import counted
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.graph import cards, finding, plans, scopes
 from wirebook_explorer.views.graph.folding import Folded, fold, without_arithmetic
-from wirebook_explorer.views.graph.grouping import Grouping
+from wirebook_explorer.views.graph.grouping import Grouping, hides_nearly_all
 from wirebook_explorer.views.graph.model import Entry, Graph
 from wirebook_explorer.views.graph.plans import Mode, Plan
 
@@ -197,6 +197,8 @@ def _choose(
         most = len(folded.visible) // 2 if tidy else len(folded.visible) - 1
         if scoped and mode == "scopes":
             return scoped
+        if scoped and tidy and hides_nearly_all(scoped):
+            return tidy
         if scoped and len(scoped.boxes) <= most and scoped.costs_under(plans.MAX_COST // 2):
             return scoped
         if whole and mode is None and whole.costs_under(plans.MAX_COST // 2):
