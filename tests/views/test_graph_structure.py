@@ -119,6 +119,19 @@ def test_a_dynamic_quantiser_belongs_to_the_layer_that_uses_it():
     assert blocks(first_scene(view_of(onnx_model(nodes)))) == [("layer.0–19", 20)]
 
 
+def test_the_rounding_of_the_output_belongs_to_the_last_layer():
+    nodes, last = [], "x"
+    for n in range(20):
+        made = f"/layer.{n}/Relu_output_0" if n < 19 else "result"
+        nodes += [
+            make_node("Relu", [last], [made], f"/layer.{n}/Relu"),
+            make_node("QuantizeLinear", [made, f"s{n}"], [f"q{n}"], f"{made}_Quantize"),
+            make_node("DequantizeLinear", [f"q{n}", f"s{n}"], [last := f"t{n}"], f"{made}_Back"),
+        ]
+    scales = [numpy_helper.from_array(np.float32(n + 1), f"s{n}") for n in range(20)]
+    assert blocks(first_scene(view_of(onnx_model(nodes, scales)))) == [("layer.0–19", 20)]
+
+
 def test_a_module_that_is_called_twice_draws_no_cycle():
     ops = {"Conv": "conv", "Relu": "relu", "Neg": "neg"}
     nodes = [

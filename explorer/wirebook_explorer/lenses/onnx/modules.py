@@ -23,26 +23,27 @@ _WEIGHT = re.compile(r"([A-Za-z_][\w.]*)\.(?:weight|bias|gamma|beta|running_mean
 _SAMPLE = 16
 _SERVE_THEIR_USERS = frozenset({"DynamicQuantizeLinear"})
 """A quantiser names these after the value that they take, which another layer made."""
+_ROUND_THEIR_INPUT = frozenset({"QuantizeLinear", "DequantizeLinear"})
+"""These are named after a value too, and so have no scope if that is one of the model's outputs."""
 
 
 def module_paths(body: Scope) -> Job[tuple[list[str], str]]:
     """Each node's scope, and what joins the levels of one in its name.
 
-    The evidence is, in order: a node's metadata, its name, and its first output's name. If no name
-    is a path, the last resort is its weights' names, such as `encoder.layer.3.output.dense.bias`.
+    The evidence is, in order: a node's metadata, its name, its first output's name, its weights'
+    names, such as `encoder.layer.3.output.dense.bias`, and the nodes around it.
     """
     known = yield from _from_metadata(body)
-    is_dotted, has_paths = any(known), False
+    is_dotted = any(known)
     for index, name in enumerate(body.names):
         outputs = body.outputs[index]
         if "/" not in name and outputs:
             name = outputs[0]
         if "/" in name and known[index] is None:
             known[index] = scopes.parent(name)
-            has_paths |= bool(known[index])
             is_dotted |= name[0] == "/"  # As PyTorch begins its names.
-    if not has_paths:
-        known, is_dotted = _with_weights(body, known), True
+    is_dotted |= not any(known)
+    known = _with_weights(body, known)
     if not any(known):
         return [""] * len(body), "/"
     yield Progress("Grouping by scope")
@@ -52,6 +53,8 @@ def module_paths(body: Scope) -> Job[tuple[list[str], str]]:
     for index, op in enumerate(body.ops):
         if op in _SERVE_THEIR_USERS and (users := _users(body, index)):
             found[index] = scopes.common(found[user] for user in users)
+        elif op in _ROUND_THEIR_INPUT and known[index] is None and sources[index]:
+            found[index] = found[index] or found[sources[index][0]]
     return found, "." if is_dotted else "/"
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import chain, repeat
 
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.views.graph.folding import Folded
@@ -61,45 +62,54 @@ class Repeats:
 
     def _key(self, block: Sequence[int]) -> Hashable:
         folded, inside = self._folded, set(block)
-        sources = folded.graph.sources
-        uses = Counter(source for vertex in block for source in sources[vertex])
-        # What comes from outside is known only by how often the block takes it.
-        numbers = {s: -n for s, n in uses.items() if s not in inside and not folded.hidden[s]}
-        self._number_all((s for s in uses if folded.hidden[s]), self._of_hidden, None)
-        numbers |= {source: self._of_hidden[source] for source in uses if folded.hidden[source]}
-        self._number_all(block, numbers, inside)
+        taken = {vertex: self._taken(vertex) for vertex in block}
+        uses = Counter(value for values in taken.values() for value in values)
+        numbers: dict[int, int] = {}
+        for vertex in self._sources_first(block, inside.__contains__):
+            # What comes from outside is known only by how often the block takes it.
+            sources = [
+                (numbers.get(source), result)
+                if source in inside
+                else self._hidden_number(source) or -uses[source, result]
+                for source, result in taken[vertex]
+            ]
+            numbers[vertex] = self._number(vertex, sources)
         return tuple(sorted((numbers[v], inside.issuperset(folded.after(v))) for v in block))
 
-    def _number_all(
-        self, vertices: Iterable[int], numbers: dict[int, int], inside: set[int] | None
-    ) -> None:
-        """Number these, after their sources among `inside` or, if that is None, the hidden ones."""
-        graph, hidden = self._folded.graph, self._folded.hidden
-        stack = [(vertex, False) for vertex in vertices][::-1]
+    def _taken(self, vertex: int) -> list[tuple[int, Hashable]]:
+        """Each source, with which of its results is taken."""
+        graph = self._folded.graph
+        results = chain(graph.results_taken(vertex), repeat(None))
+        return list(zip(graph.sources[vertex], results, strict=False))
+
+    def _hidden_number(self, vertex: int) -> int:
+        """That of a constant or of shape arithmetic, which blocks may share; 0 for any other."""
+        graph, hidden, numbers = self._folded.graph, self._folded.hidden, self._of_hidden
+        for each in self._sources_first([vertex], lambda v: hidden[v] and v not in numbers):
+            sources = [numbers.get(source, 0) for source in graph.sources[each]]
+            # Exporters store equal weights once, and restate them with Identity.
+            is_restated = graph.ops[each] == "Identity"
+            numbers[each] = sources[0] if is_restated else self._number(each, sources)
+        return numbers.get(vertex, 0)
+
+    def _sources_first(self, starts: Sequence[int], is_wanted: Callable[[int], bool]) -> list[int]:
+        """The wanted vertices that lead to these, each after its sources unless in a cycle."""
+        order, seen = [], set()
+        stack = [(vertex, False) for vertex in reversed(starts)]
         while stack:
             vertex, is_ready = stack.pop()
-            sources = graph.sources[vertex]
-            own = [hidden[s] if inside is None else s in inside for s in sources]
             if is_ready:
-                numbers[vertex] = self._number(vertex, [numbers.get(s, 0) for s in sources], own)
-            elif vertex not in numbers:
-                numbers[vertex] = 0  # What a cycle that leads back here will find.
+                order.append(vertex)
+            elif vertex not in seen and is_wanted(vertex):
+                seen.add(vertex)
                 stack.append((vertex, True))
-                stack += [(s, False) for s, is_own in zip(sources, own, strict=True) if is_own]
+                stack += [(source, False) for source in self._folded.graph.sources[vertex]]
+        return order
 
-    def _number(self, vertex: int, sources: list[int], own: list[bool]) -> int:
+    def _number(self, vertex: int, sources: Sequence[Hashable]) -> int:
         graph = self._folded.graph
-        if self._folded.hidden[vertex] and graph.ops[vertex] == "Identity":
-            return sources[0]  # Exporters store equal weights once, and restate them so.
         likeness = graph.likeness(vertex)
-        taken = zip(graph.results_taken(vertex), own, strict=False)
-        key = (
-            graph.ops[vertex],
-            likeness,
-            tuple(sources),
-            tuple(result for result, is_own in taken if is_own),
-            len(graph.controls.get(vertex, ())),
-        )
+        key = graph.ops[vertex], likeness, tuple(sources), len(graph.controls.get(vertex, ()))
         return self._numbers.setdefault(vertex if likeness is None else key, len(self._numbers) + 1)
 
 
