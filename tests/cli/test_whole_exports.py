@@ -18,7 +18,7 @@ from support.wire import sized
 
 
 def model(folder, *tensors, sparse=()):
-    output = helper.make_tensor_value_info("y", TensorProto.FLOAT, [])
+    output = helper.make_tensor_value_info("y", TensorProto.FLOAT, [None])
     node = helper.make_node("Identity", ["w"], ["y"])
     graph = helper.make_graph([node], "g", [], [output], tensors, sparse_initializer=sparse)
     return write(folder, {"m.onnx": helper.make_model(graph).SerializeToString()}) / "m.onnx"
