@@ -3,10 +3,13 @@
 import gzip
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
+import threading
 
+import fsspec
 import numpy as np
 import pytest
 from onnx import helper, numpy_helper
@@ -133,11 +136,51 @@ def test_a_models_summary_fetches_under_a_twentieth(bucket):
     assert sum(bucket.sent) < len(data) / 20
 
 
+def test_so_does_that_of_one_with_small_tensors_among_the_large(bucket):
+    model = layered_model(16, 200)
+    weights = list(model.graph.initializer)
+    biases = [numpy_helper.from_array(np.ones(9, np.float32), f"b{n}") for n in range(16)]
+    model.graph.ClearField("initializer")
+    model.graph.initializer.extend(
+        each for pair in zip(biases, weights, strict=True) for each in pair
+    )
+    bucket.put({"mixed.onnx": (data := model.SerializeToString())})
+    assert wirebook.open(bucket.url("mixed.onnx")).summary["nodes"] == 16
+    assert sum(bucket.sent) < len(data) / 20
+
+
+def test_the_starts_of_many_shards_are_fetched_at_once(bucket):
+    bucket.put({f"many/part-{n:02}": tfrecord([example(id=n)]) for n in range(9)})
+    together = threading.Barrier(8, timeout=20)
+    bucket.meddle = lambda request, _: "part-00" not in request["PATH_INFO"] and together.wait() < 0
+    assert len(wirebook.open(bucket.url("many/part-*")).items[0]["files"]) == 9
+    assert (len(bucket.sent), together.broken) == (9, False)
+
+
 def test_reading_straight_through_takes_few_requests_and_no_byte_twice(bucket):
     bucket.put({"large.tfrecord": (data := large_records(24))})
     assert inspect(bucket.url("large.tfrecord"))[1]["records"] == 16 * 24
-    assert len(bucket.sent) <= 12
+    assert len(bucket.sent) <= 14
     assert sum(bucket.sent) < 1.05 * len(data)
+
+
+def test_a_web_server_that_ignores_ranges_is_asked_once(bucket):
+    bucket.put({"plain.tfrecord": (data := large_records(2))})
+    bucket.meddle = lambda _, response: type(response)(data)
+    assert inspect(f"{bucket.endpoint}/{NAME}/plain.tfrecord")[1]["records"] == 32
+    assert bucket.sent == [len(data)]
+
+
+def test_ranges_in_any_order_give_the_files_bytes(schema):
+    chance = random.Random(0)
+    fsspec.filesystem("memory").pipe("/noise", data := chance.randbytes(3_000_000))
+    [source], offset = find("memory://noise", schema).sources, 0
+    for _ in range(2000):
+        length = int(2 ** chance.uniform(0, 18))
+        assert source.read(offset, length) == data[offset : offset + length]
+        offset = (offset + length + chance.choice([0, 0, 9, -9, 5000, 2**20, -(2**18)])) % len(data)
+        if chance.random() < 0.02:
+            source.release()
 
 
 def test_listing_again_shows_what_has_been_added(bucket, schema):

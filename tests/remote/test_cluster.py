@@ -162,6 +162,7 @@ def test_a_scheduler_that_cannot_be_reached_is_an_error(data, monkeypatch):
         status, output, errors = outcome("inspect", data, "--cluster", address)
     assert (status, output) == (1, "")
     assert errors.startswith(f"error: Cannot use the Dask scheduler at {address}: ")
+    assert "<" not in errors
 
 
 def test_a_missing_extra_is_named(data, monkeypatch):

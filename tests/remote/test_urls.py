@@ -1,5 +1,7 @@
 """What is said of URLs before any server is asked."""
 
+import re
+import subprocess
 import sys
 
 import pytest
@@ -68,3 +70,11 @@ def test_only_data_may_be_a_url(options, tmp_path, monkeypatch):
 def test_schemas_are_no_url_in_python_either():
     with pytest.raises(wirebook.InputError, match="not from a URL"):
         wirebook.open(b"", schemas="memory://protos")
+
+
+def test_reading_from_disk_imports_neither_extra(tmp_path):
+    (tmp_path / "a").write_bytes(b"\x08\x01")
+    command = [sys.executable, "-X", "importtime", "-m", "wirebook", "stats", tmp_path / "a"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "numpy" in imported
+    assert not re.search("fsspec|distributed|api.cluster|api.remote", imported)

@@ -243,8 +243,8 @@ class CachedSource(Source):
         data, base = self._latest
         return base <= offset <= base + len(data) + self._SMALLEST_BLOCK // 4
 
-    def _load(self, offset: int, length: int = _SMALLEST_BLOCK) -> tuple[bytes, int]:
-        data, _ = self._latest
+    def _load(self, offset: int, length: int = 0) -> tuple[bytes, int]:
+        data, length = self._latest[0], length or self._SMALLEST_BLOCK
         if data and self._size <= self._small_file_bytes:
             offset, length = 0, self._size
         elif self._runs_on(offset):

@@ -15,6 +15,7 @@ from wirebook_explorer.wire.values import FIXED_SIZES
 
 STRETCH_BYTES = 2**14
 """The most that a stretch holds, unless it is a single larger field."""
+_FIELDS_LOOKED_AT = 8
 
 
 class Stretch(NamedTuple):
@@ -65,6 +66,8 @@ def _stretch_from(source: Source, first: Span, limit: int) -> Stretch:
     tag = encode_varint(first[NUMBER] << 3 | wire_type)
     if first[END] >= limit or wire_type == SGROUP or source.read(first[END], len(tag)) != tag:
         return Stretch(first, first[END], 1)
+    if passing := scan(source, first[END], limit, _FIELDS_LOOKED_AT)[1]:
+        limit = max(passing.offset, first[END])  # A large field follows, and stays unread.
     data = source.read(first[END], limit - first[END])
     tag_size, fixed_size, has_length = len(tag), FIXED_SIZES.get(wire_type), wire_type == LEN
     taken, count = 0, 1

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import pickle
+import re
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, wait
@@ -82,7 +83,8 @@ class Cluster:
             why = "Each worker that read one part of the input has died. They may lack memory."
             raise TransferError(why) from None
         except (OSError, CancelledError, RuntimeError, ValueError) as error:
-            why = without_credentials(str(error.__cause__ or error)).rstrip(".")
+            said = re.sub(r"^in <.*?>: (\w+: )?", "", str(error.__cause__ or error))
+            why = without_credentials(said).rstrip(".") or "the connection was lost"
             raise TransferError(
                 f"Cannot use the Dask scheduler at {self._address}: {why}."
             ) from None

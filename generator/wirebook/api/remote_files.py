@@ -1,35 +1,28 @@
-"""Files behind fsspec URLs, as the engine's sources."""
+"""Finding the files behind an fsspec URL."""
 
 from __future__ import annotations
 
 import posixpath
-from collections import deque
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 from urllib.parse import unquote
 
 from wirebook.api.remote_errors import (
-    ChangedError,
     RefusedError,
     explained,
     is_refusal,
     missing_package,
 )
+from wirebook.api.remote_source import Details, RemoteSource
 from wirebook.api.urls import has_user, without_credentials, without_query
 from wirebook_explorer.core.problems import Problem, TransferError
-from wirebook_explorer.core.source import BytesSource, CachedSource, Source
+from wirebook_explorer.core.source import BytesSource, Source
+from wirebook_explorer.identify.lookalikes import likeness
 
-Details: TypeAlias = dict[str, Any]
-"""What fsspec says of a file or a folder."""
-
-_VERSION_KEYS = ("ETag", "etag", "generation", "mtime", "LastModified", "Last-Modified", "created")
-_STRAIGHT_BYTES = 2**20
-"""After so many bytes in a row, a file is taken to be read straight through."""
-_MOST_AHEAD = 2**24
-_KEPT_BYTES = 2**25
-_KEPT_RANGES = 64
+_HEADS_AT_ONCE = 32
 
 
 class FileSystem:
@@ -38,6 +31,7 @@ class FileSystem:
     def __init__(self, url: str) -> None:
         self.url = url
         self._details: dict[str, Details] = {}
+        self._alike: defaultdict[bytes, list[RemoteSource]] = defaultdict(list)
 
     def __reduce__(self) -> tuple[object, ...]:
         return FileSystem, (self.url,)
@@ -107,7 +101,15 @@ class FileSystem:
                 self._details[path] = self.fs.info(path)
             if self._details[path].get("size") is None:
                 return BytesSource(self.fs.cat_file(path), name)
-        return RemoteSource(self, path, name, self._details[path])
+        source = RemoteSource(self, path, name, self._details[path])
+        self._alike[likeness(name)].append(source)
+        return source
+
+    def with_followers(self, source: RemoteSource) -> list[RemoteSource]:
+        """It, and if it is not the first file named like it, some that will be read after it."""
+        alike = self._alike[likeness(source.name)]
+        index = alike.index(source) if source in alike and self.fs.async_impl else 0
+        return alike[index : index + _HEADS_AT_ONCE] if index else [source]
 
     def nearby(self, opened: Source, root: str, name: str) -> Source | None:
         # Whoever may read one object but not list its folder is refused, not told what is absent.
@@ -145,80 +147,3 @@ class FileSystem:
         names = {path.removeprefix(root).lstrip("/"): details for path, details in found.items()}
         self._details.update((posixpath.join(root, name), each) for name, each in names.items())
         return list(names)
-
-
-class RemoteSource(CachedSource):
-    """Read by ranges, which grow while it is read straight through.
-
-    Every byte comes from the version that was listed. Anything else raises TransferError.
-    """
-
-    is_portable = is_seekable = True
-
-    def __init__(self, storage: FileSystem, path: str, name: str, details: Details) -> None:
-        super().__init__(name, int(details["size"]))
-        self.storage, self.path = storage, path
-        self._listed = {key: details[key] for key in ("size", *_VERSION_KEYS) if key in details}
-        self.release()
-
-    def fetch(self, offset: int, length: int) -> bytes:
-        pieces, end = [], offset + length
-        while offset < end:
-            base, data = self._kept(offset) or self._download(offset, end - offset)
-            pieces.append(data[offset - base : end - base])
-            offset += len(pieces[-1])
-        return b"".join(pieces)
-
-    def release(self) -> None:
-        super().release()
-        self._ranges: deque[tuple[int, bytes]] = deque(maxlen=_KEPT_RANGES)
-        self._straight = range(0)
-        """The latest downloads that followed one another."""
-        self._expected = range(0)
-        self._object: Any = None
-
-    def expect(self, start: int, end: int) -> None:
-        self._expected = range(start, min(end + self._SMALLEST_BLOCK, self.size))
-
-    def _kept(self, offset: int) -> tuple[int, bytes] | None:
-        return next((r for r in reversed(self._ranges) if r[0] <= offset < r[0] + len(r[1])), None)
-
-    def _download(self, offset: int, length: int) -> tuple[int, bytes]:
-        first = self._straight.start if offset == self._straight.stop else offset
-        if offset in self._expected:
-            length = max(length, min(self._expected.stop - offset, _MOST_AHEAD))
-        elif offset - first >= _STRAIGHT_BYTES and not self._expected:
-            length = min(max(length, min(2 * (offset - first), _MOST_AHEAD)), self.size - offset)
-        with self.storage.asking(self.name):
-            data = self._request(offset, length)
-            if len(data) == self.size:  # A web server may know nothing of ranges.
-                offset = 0
-            elif len(data) != length:
-                raise OSError(f"{len(data):,} bytes came where {length:,} were asked for")
-        self._straight = range(first, offset + len(data))
-        while self._ranges and sum(len(r[1]) for r in self._ranges) + len(data) > _KEPT_BYTES:
-            self._ranges.popleft()
-        self._ranges.append((offset, data))
-        return offset, data
-
-    def _request(self, offset: int, length: int) -> bytes:
-        """An open S3 object is held to one version by the server. Elsewhere we ask afterwards."""
-        fs = self.storage.fs
-        if not self.storage.is_s3:
-            data: bytes = fs.cat_file(self.path, start=offset, end=offset + length)
-            fs.invalidate_cache()
-            self._require_unchanged(fs.info(self.path))
-            return data
-        if self._object is None:
-            opened = fs.open(self.path, "rb", cache_type="none")
-            self._require_unchanged(opened.details)
-            self._object = opened
-        self._object.seek(offset)
-        return bytes(self._object.read(length))
-
-    def _require_unchanged(self, now: Details) -> None:
-        """By its size, and by the surest mark of its version that both answers have."""
-        marks = [key for key in _VERSION_KEYS if self._listed.get(key) and now.get(key)]
-        for key in ["size", *marks[:1]]:
-            if str(self._listed[key]).strip('"') != str(now.get(key)).strip('"'):
-                raise ChangedError
