@@ -22,6 +22,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parent
 CHECKS = ROOT / ".ci"
@@ -65,7 +66,7 @@ def serve(options: list[str]) -> None:
 
 def test(options: list[str]) -> None:
     everything = "--all" in options
-    install("test", *(["heavy"] if everything else []))
+    install("test", *(["heavy", "remote", "cluster"] if everything else []))
     provide_chromium(HEADLESS_SHELL)
     # Tests start hundreds of processes, and each would otherwise compile the source again.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
@@ -101,7 +102,7 @@ def lint(options: list[str]) -> None:
 
 
 def bench(options: list[str]) -> None:
-    install("test", "heavy", "bench")
+    install("test", "heavy", "cluster", "bench")
     provide_chromium()
     os.environ.update(WIREBOOK_SABLEDOCS=str(install_sabledocs()), PYTHONPATH=str(ROOT / "tests"))
     run(PYTHON, "-m", "bench.run", *options)
@@ -117,9 +118,17 @@ def lock(options: list[str]) -> None:
     install("lock")
     resolve: list[str | Path] = [TOOLS / "uv", "pip", "compile", "--quiet", *options]
     resolve += ["--universal", "--python-version=3.11", "--no-header", "--no-annotate"]
-    groups = [f"--group={name}" for name in dependency_groups() if name != "sabledocs"]
+    groups = [f"--group={name}" for name in project()["dependency-groups"] if name != "sabledocs"]
     # TensorFlow's wheels each pin h5py, differently for each Python, which no lock can express.
-    run(*resolve, "pyproject.toml", *groups, "--no-emit-package=h5py", "-o", CONSTRAINTS)
+    run(
+        *resolve,
+        "pyproject.toml",
+        "--all-extras",
+        *groups,
+        "--no-emit-package=h5py",
+        "-o",
+        CONSTRAINTS,
+    )
     run(*resolve, "--group=sabledocs", "-o", SABLEDOCS_LOCK)
     run(npm(), "install", "--package-lock-only", folder=CHECKS)
     run(PYTHON, "-m", "wirebook.assets.relock")
@@ -129,12 +138,12 @@ def lock(options: list[str]) -> None:
 
 
 def install(*groups: str) -> None:
-    """Make sure that .venv holds Wirebook and these dependency groups, as they are locked."""
+    """Make sure that .venv holds Wirebook and these dependency groups or extras, as locked."""
     if not PYTHON.exists() or not (VENV / "stamps").is_dir():
         say("Creating .venv")
         run(sys.executable, "-m", "venv", VENV)
         (VENV / "stamps").mkdir(exist_ok=True)
-    declared = dependency_groups()
+    declared = project()["dependency-groups"] | project()["project"]["optional-dependencies"]
     steps = {
         "packaging": declared["packaging"],
         "wirebook": ["--no-build-isolation", "--editable", str(ROOT)],
@@ -176,11 +185,10 @@ def install_node_tools() -> Path:
     return modules
 
 
-def dependency_groups() -> dict[str, list[str]]:
+def project() -> dict[str, Any]:
     import tomllib  # Not at the top, so that an old Python gets as far as being told so.
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    return dict(project["dependency-groups"])
+    return tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 
 
 def stamp_for(name: str, *inputs: Path) -> Path:

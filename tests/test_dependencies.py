@@ -1,6 +1,7 @@
 """The lower bounds in pyproject.toml are true, and so is what the manual says of TensorFlow."""
 
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -75,6 +76,16 @@ def oldest(tmp_path_factory):
 def test_the_oldest_versions_keep_every_promise_of_the_release(oldest):
     promises = ("tests/release", "--confcutdir=tests/release", "-p", "no:cacheprovider")
     assert " passed" in succeed(oldest, "-m", "pytest", "--quiet", *promises)
+
+
+def test_the_base_install_has_nothing_of_the_extras(oldest):
+    installed = succeed(*UV[:-1], "pip", "freeze", "--python", oldest).lower()
+    assert "numpy==" in installed
+    assert not re.search(
+        "fsspec|s3fs|boto|aiohttp|dask|distributed", installed.replace(str(ROOT).lower(), "")
+    )
+    refusal = run(oldest, "-m", "wirebook", "inspect", "memory://a")
+    assert (refusal.returncode, "'wirebook[remote]'" in refusal.stderr) == (1, True)
 
 
 def test_the_oldest_compiler_reads_edition_2024(oldest, tmp_path):
