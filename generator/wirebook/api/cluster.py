@@ -25,6 +25,7 @@ from wirebook_explorer.schema.model import Schema
 PATIENCE_SECONDS = 10
 """How long the scheduler may be out of reach, or be without workers."""
 
+_UNSEEN = {"changed": "it is absent or different there", "unreadable": "it may not read it"}
 _Reply: TypeAlias = tuple[str, str, bytes]
 """A worker's host, its release, and its pickled result."""
 
@@ -114,17 +115,9 @@ class _Tasks:
         result = pickle.loads(pickled)
         if isinstance(result, TransferError):
             raise TransferError(f"{worker}: {result} Workers use their own credentials.")
-        if isinstance(result, Fault) and result[:2] in (
-            ("error", "changed"),
-            ("error", "unreadable"),
-        ):
-            why = (
-                result.message.partition(". ")[0].rstrip(".")
-                if result.code == "unreadable"
-                else "It is absent or different there"
-            )
+        if isinstance(result, Fault) and result.severity == "error" and result.code in _UNSEEN:
             raise TransferError(
-                f"{worker} does not see the input as this machine does. {why}. "
+                f"{worker} does not see the input as this machine does: {_UNSEEN[result.code]}. "
                 "Keep the files on a disk that the workers share, at the same path, or in a bucket."
             )
         return result if isinstance(result, Report) else None

@@ -70,13 +70,11 @@ class DividingRunner(ShardRunner):
         slots = _slots(orders, ROW_PARTITION_BYTES if plan.keeps_rows else PARTITION_BYTES)
         sizes = [slot.span[1] for slot in slots if slot.is_for_workers]
         with self.workers.team(self.schema, sizes) if self.workers else nullcontext() as team:
-            is_counted = team and plan.needs_numbers
-            yield from self._in_turn(
-                self._counted(slots, team, plan) if is_counted else slots, team, plan
-            )
+            planned = self._counted(slots, team, plan) if team and plan.needs_numbers else slots
+            yield from self._in_turn(planned, team, plan)
 
     def _counted(
-        self, slots: Sequence[_Slot], team: Team | None, plan: Plan
+        self, slots: Sequence[_Slot], team: Team, plan: Plan
     ) -> Iterator[_Slot | Progress]:
         """The same, each with its true start and first record, from a pass that runs just ahead."""
         counting = [
@@ -126,10 +124,10 @@ class DividingRunner(ShardRunner):
             if isinstance(slot, Progress):
                 yield slot
                 continue
-            is_sent = team and has_begun and slot.is_for_workers
-            waiting.append(
-                (slot, team.submit(self._assignment(slot, plan)) if team and is_sent else None)
-            )
+            future = None
+            if team and has_begun and slot.is_for_workers:
+                future = team.submit(self._assignment(slot, plan))
+            waiting.append((slot, future))
             while len(waiting) > (2 * team.size if team and has_begun else 0):
                 yield waiting.popleft()
             has_begun = True
@@ -202,10 +200,8 @@ class _Joiner:
             self.file.content_problems = report.problems
             return
         for name, start, end, number in report.suspects:
-            message, path = (
-                self._schema.messages.get(name or ""),
-                f"[{partition.file.first_record + number}]",
-            )
+            message = self._schema.messages.get(name or "")
+            path = f"[{partition.file.first_record + number}]"
             yield from partition.run(self._validator.check(message, start, end, path))
         self._validator.problems.absorb(report.problems)
 
@@ -218,9 +214,8 @@ def _slots(orders: Sequence[Order[Any]], most_bytes: int) -> list[_Slot]:
     ]
     slots, before, total = [], 0, sum(size for _, _, size in planned)
     for order, extent, size in planned:
-        can_be_sent = order.file.stored.is_portable and isinstance(
-            order.file, StreamFile | MessageFile
-        )
+        file = order.file
+        can_be_sent = file.stored.is_portable and isinstance(file, StreamFile | MessageFile)
         slots.append(_Slot(order, extent, (before, size, total), can_be_sent))
         before += size
     return slots

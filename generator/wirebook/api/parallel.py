@@ -22,7 +22,11 @@ SMALLEST_SPREAD_BYTES = 32 * 2**20
 MOST_WORKERS = 61
 """Windows refuses a larger pool."""
 
+_LONGEST_SEND_SECONDS = 2
+
 _worker_schema = b""
+_between_tasks = threading.Lock()
+"""Held by a worker that may be sending a result. The pool would wait for ever for half of one."""
 
 
 class Cores:
@@ -73,13 +77,18 @@ class _Processes:
 
 
 def _carry_out(assignment: bytes) -> object:
-    return carry_out(_worker_schema, assignment)
+    _between_tasks.release()
+    try:
+        return carry_out(_worker_schema, assignment)
+    finally:
+        _between_tasks.acquire()
 
 
 def _follow_parent(lifeline: Connection, held: Connection, schema: bytes) -> None:
     """In a worker: leave Ctrl+C to the parent, and exit as soon as it closes `held` or dies."""
     global _worker_schema
     _worker_schema = schema
+    _between_tasks.acquire()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     held.close()
@@ -87,6 +96,7 @@ def _follow_parent(lifeline: Connection, held: Connection, schema: bytes) -> Non
     def exit_at_its_end() -> None:
         with suppress(EOFError, OSError):
             lifeline.recv()
+        _between_tasks.acquire(timeout=_LONGEST_SEND_SECONDS)
         os._exit(1)
 
     threading.Thread(target=exit_at_its_end, daemon=True).start()

@@ -113,7 +113,6 @@ class RemoteSource(CachedSource):
         return opened
 
     def _request(self, opened: Any, offset: int, length: int) -> bytes:
-        data: bytes
         if opened:
             opened.seek(offset)
             data = opened.read(length)
@@ -124,7 +123,7 @@ class RemoteSource(CachedSource):
             self._require_unchanged(fs.info(self.path))
         if len(data) not in (length, self.size):
             raise OSError(f"{len(data):,} bytes came where {length:,} were asked for")
-        return data
+        return bytes(data)
 
     def fetch_head(self) -> None:
         """Ahead of need, and from any thread. A failure is left for `fetch` to meet again."""

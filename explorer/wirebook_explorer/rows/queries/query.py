@@ -110,9 +110,8 @@ class Query(Passes):
                 if mask.kept
             ]
         said: dict[str, Problem] = {}
-        with closing(
-            self._runner.partitions(orders if self._limit else [], plan._replace(label=""))
-        ) as parts:
+        plan = plan._replace(label="")
+        with closing(self._runner.partitions(orders if self._limit else [], plan)) as parts:
             for part in parts:
                 if isinstance(part, Progress):
                     yield part
