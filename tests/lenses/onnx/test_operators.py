@@ -63,6 +63,19 @@ def test_defaults_are_those_of_the_models_opset(opset, axis):
     assert noted_facts(view, "Attributes") == {"axis": (axis, "int, by default")}
 
 
+@pytest.mark.parametrize(
+    ("doc", "line"),
+    [
+        ("\nAdds `a` and\n**b**. Then stops.", "Adds a and b."),
+        ("See [the rules](Rules.md) for x[0]\n\nMore", "See the rules for x[0]"),
+        ("It computes:\n\n y = 2 * x\n\nMore", "It computes: y = 2 * x"),
+        ("It computes:\n```\ny = x\n```\nMore", "It computes: y = x"),
+    ],
+)
+def test_the_line_on_an_operator_is_a_whole_sentence_of_plain_text(doc, line):
+    assert definitions.summary(doc) == line
+
+
 def test_variadic_skipped_and_surplus_values():
     model = model_of(
         helper.make_node("Loop", ["x", "", "x", "x"], ["a", "b"]),

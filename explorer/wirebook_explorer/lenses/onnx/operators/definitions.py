@@ -58,8 +58,10 @@ def anchor_of(op: OpSchema) -> str:
 
 def summary(doc: str) -> str:
     """The first sentence of an operator's Markdown, as plain text."""
-    paragraph = _PARAGRAPH_END.split(doc.strip(), maxsplit=1)[0]
-    return first_sentence(" ".join(_MARKUP.sub("", paragraph).split()))
+    paragraphs = _PARAGRAPH_END.split(doc.strip(), maxsplit=2)
+    leads_to_formula = paragraphs[0].rstrip().endswith(":")
+    opening = " ".join(paragraphs[: 2 if leads_to_formula else 1])
+    return first_sentence(" ".join(_MARKUP.sub("", opening).split()))
 
 
 def attributes_of(op: OpSchema, folder: Folder) -> dict[str, Attribute]:
