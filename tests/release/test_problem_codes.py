@@ -33,7 +33,7 @@ enum Colour { BROWN = 0; }
 """
 LABEL = sized(2, b"fragile")
 TEXT = b'node { name: "w" op: "NoOp" }\n' * 9
-PACKED = gzip.compress(GRAPH)
+PACKED = gzip.compress(GRAPH, mtime=0)
 
 
 def onnx_tensor(*fields):
@@ -66,7 +66,7 @@ def schemas(tmp_path_factory):
     ("error", "empty", b""),
     ("error", "not-protobuf", b"\x89HDF\r\n\x1a\n" + bytes(99)),
     ("error", "unrecognised", b"\xff\xfd\xfb\xf7" * 99),
-    ("error", "limit", reduce(lambda data, _: gzip.compress(data), range(12), GRAPH)),
+    ("error", "limit", reduce(lambda data, _: gzip.compress(data, mtime=0), range(12), GRAPH)),
     ("error", "breaks-rule", GRAPH + graph(b"two words")),
 )
 def test_of_the_file(severity, code, data):

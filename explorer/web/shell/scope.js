@@ -12,7 +12,7 @@ import { Activity } from "./activity.js";
  * @typedef {object} Services
  * @property {Runtime} runtime
  * @property {Activity} busy Everything under way.
- * @property {Activity} calls Requests that the worker has yet to answer.
+ * @property {Activity} own The part of that which is this file's, such as laying out its graph.
  * @property {EventTarget} events
  * @property {Context["select"]} select
  * @property {Context["selection"]} selection
@@ -32,7 +32,7 @@ import { Activity } from "./activity.js";
  * @returns {Context}
  */
 export function createContext(services, signal, parent) {
-  const { runtime, busy, calls, events, ...shared } = services;
+  const { runtime, busy, own, events, ...shared } = services;
   const drawing = new Activity();
 
   /** @type {Context} */
@@ -40,7 +40,7 @@ export function createContext(services, signal, parent) {
     signal,
     ...shared,
     save: saveBlob,
-    busy: (work) => busy.track(work),
+    busy: (work) => busy.track(own.track(work)),
     drawing: (work) => (parent?.drawing ?? context.busy)(drawing.track(work)),
     drawn: () => drawing.quiet(),
     keep: (value) => runtime.keep(value, signal),
@@ -51,9 +51,7 @@ export function createContext(services, signal, parent) {
     until: (other) => createContext(services, either(signal, other), context),
     call(view, action, args, options = {}) {
       const stop = options.signal ? AbortSignal.any([signal, options.signal]) : signal;
-      return busy.track(
-        calls.track(runtime.call(view.handle, action, args, { ...options, signal: stop })),
-      );
+      return context.busy(runtime.call(view.handle, action, args, { ...options, signal: stop }));
     },
     on(event, listener) {
       events.addEventListener(event, (sent) => listener(/** @type {CustomEvent} */ (sent).detail), {

@@ -26,7 +26,7 @@ import { Tabs } from "./tabs.js";
 /** @import { Slot } from "./slot.js" */
 /** @import { Services } from "./scope.js" */
 
-/** The analysis lets the first view have the worker to itself, but for no longer than this. */
+/** The analysis lets the first view have the machine to itself, but for no longer than this. */
 const HEAD_START_MS = 1500;
 const BYTES = "bytes";
 export const CHANGES = "changes";
@@ -153,7 +153,7 @@ export class Workspace {
 
   async analyse() {
     const patience = new Promise((resolve) => setTimeout(resolve, HEAD_START_MS));
-    await Promise.race([this.#services.calls.quiet(), patience]);
+    await Promise.race([this.#services.own.quiet(), patience]);
     // A failure here leaves the file open.
     await this.#analysis
       .run()
@@ -180,7 +180,7 @@ export class Workspace {
     return {
       runtime: this.#slot.app.runtime,
       busy: this.#slot.app.busy,
-      calls: new Activity(),
+      own: new Activity(),
       events: new EventTarget(),
       select: (place) => this.#select(place),
       selection: () => this.#place,
