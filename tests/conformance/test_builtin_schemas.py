@@ -12,7 +12,7 @@ from google.protobuf.descriptor_pb2 import FieldDescriptorProto
 
 import wirebook.schema
 from wirebook.disk.locations import builtin_site
-from wirebook.schema.imports import well_known_folder
+from wirebook.schema.imports.gathering import well_known_folder
 from wirebook.schema.sync.plan import explainable
 
 UPSTREAM = runpy.run_path(str(builtin_site() / "upstream.py"))

@@ -14,7 +14,7 @@ import wirebook.schema
 from support import protos
 from support.random_messages import fill
 from support.sites import contents
-from wirebook.schema.imports import well_known_folder
+from wirebook.schema.imports.gathering import well_known_folder
 from wirebook.schema.sync.plan import plan_sync
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.wire.node import Node

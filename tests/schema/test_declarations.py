@@ -7,7 +7,7 @@ import pytest
 from support.declared import FOLDER
 from support.protos import mistakes
 from wirebook.schema.descriptors import descriptors_of
-from wirebook.schema.formats_file import apply_formats
+from wirebook.schema.formats.reading import apply_formats
 from wirebook.schema.sources import find_sources
 from wirebook_explorer.linker.link import link
 

@@ -7,8 +7,8 @@ from support import protos
 from support.protos import mistakes
 from wirebook.schema import load
 from wirebook.schema.descriptors import descriptors_of
-from wirebook.schema.formats_file import apply_formats
-from wirebook.schema.lens_needs import lens_mistakes
+from wirebook.schema.formats.lens_needs import lens_mistakes
+from wirebook.schema.formats.reading import apply_formats
 from wirebook.schema.sources import find_sources
 from wirebook_explorer.linker.link import link
 from wirebook_explorer.schema.formats import Rule

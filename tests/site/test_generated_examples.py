@@ -10,7 +10,7 @@ from support import protos
 from support.command_line import inspect
 from support.sites import Built
 from wirebook.schema import load
-from wirebook.schema.imports import well_known_folder
+from wirebook.schema.imports.gathering import well_known_folder
 from wirebook.site.reference.usage.example import Examples
 from wirebook_explorer.schema.official import descriptor_pool, message_class
 

@@ -12,7 +12,7 @@ import pytest
 
 from support.command_line import run
 from support.sites import SHOP, WITHOUT_EXPLORER, contents, shop, write
-from wirebook.site import output as output_folder
+from wirebook.site.output import publishing as output_folder
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from wirebook.errors import BuildError
-from wirebook.schema.imports import well_known_folder
+from wirebook.schema.imports.gathering import well_known_folder
 
 EVERYTHING = Path(__file__).parents[1] / "fixtures" / "everything"
 AWKWARD_TEXT = EVERYTHING.with_name("awkward_text")

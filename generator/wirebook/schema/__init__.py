@@ -10,8 +10,8 @@ from pathlib import Path
 from wirebook.disk.inputs import recording
 from wirebook.errors import BuildError, Diagnostic, FormatsError
 from wirebook.schema import cache
-from wirebook.schema.imports import MissingImport, is_proto
-from wirebook.schema.lens_needs import lens_mistakes
+from wirebook.schema.formats.lens_needs import lens_mistakes
+from wirebook.schema.imports.gathering import MissingImport, is_proto
 from wirebook.schema.sources import Sources, find_sources, locate
 from wirebook_explorer.schema.model import Schema
 

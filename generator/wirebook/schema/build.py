@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from wirebook.schema.descriptors import descriptors_of
-from wirebook.schema.formats_file import apply_formats
+from wirebook.schema.formats.reading import apply_formats
 from wirebook.schema.sources import Sources
 from wirebook_explorer.linker.link import link
 from wirebook_explorer.schema.model import Schema

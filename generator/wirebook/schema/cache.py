@@ -13,7 +13,7 @@ from pathlib import Path
 from wirebook.disk.cache import read_entry, write_entry
 from wirebook.disk.files import read_bytes
 from wirebook.disk.locations import builtin_formats, cache_folder
-from wirebook.schema.imports import well_known_folder
+from wirebook.schema.imports.gathering import well_known_folder
 from wirebook.schema.sources import Sources
 from wirebook_explorer import linker
 from wirebook_explorer.schema import model as schema

@@ -15,7 +15,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 from wirebook.disk.files import shown
 from wirebook.disk.names import portable_path
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.imports import SourceFile
+from wirebook.schema.imports.gathering import SourceFile
 from wirebook_explorer.linker.lexical import character_at
 
 # protoc writes straight to the process's standard error, and aborts on some inputs, so it gets a

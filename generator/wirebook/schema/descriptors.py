@@ -13,9 +13,9 @@ from google.protobuf.descriptor_pool import DescriptorPool
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
 from wirebook.schema.compiler import compile_files
-from wirebook.schema.imports import SourceFile, gather_dependencies
-from wirebook.schema.incomplete import completed
-from wirebook.schema.own_files import LIBRARY_PATH
+from wirebook.schema.imports.gathering import SourceFile, gather_dependencies
+from wirebook.schema.imports.incomplete import completed
+from wirebook.schema.imports.own_files import LIBRARY_PATH
 from wirebook.schema.sources import Location, Sources
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.linker.descriptor_sets import DescriptorSet

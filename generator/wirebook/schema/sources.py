@@ -10,7 +10,7 @@ from wirebook.disk import settings
 from wirebook.disk.files import absolute, exists, is_file, is_folder, read_bytes, shown
 from wirebook.disk.locations import builtin_site
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.imports import SourceFile, gather, is_proto
+from wirebook.schema.imports.gathering import SourceFile, gather, is_proto
 from wirebook_explorer.linker.privacy import public_source
 
 __all__ = ["FORMATS", "SITE_SETTINGS", "Location", "Sources", "absolute", "find_sources", "locate"]

@@ -15,7 +15,7 @@ from wirebook.schema.diff.versions import Version
 from wirebook.site.as_markdown.files import markdown_copies, markdown_site
 from wirebook.site.content import Content, make_content
 from wirebook.site.layout import lay_out
-from wirebook.site.output import publish, refuse_foreign
+from wirebook.site.output.publishing import publish, refuse_foreign
 from wirebook.site.page import Page
 from wirebook.site.project import Project, open_project
 from wirebook.site.reference.meanings import count_missing_meanings

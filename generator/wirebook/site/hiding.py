@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from wirebook.errors import BuildError, Diagnostic, FormatsError, unknown
 from wirebook.schema import cache, locate
 from wirebook.schema.diff.pairing import types_of
-from wirebook.schema.formats_file import apply_formats
+from wirebook.schema.formats.reading import apply_formats
 from wirebook.schema.pruning import definitions_of, prune, with_dependants
 from wirebook.site.config import Hidden
 from wirebook.site.project import Project

@@ -20,7 +20,7 @@ from wirebook import schema as schemas
 from wirebook.disk.files import shown, up_to_repository
 from wirebook.disk.locations import cache_folder
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.imports import is_import_path, proto_files, well_known_folder
+from wirebook.schema.imports.gathering import is_import_path, proto_files, well_known_folder
 from wirebook.schema.sources import Sources
 from wirebook.site.writing.documents import as_markdown
 from wirebook_explorer.schema.model import Schema

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from wirebook.disk.files import shown
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema import buf, go_modules
-from wirebook.schema.imports import is_proto, proto_files
+from wirebook.schema.imports import buf, go_modules
+from wirebook.schema.imports.gathering import is_proto, proto_files
 from wirebook.schema.sources import SITE_SETTINGS, absolute
 
 _DESCRIPTOR_SUFFIXES = (".binpb", ".desc", ".protoset", ".fds")

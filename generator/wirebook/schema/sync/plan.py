@@ -18,7 +18,7 @@ from wirebook.schema.descriptors import checked, descriptors_of
 from wirebook.schema.diff import Change, compare
 from wirebook.schema.diff.files import is_namesake
 from wirebook.schema.diff.renames import new_names
-from wirebook.schema.imports import (
+from wirebook.schema.imports.gathering import (
     SourceFile,
     gather,
     is_import_path,

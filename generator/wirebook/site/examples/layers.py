@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib import import_module, util
 from types import ModuleType
 
-from wirebook.schema.lens_needs import lens_mistakes
+from wirebook.schema.formats.lens_needs import lens_mistakes
 from wirebook.site.examples.sources import Record, Text
 from wirebook.site.project import ContentError
 from wirebook_explorer.core.problems import InputError

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from wirebook.disk.files import is_file
 from wirebook.errors import suggestion
-from wirebook.schema.buf import Workspace
-from wirebook.schema.go_modules import GoModule, has_module_prefix, without_module_prefix
+from wirebook.schema.imports.buf import Workspace
+from wirebook.schema.imports.go_modules import GoModule, has_module_prefix, without_module_prefix
 from wirebook_explorer.core.wording import listed
 
 

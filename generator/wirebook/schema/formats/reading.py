@@ -10,8 +10,8 @@ from wirebook.disk import settings
 from wirebook.disk.locations import builtin_formats
 from wirebook.disk.settings import Table
 from wirebook.errors import BuildError, FormatsError
-from wirebook.schema.declarations import exists, read_declarations
-from wirebook.schema.rules import read_rule
+from wirebook.schema.formats.declarations import exists, read_declarations
+from wirebook.schema.formats.rules import read_rule
 from wirebook_explorer.core.problems import ChoiceError
 from wirebook_explorer.identify.candidates import HEAD_BYTES
 from wirebook_explorer.identify.registry import layers_named

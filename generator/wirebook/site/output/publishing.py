@@ -17,8 +17,8 @@ from filelock import FileLock
 from wirebook.disk.files import shown
 from wirebook.disk.transaction import transaction
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.site.first_marker import FIRST_HEADING, recognise_files
-from wirebook.site.marker import (
+from wirebook.site.output.first_marker import FIRST_HEADING, recognise_files
+from wirebook.site.output.marker import (
     MARKER,
     Entry,
     checksum,

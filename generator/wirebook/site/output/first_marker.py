@@ -16,7 +16,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from wirebook.site.links import LINK
-from wirebook.site.marker import MARKER, Entry, checksum, read_plain_file
+from wirebook.site.output.marker import MARKER, Entry, checksum, read_plain_file
 
 FIRST_HEADING = "# Wirebook built this folder."
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from wirebook.schema.buf import Workspace
+from wirebook.schema.imports.buf import Workspace
 from wirebook.schema.proto_text import package_of, read_proto
 
 LIBRARY_PATH = re.compile(

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 
 from wirebook.disk.settings import Table
 from wirebook.errors import suggestion
-from wirebook.schema.rules import INTEGER_KINDS, NUMBER_KINDS, value_mistake
+from wirebook.schema.formats.rules import INTEGER_KINDS, NUMBER_KINDS, value_mistake
 from wirebook_explorer.core.wording import listed
 from wirebook_explorer.schema.declarations import TICKS_PER_SECOND, Cases, Notation, Reference
 from wirebook_explorer.schema.model import Field, Message, Schema

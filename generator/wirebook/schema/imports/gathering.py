@@ -21,10 +21,10 @@ from wirebook.disk.files import is_folder, list_files, shown
 from wirebook.disk.inputs import ask
 from wirebook.disk.walk import Listing, is_hidden, walk
 from wirebook.errors import BuildError, Diagnostic
-from wirebook.schema.buf import workspaces_of
-from wirebook.schema.import_names import ImportNames
-from wirebook.schema.import_search import ImportSearch
-from wirebook.schema.own_files import LIBRARY_PATH, own_files
+from wirebook.schema.imports.buf import workspaces_of
+from wirebook.schema.imports.names import ImportNames
+from wirebook.schema.imports.own_files import LIBRARY_PATH, own_files
+from wirebook.schema.imports.search import ImportSearch
 from wirebook.schema.proto_text import STATEMENT, imported_path, line_and_column, read_proto
 from wirebook_explorer.core.wording import counted
 

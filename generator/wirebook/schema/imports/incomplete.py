@@ -12,8 +12,8 @@ from dataclasses import replace
 
 from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
-from wirebook.schema.imports import Edit, SourceFile
-from wirebook.schema.outline import Option, OptionList, Outline, Span, TypeUse, outline_of
+from wirebook.schema.imports.gathering import Edit, SourceFile
+from wirebook.schema.imports.outline import Option, OptionList, Outline, Span, TypeUse, outline_of
 from wirebook_explorer.linker.nodes import Node, outwards, resolved
 from wirebook_explorer.linker.stand_ins import StandIns, likeliest_full_name
 
