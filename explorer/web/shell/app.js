@@ -1,6 +1,7 @@
 /** The explorer's life: starting up, the documents that are open, failing and recovering. */
 
 import { isAbort } from "../context.js";
+import { Schemas } from "../schemas/schemas.js";
 import { preloadViews } from "../views/registry.js";
 import { sizeText } from "../wording.js";
 import { addressed, readAddress, writeAddress } from "./address.js";
@@ -10,7 +11,6 @@ import { entriesOf, fromEntries, fromLink, fromSample, fromText, isSameInput } f
 import { pack, unpack } from "./keeping.js";
 import { Notices } from "./notices.js";
 import { Overlay } from "./overlay.js";
-import { Schemas } from "./schemas.js";
 import { Screen } from "./screen.js";
 import { Slot } from "./slot.js";
 

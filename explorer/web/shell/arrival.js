@@ -1,13 +1,13 @@
 /** Sorting what the user hands over into schemas, which are added, and data, which is opened. */
 
 import { isAbort } from "../context.js";
+import { problemText } from "../schemas/panel.js";
 import { plural } from "../wording.js";
-import { problemText } from "./schema-panel.js";
 
 /** @import { Progress } from "../context.js" */
 /** @import { Way } from "../runtime/protocol.js" */
 /** @import { App } from "./app.js" */
-/** @import { OwnSchema } from "./own-schema.js" */
+/** @import { OwnSchema } from "../schemas/own-schema.js" */
 /** @import { Scene } from "./screen.js" */
 /** @import { Request, Slot } from "./slot.js" */
 

@@ -4,7 +4,7 @@ import { prose, typed } from "../dom.js";
 import { icon, iconButton } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 import { plural } from "../wording.js";
-import { itemName } from "./questions.js";
+import { itemName } from "./doubts.js";
 
 /** @import { DocumentView } from "../payloads/document.js" */
 /** @import { Slot } from "./slot.js" */

@@ -2,12 +2,12 @@
 
 import { box } from "../dom.js";
 import { icon } from "../icons.js";
+import { SchemaPanel } from "../schemas/panel.js";
 import { failure, progressBar } from "../status.js";
 import { html, nothing, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { documentList } from "./documents.js";
 import { fromList } from "./intake.js";
-import { SchemaPanel } from "./schema-panel.js";
 import { welcome } from "./welcome.js";
 
 /** @import { Progress } from "../context.js" */

@@ -4,7 +4,7 @@ import { icon } from "../icons.js";
 import { html, nothing } from "../vendor/lit-html.js";
 
 /** @import { App } from "./app.js" */
-/** @import { SchemaPanel } from "./schema-panel.js" */
+/** @import { SchemaPanel } from "../schemas/panel.js" */
 
 /**
  * @param {App} app

@@ -10,10 +10,10 @@ import { html, render } from "../vendor/lit-html.js";
 import { Activity } from "./activity.js";
 import { Analysis } from "./analysis.js";
 import { Comparing } from "./comparing.js";
+import { doubts } from "./doubts.js";
 import { header } from "./header.js";
 import { referenceLink } from "./inspector.js";
 import { ProblemList } from "./problems.js";
-import { questions } from "./questions.js";
 import { ReadingsDialog } from "./readings.js";
 import { createContext } from "./scope.js";
 import { Sidebar } from "./sidebar.js";
@@ -105,7 +105,7 @@ export class Workspace {
     this.element.addEventListener("keydown", (event) => this.#pressed(event));
     watchTheme(() => this.#tell("theme"), signal);
     render(
-      html`${this.#header}${questions(opened, slot, () => this.#readings.open())}
+      html`${this.#header}${doubts(opened, slot, () => this.#readings.open())}
         ${this.#problems.element}
         <div class="shell-views">${this.#tabs.list}${this.#edits?.element}</div>
         <div class="shell-body">${this.#tabs.panels}${this.#sidebar.splitter}${this.#sidebar.element}</div>

@@ -1,1 +1,1 @@
-"""Finding the `.proto` files of a tree and all that they import, or standing in for missing ones."""
+"""Finding the `.proto` files of a tree and their imports, and standing in for missing ones."""

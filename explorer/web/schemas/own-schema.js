@@ -2,7 +2,7 @@
 
 /** @import { SchemaContents, SchemaFiles, SchemaView } from "../payloads/schema.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
-/** @import { StoredSchema } from "./schema-store.js" */
+/** @import { StoredSchema } from "./store.js" */
 
 export class OwnSchema {
   /** @type {SchemaContents | null} Known once it has been linked. */
@@ -97,7 +97,7 @@ async function parse(texts) {
   const files = Object.entries(texts).map(([name, text]) => ({ name, text }));
   if (!files.length) return [];
   try {
-    return await (await import("../schemas/parse.js")).parseProtos(files);
+    return await (await import("./parse.js")).parseProtos(files);
   } catch (cause) {
     const message = "Could not load the .proto parser. Check the connection, then reload the page.";
     throw new Error(message, { cause });

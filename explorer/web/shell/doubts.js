@@ -14,7 +14,7 @@ const MOST_OFFERED = 6;
  * @param {Slot} slot
  * @param {() => void} explain Opens the list of all readings.
  */
-export function questions(document, slot, explain) {
+export function doubts(document, slot, explain) {
   return html`${whichReading(document, slot, explain)}${otherItems(document, slot)}`;
 }
 

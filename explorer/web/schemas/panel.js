@@ -5,7 +5,7 @@ import { html, nothing } from "../vendor/lit-html.js";
 import { count, plural } from "../wording.js";
 
 /** @import { SchemaProblem } from "../payloads/schema.js" */
-/** @import { App } from "./app.js" */
+/** @import { App } from "../shell/app.js" */
 /** @import { OwnSchema } from "./own-schema.js" */
 
 const MOST_MESSAGES_SHOWN = 8;

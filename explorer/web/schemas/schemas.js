@@ -1,12 +1,12 @@
 /** All the schemas that the visitor has brought, remembered in this browser until removed. */
 
 import { isAbort } from "../context.js";
-import { forgetSchema, recallSchemas, storeSchema } from "./schema-store.js";
+import { forgetSchema, recallSchemas, storeSchema } from "./store.js";
 
 /** @import { SchemaContents, SchemaFiles } from "../payloads/schema.js" */
 /** @import { Runtime } from "../runtime/bridge.js" */
 /** @import { OwnSchema } from "./own-schema.js" */
-/** @import { StoredSchema } from "./schema-store.js" */
+/** @import { StoredSchema } from "./store.js" */
 
 /** The handle of the site's own schema, which the worker always has. */
 const SITE = "site";
