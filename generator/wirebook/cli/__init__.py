@@ -13,30 +13,35 @@ from wirebook.cli.endings import outlive_readers, unwinding_on_signals
 from wirebook.errors import BuildError
 from wirebook_explorer.core.problems import InputError, TransferError
 
-_COMMANDS = (
-    "open",
-    "inspect",
-    "decode",
-    "query",
-    "stats",
-    "compare",
-    "export",
-    "encode",
-    "edit",
-    "infer",
-    "build",
-    "serve",
-    "check",
-    "init",
-    "diff",
-    "sync",
-)
+_GROUPS = {
+    "Commands that read a file": ("open", "inspect", "decode", "query", "stats", "compare"),
+    "Commands that write a file": ("export", "encode", "edit", "infer"),
+    "Commands for a site": ("init", "build", "serve", "check"),
+    "Commands for schemas": ("diff", "sync"),
+}
+_COMMANDS = [name for names in _GROUPS.values() for name in names]
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = import_module(f"{__name__}.{name}").command
+    return command
+
+
+def _summary(name: str) -> str:
+    return (_load(name).help or "").partition("\n")[0]
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """Lists the commands by group, each with the whole first line of its help."""
+        width = max(map(len, _COMMANDS))
+        for title, names in _GROUPS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), _summary(name)) for name in names])
 
     def main(self, *arguments: Any, **options: Any) -> Any:
         """Commands make millions of small objects and few cycles, so those are sought seldom."""
@@ -48,10 +53,7 @@ class _Commands(click.Group):
             gc.set_threshold(*usual)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
-        return command
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         """Bad input is printed plainly. Anything else is a bug, and keeps its traceback."""
@@ -84,12 +86,18 @@ class _Commands(click.Group):
     epilog="""\b
 Examples:
   wirebook open logs/              show a file or a folder in the explorer
-  wirebook inspect model.pb        say what a file is, and what is wrong with it
+  wirebook inspect model.onnx      say what it is, and what is wrong with it
   wirebook decode model.onnx       print it as JSON
   wirebook stats train.tfrecord    summarise each column of a data set
   wirebook serve                   browse the built-in reference and explorer
-  wirebook build protos/ -o site   make the same site for your own schemas""",
+  wirebook build protos/ -o site   make the same site for your own schemas
+
+Each command has its own --help, with examples.""",
 )
 @click.version_option(package_name="wirebook")
 def main() -> None:
-    """Reference pages and a file explorer from one set of .proto schemas."""
+    """Read protobuf files, and document their schemas.
+
+    TensorFlow, TensorBoard and ONNX formats are built in. For any other, give your .proto files,
+    or read it without a schema.
+    """

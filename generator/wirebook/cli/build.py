@@ -14,17 +14,24 @@ from wirebook.cli.console import err
 from wirebook.cli.import_options import allow_missing_option, include_option
 
 
-@click.command("build")
+@click.command(
+    "build",
+    epilog="""\b
+Examples:
+  wirebook build protos/
+  wirebook build protos/ -I third_party/ -o public
+  wirebook build api.binpb
+  wirebook build protos/ --since v1.0""",
+)
 @sites.source_argument
 @click.option(
     "-o",
     "--output",
     metavar="DIR",
     default="site",
-    show_default=True,
     type=click.Path(path_type=Path),
     help="Where to write the site. It changes only if the build succeeds, "
-    "and your own files in it are kept.",
+    "and your own files in it are kept. Default: site.",
 )
 @click.option(
     "--format",
@@ -45,15 +52,8 @@ def command(
 ) -> None:
     """Build reference pages and an explorer as a static site.
 
-    SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Without
-    it, the site folder that you are in is built, or else the built-in site.
-
-    \b
-    Examples:
-      wirebook build protos/
-      wirebook build protos/ -I third_party/ -o public
-      wirebook build api.binpb
-      wirebook build protos/ --since v1.0
+    SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Default:
+    the site folder that you are in, or else the built-in site.
     """
     # Nearly all that a build makes lives until its end, so frequent collections find nothing.
     gc.set_threshold(100_000)

@@ -12,7 +12,13 @@ from wirebook.cli.console import err
 from wirebook.cli.import_options import allow_missing_option, include_option
 
 
-@click.command("check")
+@click.command(
+    "check",
+    epilog="""\b
+Examples:
+  wirebook check my-site/
+  wirebook check protos/ -I third_party/""",
+)
 @sites.source_argument
 @include_option
 @allow_missing_option
@@ -22,13 +28,11 @@ def command(
 ) -> None:
     """Run all of a build's checks, and write nothing.
 
-    It checks schemas, settings, samples, examples, links and anchors, and exits with 1 if a build
-    would fail. It needs the network only to fetch a common import, once. SOURCE is as for build.
+    SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Default:
+    the site folder that you are in, or else the built-in site.
 
-    \b
-    Examples:
-      wirebook check docs/
-      wirebook check protos/ -I third_party/
+    Schemas, settings, samples, examples and links are checked, and the exit status is 1 if a build
+    would fail. The network is needed only to fetch a common import, once.
     """
     with sites.progress() as report:
         earlier = sites.earlier_version(since, source, includes, allow_missing)

@@ -10,7 +10,7 @@ import click
 from wirebook.api.schemas import load_schemas
 from wirebook.cli.comparison import print_comparison
 from wirebook.cli.console import progress_bar, safe
-from wirebook.cli.inputs import Input, input_options, report, settle_what_is_read
+from wirebook.cli.inputs import Input, InputCommand, input_options, report, settle_what_is_read
 from wirebook_explorer.comparing.documents import compare
 from wirebook_explorer.comparing.tolerance import Tolerance
 from wirebook_explorer.core.jobs import finish
@@ -20,6 +20,7 @@ from wirebook_explorer.core.problems import InputError
 
 @click.command(
     "compare",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook compare model.onnx model_quantized.onnx
@@ -29,14 +30,23 @@ Examples:
 )
 @input_options
 @click.argument("other")
-@click.option("--atol", type=float, default=0, help="Allow real numbers to differ by this much.")
-@click.option("--rtol", type=float, default=0, help="And by this share of the number in OTHER.")
+@click.option(
+    "--atol", metavar="X", type=float, default=0, help="Allow real numbers to differ by this much."
+)
+@click.option(
+    "--rtol",
+    metavar="X",
+    type=float,
+    default=0,
+    help="Allow them to differ further by this fraction of the number in OTHER.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 def command(input: Input, other: str, atol: float, rtol: float, as_json: bool) -> None:
-    """Say what differs from PATH to OTHER, and by how much.
+    """Say what differs between two files, and by how much.
 
-    They are messages, streams, models, checkpoints, data sets or logs. The options apply to both.
-    The exit status is 0 only if both are sound and mean the same.
+    PATH is the old one and OTHER the new: two messages, streams, models, checkpoints, data sets or
+    logs. The input options apply to both. The exit status is 0 only if both are sound and mean the
+    same. To compare two schemas, use diff.
     """
     if input.path == other == "-":
         raise click.UsageError("Only one of the two can be standard input.")

@@ -8,7 +8,14 @@ import click
 
 from wirebook.cli.console import progress_bar
 from wirebook.cli.endings import is_output_read
-from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
+from wirebook.cli.inputs import (
+    Input,
+    InputCommand,
+    exit_status,
+    input_options,
+    report,
+    settle_what_is_read,
+)
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.export.printing import printed
@@ -16,12 +23,13 @@ from wirebook_explorer.export.printing import printed
 
 @click.command(
     "decode",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook decode graph.pb --to text
   wirebook decode train.tfrecord.gz | head -n 3
   wirebook decode graph.pbtxt --to bytes > graph.pb
-  wirebook decode cpu.pprof --schemas docs --resolve
+  wirebook decode cpu.pprof --schemas protos/ --resolve
   echo CJYB | wirebook decode -""",
 )
 @input_options
@@ -39,10 +47,9 @@ Examples:
     "object, and times, sizes and the like as people write them. In text format, as comments.",
 )
 def command(input: Input, to: str, resolve: bool) -> None:
-    """Print a file's messages.
+    """Print a file's messages as JSON or text format.
 
-    PATH is a file, a folder, an archive, or - for standard input. From a damaged file, all that
-    survives is printed, and the exit status is 1.
+    From a damaged file, all that survives is printed, and the exit status is 1.
     """
     if to == "bytes" and resolve:
         raise click.UsageError(

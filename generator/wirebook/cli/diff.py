@@ -23,7 +23,14 @@ _COLOURS = {Breaks.WIRE: "red", Breaks.SOURCE: "cyan", Breaks.NOTHING: "green"}
 _VERB_WIDTH = len("renumbered")
 
 
-@click.command()
+@click.command(
+    "diff",
+    epilog="""\b
+Examples:
+  wirebook diff v1/ v2/
+  wirebook diff v1.0:protos v2.0:protos --json
+  wirebook diff main protos/ --fail-on source --ignore '*.v1alpha*' --format github""",
+)
 @click.argument("old")
 @click.argument("new")
 @include_option
@@ -32,9 +39,8 @@ _VERB_WIDTH = len("renumbered")
     "--fail-on",
     type=click.Choice(list(_FAILING)),
     default="wire",
-    show_default=True,
-    help="Exit with 1 if this breaks. json adds JSON and HTTP routes to wire, "
-    "and source adds generated code to json.",
+    help="Which breaks give exit status 1. wire (default): those of binary data. "
+    "json: also of JSON and HTTP routes. source: also of generated code.",
 )
 @click.option(
     "--ignore",
@@ -48,7 +54,7 @@ _VERB_WIDTH = len("renumbered")
     "--format",
     "output_format",
     type=click.Choice(["text", "json", "github"]),
-    help="text by default; github prints annotations for GitHub Actions.",
+    help="text (default). json: one object. github: annotations for GitHub Actions.",
 )
 @click.option("--json", "as_json", is_flag=True, help="The same as --format json.")
 def command(
@@ -61,16 +67,11 @@ def command(
     output_format: str | None,
     as_json: bool,
 ) -> None:
-    """List what changed between two schemas, and what it breaks.
+    """List the changes between two schemas, and what they break.
 
     OLD and NEW are each a folder, a .proto file, a descriptor set, or a git revision as REVISION or
-    REVISION:PATH. A revision alone takes the other side's path.
-
-    \b
-    Examples:
-      wirebook diff v1/ v2/
-      wirebook diff v1.0:protos v2.0:protos --json
-      wirebook diff main protos/ --fail-on source --ignore '*.v1alpha*' --format github
+    REVISION:PATH. A revision alone takes the other side's path. To compare two files of data, use
+    compare.
     """
     if as_json and output_format not in (None, "json"):
         raise click.UsageError(f"--json cannot go with --format {output_format}.")

@@ -9,7 +9,14 @@ from pathlib import Path
 import click
 
 from wirebook.api.local_files import FileSource
-from wirebook.cli.inputs import Input, exit_status, input_options, report, settle_what_is_read
+from wirebook.cli.inputs import (
+    Input,
+    InputCommand,
+    exit_status,
+    input_options,
+    report,
+    settle_what_is_read,
+)
 from wirebook.cli.outputs import OUTPUT, is_same_file, save
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.document.document import Document
@@ -18,7 +25,7 @@ from wirebook_explorer.editing.draft import Draft
 _ASSIGNMENT = re.compile(r"""((?:[^="']|"(?:[^"\\]|\\.)*"|'[^']*')+)=(.*)""", re.DOTALL)
 
 
-class _InOrder(click.Command):
+class _InOrder(InputCommand):
     """Keeps the order in which options were given, since one edit can move what the next names."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -41,27 +48,28 @@ Examples:
     "sets",
     metavar="FIELD=VALUE",
     multiple=True,
-    help="VALUE is text format. An index one past the end adds an element.",
+    help="Set a field. VALUE is text format, so text needs its quotes. An index one past the "
+    "end adds an element. May be repeated.",
 )
 @click.option(
     "--clear",
     "clears",
     metavar="FIELD",
     multiple=True,
-    help="Remove a field, an element or a record.",
+    help="Remove a field, an element or a record. May be repeated.",
 )
 @click.option(
     "-o",
     "--output",
     required=True,
     type=OUTPUT,
-    help="It may be the input, or - for standard output.",
+    help="The file to write, which may be the input, or - for standard output.",
 )
 def command(input: Input, sets: tuple[str, ...], clears: tuple[str, ...], output: Path) -> None:
     """Change some fields, and leave every other byte as it is.
 
-    Edits are made in the order given, and the file's layers are put back. If one is refused,
-    nothing is written.
+    FIELD is a path, such as graph.node[0].name. Edits are made in the order given, and the file's
+    layers are put back. If one is refused, nothing is written.
     """
     waiting = {"sets": map(_assignment, sets), "clears": ((path, None) for path in clears)}
     order = click.get_current_context().meta["order"]

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from wirebook.cli.console import complain, safe
-from wirebook.cli.inputs import Input, input_options, is_input, report
+from wirebook.cli.inputs import Input, InputCommand, input_options, is_input, report
 from wirebook.cli.outputs import OUTPUT, save
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import ChoiceError
@@ -26,6 +26,7 @@ from wirebook_explorer.schema.formats import Format
 
 @click.command(
     "encode",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook encode graph.pbtxt --as tf-graphdef -o graph.pb
@@ -40,13 +41,17 @@ Examples:
     "declares, if --as names one.",
 )
 @click.option(
-    "-o", "--output", required=True, type=OUTPUT, help="A file, or - for standard output."
+    "-o",
+    "--output",
+    required=True,
+    type=OUTPUT,
+    help="The file to write, or - for standard output.",
 )
 def command(input: Input, wrap: str | None, output: Path) -> None:
     """Turn text format, JSON or JSON Lines into binary.
 
-    PATH is a file, or - for standard input, and --as names its message. If the text has any
-    mistake, nothing is written and the exit status is 1.
+    --as names the message that the text holds. If the text has any mistake, nothing is written and
+    the exit status is 1.
     """
     if input.as_ is None:
         raise click.UsageError("Say which message or format the text is, with --as.")

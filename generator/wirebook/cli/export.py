@@ -11,6 +11,7 @@ import click
 from wirebook.cli.console import err, progress_bar, safe
 from wirebook.cli.inputs import (
     Input,
+    InputCommand,
     exit_status,
     input_options,
     is_input,
@@ -35,6 +36,7 @@ _SUFFIXES = {"scalars": [".csv"], "tensors": [".npz"], "records": [".csv", ".jso
 
 @click.command(
     "export",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook export logs/ scalars -o loss.csv
@@ -49,14 +51,13 @@ Examples:
     "--output",
     required=True,
     type=LocalPath(dir_okay=False),
-    help="Scalars go to .csv, tensors to .npz, and records to .csv or .jsonl.",
+    help="The file to write: .csv for scalars, .npz for tensors, .csv or .jsonl for records.",
 )
 def command(input: Input, what: Export, tags: str | None, output: Path) -> None:
     """Save a file's scalars, tensors or records.
 
-    PATH is a file, a folder, an archive, or - for standard input. If the input is damaged, or the
-    output cannot hold some of it, the rest is saved and the exit status is 1. If the export fails,
-    an earlier file stays whole.
+    If the input is damaged, or the output cannot hold some of it, the rest is saved and the exit
+    status is 1. If the export fails, an earlier file stays whole.
     """
     suffix = output.suffix.lower()
     if suffix not in _SUFFIXES[what]:

@@ -33,12 +33,15 @@ Examples:
 @click.option(
     "--layers", metavar="A,B", help="What to unwrap, outermost first; `none` for bare bytes."
 )
-@click.option("-o", "--output", type=OUTPUT, default="-", help="Default: standard output.")
+@click.option(
+    "-o", "--output", type=OUTPUT, default="-", help="The file to write. Default: standard output."
+)
 def command(paths: tuple[str, ...], layers: str | None, output: Path) -> None:
-    """Write a .proto file whose message, inferred.Root, reads these samples.
+    """Write a .proto file for messages that have no schema.
 
-    Each PATH is a file, a folder of them, or - for standard input. Every record of a stream is a
-    sample. If one is damaged, or no schema can read them all, the exit status is 1.
+    Each PATH is a file, a folder, or - for standard input. Every file, and every record of a
+    stream, is a sample of one message, inferred.Root. The exit status is 1 if a sample is damaged,
+    or if no schema can read them all.
     """
     inputs = [Input(path, SchemaChoice(), SCHEMALESS, None, layers) for path in paths]
     schema = load_schemas(SchemaChoice())

@@ -15,7 +15,13 @@ from wirebook.site.scaffold import WORKFLOW, create_site, repository_of
 from wirebook_explorer.core.wording import listed_briefly
 
 
-@click.command("init")
+@click.command(
+    "init",
+    epilog="""\b
+Examples:
+  wirebook init my-site
+  wirebook init my-site --proto protos/ -I third_party/""",
+)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--proto",
@@ -29,14 +35,9 @@ from wirebook_explorer.core.wording import listed_briefly
 def command(
     folder: Path, proto: Path | None, includes: tuple[Path, ...], allow_missing: bool
 ) -> None:
-    """Start a site with settings, a home page and a GitHub Pages workflow.
+    """Start a site folder.
 
-    No existing file is overwritten.
-
-    \b
-    Examples:
-      wirebook init docs
-      wirebook init docs --proto protos/ -I third_party/
+    DIR gets settings, a home page and a GitHub Pages workflow. No existing file is overwritten.
     """
     site = create_site(folder, proto, includes, allow_missing)
     err.print(f"[green]Created[/] a site in [bold]{sites.plain(folder)}[/]:")

@@ -48,13 +48,13 @@ _OPTIONS = (
     click.option(
         "--as",
         "as_",
-        metavar="FORMAT_OR_MESSAGE",
+        metavar="NAME",
         help="Read it as this format or message, or as `protobuf` for no schema.",
     ),
     click.option(
         "--item",
         metavar="PATH",
-        help="Which of the things in a folder or archive to read. A pattern joins several.",
+        help="What to read in a folder or archive, as inspect lists it. A pattern joins several.",
     ),
     click.option(
         "--layers",
@@ -62,6 +62,22 @@ _OPTIONS = (
         help="What to unwrap, outermost first, such as gzip,delimited; `none` for bare bytes.",
     ),
 )
+_OPTION_NAMES = {"schemas", "includes", "allow_missing", "as_", "item", "layers"}
+_PATH_HELP = "A file, a folder, an archive, a URL, a quoted pattern, or - for standard input."
+
+
+class InputCommand(click.Command):
+    """A command with `input_options`. Its help lists its own options first, and then those."""
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        own: list[tuple[str, str]] = []
+        shared = [("PATH", _PATH_HELP)]
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (row := parameter.get_help_record(ctx)):
+                (shared if parameter.name in _OPTION_NAMES else own).append(row)
+        for title, rows in (("Options", own), ("Input", shared)):
+            with formatter.section(title):
+                formatter.write_dl(rows)
 
 
 @dataclass(frozen=True)

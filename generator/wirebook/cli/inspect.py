@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from wirebook.cli.console import progress_bar
-from wirebook.cli.inputs import Input, exit_status, input_options
+from wirebook.cli.inputs import Input, InputCommand, exit_status, input_options
 from wirebook.cli.meta_graphs import choose_meta_graph, tags_option
 from wirebook.cli.workers import cluster_option, workers_at
 from wirebook_explorer.core.jobs import finish
@@ -47,6 +47,7 @@ def _sizes(
 
 @click.command(
     "inspect",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook inspect model.onnx
@@ -63,7 +64,8 @@ Examples:
     metavar="NAME=N",
     multiple=True,
     callback=_sizes,
-    help="The size of an open dimension of a model's inputs. One without a name is INPUT[AXIS].",
+    help="Set a dimension of a model's inputs, such as the batch size. For one without a name, "
+    "NAME is INPUT[AXIS]. May be repeated.",
 )
 @click.option("--strict", is_flag=True, help="Exit with status 1 on a warning too.")
 @cluster_option
@@ -78,8 +80,8 @@ def command(
 ) -> None:
     """Say what a file is, why, and what is wrong with it.
 
-    PATH is a file, a folder, an archive, or - for standard input. Every field and checksum is
-    checked; the exit status is 1 if the input is damaged or not recognised.
+    Every field and checksum is checked. The exit status is 1 if the input is damaged or not
+    recognised.
     """
     document = input.open(workers=workers_at(cluster))
     if tags is not None:

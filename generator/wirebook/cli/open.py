@@ -20,7 +20,7 @@ from wirebook.api.opening import find
 from wirebook.api.schemas import load_schemas
 from wirebook.cli import sites
 from wirebook.cli.console import err
-from wirebook.cli.inputs import Input, input_options, report
+from wirebook.cli.inputs import Input, InputCommand, input_options, report
 from wirebook.cli.ports import port_option
 from wirebook.site.hosting import address_of, listen, serving
 from wirebook.site.served.access import Access
@@ -35,6 +35,7 @@ _USUAL_PORT = 8600
 
 @click.command(
     "open",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook open model.onnx
@@ -46,15 +47,15 @@ Examples:
 @click.argument("other", required=False)
 @port_option(_USUAL_PORT)
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-@click.option("--follow-links", is_flag=True, help="Serve links that lead out of a folder, too.")
+@click.option("--follow-links", is_flag=True, help="Also serve links that lead out of the folder.")
 def command(
     input: Input, other: str | None, port: int | None, no_browser: bool, follow_links: bool
 ) -> None:
-    """Show a file, a folder or an archive in the explorer. With OTHER, compare the two.
+    """Show a file in the explorer, or compare two there.
 
-    The browser reads only the parts that it needs, and logs grow in their charts. Only this
-    machine can connect, and only with the address that is printed. To reach it from another, use
-    a tunnel: ssh -L 8600:127.0.0.1:8600 HOST.
+    The browser reads only the parts that it needs, and a log that is being written grows in its
+    charts. Only this machine can connect, and only with the address that is printed. To reach it
+    from another, use a tunnel: ssh -L 8600:127.0.0.1:8600 HOST.
     """
     if input.path == other == "-":
         raise click.UsageError("Only one of the two can be standard input.")

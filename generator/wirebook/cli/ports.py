@@ -13,5 +13,5 @@ def port_option(usual: int) -> Callable[[Any], Any]:
         "--port",
         metavar="N",
         type=click.IntRange(0, 65535),
-        help=f"The port on 127.0.0.1. By default, the first free one from {usual}.",
+        help=f"The port on 127.0.0.1. Default: the first free one from {usual}.",
     )

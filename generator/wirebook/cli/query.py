@@ -11,7 +11,7 @@ import click
 
 from wirebook.cli.console import err, out, progress_bar, safe
 from wirebook.cli.endings import is_output_read
-from wirebook.cli.inputs import Input, exit_status, input_options, is_input, report
+from wirebook.cli.inputs import Input, InputCommand, exit_status, input_options, is_input, report
 from wirebook.cli.outputs import OUTPUT, STANDARD_OUTPUT, bytes_in
 from wirebook.cli.questions import open_rows, pointing_at_mistakes, rows_option, where_option
 from wirebook.cli.workers import cluster_option
@@ -34,6 +34,7 @@ _NARROWEST_COLUMN = 12
 
 @click.command(
     "query",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook query train.tfrecord --where 'label == 3' --select id --select 'len(tokens)'
@@ -48,7 +49,7 @@ Examples:
     "--select",
     metavar="EXPR",
     multiple=True,
-    help="A column of the answer. Repeat it for more. Default: whole rows.",
+    help="A column of the answer. May be repeated. Default: whole rows.",
 )
 @click.option("--limit", metavar="N", type=click.IntRange(0), help="Stop after this many rows.")
 @cluster_option
@@ -57,7 +58,7 @@ Examples:
     "--output",
     type=OUTPUT,
     default=STANDARD_OUTPUT,
-    help="Save to .csv or .jsonl. Any other name gets the input's own format.",
+    help="The file to write: .csv, .jsonl, or by any other name the input's own format.",
 )
 def command(
     input: Input,
@@ -68,12 +69,11 @@ def command(
     cluster: str | None,
     output: Path,
 ) -> None:
-    """Filter rows, and choose their columns.
+    """Filter a file's rows, and choose their columns.
 
-    PATH is a file, a folder, an archive, or - for standard input. A terminal gets a table, and a
-    pipe JSON Lines. EXPR is a Python expression over a row's fields or features, with len, min,
-    max, sum, any, all, abs, has, matches and string methods. From a damaged file, the rows that
-    survive are given, and the exit status is 1.
+    EXPR is a Python expression over a row's fields or features, with len, min, max, sum, any, all,
+    abs, has, matches and string methods. A terminal gets a table, and a pipe gets JSON Lines. From
+    a damaged file, the rows that survive are given, and the exit status is 1.
     """
     document, row_set = open_rows(input, rows, cluster)
     query = Query(row_set, document.lens.run_shards, where, select, limit)

@@ -21,7 +21,13 @@ from wirebook.site.preview import Preview
 _USUAL_PORT = 8000
 
 
-@click.command("serve")
+@click.command(
+    "serve",
+    epilog="""\b
+Examples:
+  wirebook serve
+  wirebook serve protos/ --port 9000""",
+)
 @sites.source_argument
 @port_option(_USUAL_PORT)
 @include_option
@@ -34,15 +40,13 @@ def command(
     allow_missing: bool,
     since: str | None,
 ) -> None:
-    """Serve a site, rebuilding and reloading it as it changes.
+    """Serve a site, and rebuild it whenever its source changes.
 
-    A failed build is shown in the page, over the last good site. Only this machine can connect.
-    SOURCE is as for build.
+    SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Default:
+    the site folder that you are in, or else the built-in site.
 
-    \b
-    Examples:
-      wirebook serve
-      wirebook serve protos/ --port 9000
+    Open pages reload, and a failed build is shown over the last good site. Only this machine can
+    connect.
     """
     here = Path.cwd()
     earlier = sites.earlier_version(since, source, includes, allow_missing)

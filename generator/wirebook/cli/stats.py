@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from wirebook.cli.console import out, progress_bar, safe
-from wirebook.cli.inputs import Input, exit_status, input_options, report
+from wirebook.cli.inputs import Input, InputCommand, exit_status, input_options, report
 from wirebook.cli.questions import open_rows, pointing_at_mistakes, rows_option, where_option
 from wirebook.cli.tables import print_table
 from wirebook.cli.workers import cluster_option
@@ -34,6 +34,7 @@ _BAR_WIDTH = 20
 
 @click.command(
     "stats",
+    cls=InputCommand,
     epilog="""\b
 Examples:
   wirebook stats train.tfrecord
@@ -55,11 +56,10 @@ def command(
     cluster: str | None,
     as_json: bool,
 ) -> None:
-    """Count and summarise each column, and find duplicate rows.
+    """Summarise each column, and find duplicate rows.
 
-    PATH is a file, a folder, an archive, or - for standard input. Memory is bounded, so some
-    figures of a large input are estimates, which start with ~. From a damaged file, the rows that
-    survive are counted, and the exit status is 1.
+    Memory is bounded, so some figures of a large input are estimates, which start with ~. From a
+    damaged file, the rows that survive are counted, and the exit status is 1.
     """
     document, row_set = open_rows(input, rows, cluster)
     passes = Passes(row_set, document.lens.run_shards)

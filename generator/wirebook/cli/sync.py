@@ -22,7 +22,14 @@ from wirebook_explorer.core.wording import counted
 from wirebook_explorer.schema.model import Definition
 
 
-@click.command()
+@click.command(
+    "sync",
+    epilog="""\b
+Examples:
+  wirebook sync schemas/ --from ../service/protos --comments
+  wirebook sync my-site/ --from api.binpb --root shop.Order --rewrite
+  wirebook sync my-site/ --from api.binpb --root shop.Order --check""",
+)
 @click.argument("source", type=click.Path(path_type=Path))
 @click.option(
     "--from",
@@ -36,7 +43,7 @@ from wirebook_explorer.schema.model import Definition
     "--root",
     "roots",
     multiple=True,
-    metavar="MESSAGE",
+    metavar="NAME",
     help="Keep only what this message, enum or service reaches. May be repeated.",
 )
 @include_option
@@ -50,18 +57,18 @@ from wirebook_explorer.schema.model import Definition
     "--reviewed",
     multiple=True,
     metavar="PATTERN",
-    help="Stop reporting these meanings, which are right although upstream's comment has changed. "
+    help="Stop reporting your comments on these names, although upstream's have changed. "
     "May be repeated.",
 )
 @click.option(
     "--rewrite",
     is_flag=True,
-    help="Put new names into the pages, formats.toml and samples that use old ones, unasked.",
+    help="Without asking, replace old names in your pages, formats.toml and samples.",
 )
 @click.option(
     "--check",
     is_flag=True,
-    help="Only report; exit with 1 if a schema would change or a meaning needs review.",
+    help="Write nothing. Exit with status 1 if a schema would change or a comment needs review.",
 )
 def command(
     source: Path,
@@ -73,17 +80,11 @@ def command(
     rewrite: bool,
     check: bool,
 ) -> None:
-    """Create or update SOURCE's .proto files from upstream's.
+    """Keep your own commented copy of someone else's schemas.
 
-    Numbers, names, types and options come from UPSTREAM. Your meanings are kept, and none of theirs
-    is taken without --comments. Lists the meanings to write or review, and every use of a name
-    that upstream has changed.
-
-    \b
-    Examples:
-      wirebook sync schemas/ --from ../service/protos --comments
-      wirebook sync my-site/ --from api.binpb --root shop.Order --rewrite
-      wirebook sync my-site/ --from api.binpb --root shop.Order --check
+    The .proto files in SOURCE are created or updated. Numbers, names, types and options come from
+    UPSTREAM. Your comments are kept, and upstream's are taken only with --comments. Each run lists
+    the comments to write or review, and every use of a name that upstream has changed.
     """
     with recording() as inputs:
         plan = plan_sync(
