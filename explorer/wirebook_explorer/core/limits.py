@@ -216,6 +216,8 @@ MAX_CALL_DEPTH = 32
 MAX_REVISITED_VALUES = 400_000
 """Nodes, inputs and outputs that are inferred again, for another call or turn of a loop."""
 
+# Comparing
+
 MAX_CHANGES = 10_000
 """Changed fields that a comparison lists."""
 

@@ -75,7 +75,7 @@ export function searchBox(search, choose, current) {
           autocomplete="off" spellcheck="false" aria-autocomplete="list" aria-controls=${id}
           aria-expanded=${matches.length > 0} aria-activedescendant=${matches.length ? `${id}-${active}` : nothing}
           @input=${ask} @keydown=${keyPressed} @blur=${close} />
-        <div class="graph-matches" ?hidden=${!found} @mousedown=${(/** @type {Event} */ event) => event.preventDefault()}>
+        <div class="x-suggestions graph-matches" ?hidden=${!found} @mousedown=${(/** @type {Event} */ event) => event.preventDefault()}>
           <div role="listbox" id=${id} aria-label="Matching nodes" ?hidden=${!matches.length}>${matches.map(option)}</div>
           <p class="x-muted" role="status" ?hidden=${!note}>${note}</p>
         </div>`,

@@ -143,7 +143,7 @@ export class QueryBox {
           aria-activedescendant=${this.#active === NONE ? nothing : `${id}-${this.#active}`}
           @input=${() => this.#typed()} @blur=${() => this.#close()}
           @keydown=${(/** @type {KeyboardEvent} */ event) => this.#pressed(event)} />
-        <div class="rows-offers" role="listbox" id=${id} aria-label="Names" tabindex="-1" ?hidden=${!isOpen}
+        <div class="x-suggestions rows-offers" role="listbox" id=${id} aria-label="Names" tabindex="-1" ?hidden=${!isOpen}
           @mousedown=${(/** @type {Event} */ event) => event.preventDefault()}>${this.#offers.map(option)}</div>`,
       this.element,
     );

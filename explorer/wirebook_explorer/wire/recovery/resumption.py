@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TypeAlias
 
-from wirebook_explorer.core.limits import HOLE_PER_REACH, MAX_FIELDS_PER_MESSAGE, SALVAGE_FIELDS
+from wirebook_explorer.core.limits import HOLE_PER_REACH, MAX_FIELDS_PER_MESSAGE
 from wirebook_explorer.core.source import Source
 from wirebook_explorer.core.varint import encode_varint
 from wirebook_explorer.schema.model import LEN, Field, Message
@@ -34,13 +34,6 @@ _TEXT_CHECKED = 256
 
 Wanted: TypeAlias = list[tuple[Field, Field | None]]
 """Fields to look for. Each comes with the field that holds it, or None for the message's own."""
-
-
-def first_survivor(source: Source, type: Message, damage: int, reach: int) -> Span | None:
-    """Where a source that is one such message would resume, within `reach` bytes of any zeros."""
-    return Search(source, type, source.size, SALVAGE_FIELDS).after(
-        damage, reach, fields_wanted(type, set())
-    )
 
 
 def fields_wanted(type: Message, seen: set[int]) -> Wanted:

@@ -13,7 +13,7 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Size
 from wirebook_explorer.tensors.tensor import Tensor
 
-TENSOR, SPARSE, SEQUENCE = "tensor_type", "sparse_tensor_type", "sequence_type"
+TENSOR, SPARSE = "tensor_type", "sparse_tensor_type"
 
 Sizes: TypeAlias = tuple[Size, ...]
 Elements: TypeAlias = NDArray[Any]
