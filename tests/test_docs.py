@@ -13,7 +13,7 @@ import wirebook
 import wirebook_explorer
 from support.samples import builtin_samples, write_sample
 from support.shared import ROOT
-from wirebook.api import local_files
+from wirebook.api.storage import local_files
 from wirebook_explorer.identify.registry import LAYERS
 from wirebook_explorer.layers.base import Spelling
 

@@ -7,7 +7,7 @@ import pytest
 import wirebook
 from support.examples import example, tfrecord
 from support.graphs import graph_bytes
-from wirebook.api.local_files import FileSource
+from wirebook.api.storage.local_files import FileSource
 
 RECORDS = tfrecord(example(id=n, text=b"x" * 2000) for n in range(3000))
 

@@ -15,7 +15,7 @@ from bench.figures import KILOBYTES, SECONDS, Figure
 from bench.processes import WIREBOOK, apart, timed
 from support.cluster import running_cluster
 from support.command_line import run
-from wirebook.api import assignments, parallel
+from wirebook.api.workers import assignments, cores
 from wirebook_explorer.core.jobs import instant
 
 _COMMANDS = {
@@ -84,7 +84,7 @@ def _sizes_by_pass(*arguments):
         teams.append(_Weighing(schema))
         return nullcontext(teams[-1])
 
-    with patch.object(parallel.Cores, "team", team):
+    with patch.object(cores.Cores, "team", team):
         assert run(*arguments).exit_code == 0
     return [each.sizes for each in teams]
 

@@ -17,7 +17,7 @@ from support.events import curve, log
 from support.examples import example, tfrecord
 from support.protos import write
 from support.wire import sized
-from wirebook.api import parallel
+from wirebook.api.workers import cores
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc, and sends signals")
 
@@ -52,7 +52,8 @@ def test_export_keeps_the_mode_and_writes_through_a_link(data):
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupted_export_leaves_only_the_earlier_file(data, stop):
     output = write(data.parent / "out", {"out.jsonl": "earlier"}) / "out.jsonl"
-    stall = "import time; from wirebook.cli import export, main\n"
+    stall = "import time; from wirebook.cli import main\n"
+    stall += "from wirebook.cli.commands import export\n"
     stall += "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
     stall += "export._pieces = lambda *_: (time.sleep(60) for _ in 'x'); main()"
     with subprocess.Popen(
@@ -119,13 +120,13 @@ def is_running(pid):
 
 STALLED_WORKERS = """
 import os, time
-from wirebook.api import parallel
+from wirebook.api.workers import cores
 from wirebook.cli import main
 def stall(*_):
     os.write(1, b"%d\\n" % os.getpid())
     time.sleep(600)
-parallel.SMALLEST_SPREAD_BYTES, parallel.usable_cores, parallel.carry_out = 0, lambda: 2, stall
-parallel.multiprocessing.set_start_method("fork")
+cores.SMALLEST_SPREAD_BYTES, cores.usable_cores, cores.carry_out = 0, lambda: 2, stall
+cores.multiprocessing.set_start_method("fork")
 main()
 """
 
@@ -144,11 +145,11 @@ def test_workers_end_with_the_command(tmp_path, stop):
 def test_a_pool_is_never_larger_than_windows_allows(tmp_path, monkeypatch):
     write(tmp_path, {f"part-{n}.tfrecord": tfrecord([example(id=n)]) for n in range(70)})
     sizes = []
-    monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
+    monkeypatch.setattr(cores, "SMALLEST_SPREAD_BYTES", 0)
     monkeypatch.setattr("wirebook_explorer.rows.shards._SMALL_FILE_BYTES", 0)
-    monkeypatch.setattr(parallel, "usable_cores", lambda: 128)
+    monkeypatch.setattr(cores, "usable_cores", lambda: 128)
     monkeypatch.setattr(
-        parallel,
+        cores,
         "ProcessPoolExecutor",
         lambda size, **options: sizes.append(size) or ProcessPoolExecutor(1, **options),
     )

@@ -19,7 +19,7 @@ from support.events import NAME, curve, log, write_runs
 from support.samples import write_sample
 from support.serving import append, opened
 from support.sites import shop, write
-from wirebook.api.opening import find
+from wirebook.api.storage.opening import find
 from wirebook.site.hosting import address_of, listen, serving
 from wirebook.site.served.access import Access
 from wirebook.site.served.listings import NamedPath

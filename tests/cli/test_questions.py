@@ -14,7 +14,7 @@ from support.documents import encode
 from support.examples import example, framed, tfrecord, untidy_examples
 from support.samples import write_sample
 from support.wire import varint
-from wirebook.api import parallel
+from wirebook.api.workers import cores
 from wirebook_explorer.framing import delimited
 
 RECORDS = untidy_examples()
@@ -122,7 +122,7 @@ def test_other_processes_give_the_same_answers(tmp_path, monkeypatch):
         (tmp_path / f"a-0000{index}-of-00003").write_bytes(tfrecord(some))
     questions = [("stats", "--by", "label", "--json"), ("query", "--where", "label == [3]")]
     here = [run(command, tmp_path, *rest).stdout for command, *rest in questions]
-    monkeypatch.setattr(parallel, "SMALLEST_SPREAD_BYTES", 0)
+    monkeypatch.setattr(cores, "SMALLEST_SPREAD_BYTES", 0)
     assert [run(command, tmp_path, *rest).stdout for command, *rest in questions] == here
     assert (json.loads(here[0])["duplicates"]["count"], here[1].count("\n")) == (20, 12)
 

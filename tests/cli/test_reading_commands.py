@@ -10,7 +10,7 @@ from support.command_line import inspect, run
 from support.documents import encode
 from support.graphs import GRAPH_TEXT, graph_bytes
 from support.wire import sized, varint
-from wirebook.cli import export
+from wirebook.cli.commands import export
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.framing import tfrecord
 

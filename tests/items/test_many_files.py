@@ -9,7 +9,7 @@ from support.documents import builtin_schema, opened
 from support.events import curve, log
 from support.examples import example, sequence_example, tfrecord
 from support.wire import varint
-from wirebook.cli.inspect import findings
+from wirebook.cli.commands.inspect import findings
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import BytesSource

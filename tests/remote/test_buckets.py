@@ -20,7 +20,7 @@ from support.command_line import inspect, run
 from support.examples import example, tfrecord, untidy_examples
 from support.protos import write
 from support.samples import builtin_samples, write_sample
-from wirebook.api.opening import find
+from wirebook.api.storage.opening import find
 from wirebook_explorer.framing.tfrecord import frame
 
 pytestmark = pytest.mark.heavy

@@ -13,8 +13,8 @@ from support.cluster import closed_port, running_cluster
 from support.command_line import run
 from support.examples import example
 from support.protos import write
-from wirebook.api import cluster as our_cluster
-from wirebook.api import dividing
+from wirebook.api.workers import cluster as our_cluster
+from wirebook.api.workers import dividing
 from wirebook_explorer.framing.tfrecord import frame
 
 pytestmark = pytest.mark.heavy
@@ -115,7 +115,7 @@ def test_a_worker_with_another_version_is_an_error(cluster, data, monkeypatch):
 
 
 def test_a_worker_without_wirebook_is_an_error(cluster, data):
-    name = "wirebook.api.assignments"
+    name = "wirebook.api.workers.assignments"
     cluster.connected.run(exec, f"import sys; sys.modules[{name!r}] = None", {})
     status, output, errors = outcome("stats", data, "--cluster", cluster.address)
     cluster.connected.run(exec, f"import sys; del sys.modules[{name!r}]", {})

@@ -21,7 +21,7 @@ from support.command_line import run
 from support.documents import builtin_schema, encode
 from support.examples import example, sequence_example
 from support.protos import write
-from wirebook.api import assignments, dividing, parallel
+from wirebook.api.workers import assignments, cores, dividing
 from wirebook_explorer.core.jobs import instant
 from wirebook_explorer.framing import delimited
 from wirebook_explorer.framing.tfrecord import frame
@@ -68,10 +68,10 @@ def divided(size, team=None):
         stack.enter_context(patch.object(dividing._Joiner, "join", noting))
         stack.enter_context(patch("wirebook.cli.inputs.load_schemas", lambda _: builtin_schema()))
         if team != "processes":
-            stack.enter_context(patch.object(parallel.Cores, "team", lambda *_: nullcontext(team)))
+            stack.enter_context(patch.object(cores.Cores, "team", lambda *_: nullcontext(team)))
         else:
             stack.enter_context(
-                patch.multiple(parallel, SMALLEST_SPREAD_BYTES=0, usable_cores=lambda: 2)
+                patch.multiple(cores, SMALLEST_SPREAD_BYTES=0, usable_cores=lambda: 2)
             )
         yield taken
 
@@ -273,7 +273,7 @@ def test_a_mistake_met_by_a_worker_is_reported_as_usual(path):
 
 def test_a_worker_that_dies_costs_only_time(path):
     saved(path, records(300))
-    with patch.object(parallel, "carry_out", lambda *_: os._exit(1)):
+    with patch.object(cores, "carry_out", lambda *_: os._exit(1)):
         assert not any(assert_alike(path, 5000, ("stats", "--json"), team=lambda: "processes"))
 
 

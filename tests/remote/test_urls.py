@@ -9,7 +9,7 @@ from fsspec.registry import known_implementations
 
 import wirebook
 from support.command_line import run
-from wirebook.api.urls import without_credentials
+from wirebook.api.storage.urls import without_credentials
 
 
 @pytest.mark.parametrize(

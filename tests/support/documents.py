@@ -5,7 +5,7 @@ from functools import cache
 from google.protobuf import text_format
 
 import wirebook.schema
-from wirebook.api.opening import open_contents
+from wirebook.api.storage.opening import open_contents
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.document.contents import open_sources

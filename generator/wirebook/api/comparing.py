@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from wirebook.api.document import require_a_choice
-from wirebook.api.opening import open_contents
+from wirebook.api.storage.opening import open_contents
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.identify.request import Request
 

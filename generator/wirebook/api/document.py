@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from wirebook.api.opening import open_contents
+from wirebook.api.storage.opening import open_contents
 from wirebook_explorer.core.jobs import Progress, finish
 from wirebook_explorer.core.problems import ChoiceError, InputError, Problem, ReadError
 from wirebook_explorer.document import document as engine
@@ -48,13 +48,13 @@ def open(
     A path may be a pattern or an fsspec URL. `cluster` is a Dask scheduler's address or a
     `distributed.Client`, whose workers then read for `problems`, `summary`, `query` and `stats`.
     """
-    from wirebook.api.dividing import DividingRunner
     from wirebook.api.schemas import SchemaChoice, load_schemas
+    from wirebook.api.workers.dividing import DividingRunner
 
     schema = load_schemas(SchemaChoice.of(schemas, includes, allow_missing))
     runner = DividingRunner(schema, (as_, layers))
     if cluster is not None:
-        from wirebook.api.cluster import Cluster
+        from wirebook.api.workers.cluster import Cluster
 
         runner.workers = Cluster(cluster)
     contents = open_contents(path_or_bytes, schema)

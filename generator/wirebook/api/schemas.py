@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from wirebook.api.urls import is_url
+from wirebook.api.storage.urls import is_url
 from wirebook.schema import load
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.schema.model import Schema

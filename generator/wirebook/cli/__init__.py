@@ -1,4 +1,4 @@
-"""The `wirebook` command. Each subcommand is a module, imported only when it runs."""
+"""The `wirebook` command. Subcommands are in `commands/`; the other modules serve them."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from wirebook.api.urls import without_credentials
+from wirebook.api.storage.urls import without_credentials
 from wirebook.cli.endings import outlive_readers, unwinding_on_signals
 from wirebook.errors import BuildError
 from wirebook_explorer.core.problems import InputError, TransferError
@@ -24,7 +24,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def _load(name: str) -> click.Command:
-    command: click.Command = import_module(f"{__name__}.{name}").command
+    command: click.Command = import_module(f"{__name__}.commands.{name}").command
     return command
 
 

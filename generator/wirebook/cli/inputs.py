@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wirebook.api.local_files import FileSource
-from wirebook.api.opening import Found, MissingError, find, local_path
 from wirebook.api.schemas import SchemaChoice, load_schemas
-from wirebook.api.urls import is_url, without_credentials
+from wirebook.api.storage.local_files import FileSource
+from wirebook.api.storage.opening import Found, MissingError, find, local_path
+from wirebook.api.storage.urls import is_url, without_credentials
 from wirebook.cli.console import err, problem_text, safe
 from wirebook.cli.import_options import allow_missing_option, include_option
 from wirebook.cli.outputs import is_same_file
@@ -33,7 +33,7 @@ from wirebook_explorer.rows.shards import ShardRunner, run_here
 from wirebook_explorer.schema.model import Schema
 
 if TYPE_CHECKING:
-    from wirebook.api.dividing import Workers
+    from wirebook.api.workers.dividing import Workers
 
 _OPTIONS = (
     click.argument("path"),
@@ -125,7 +125,7 @@ class Input:
     def _runner(self, schema: Schema, workers: Workers | None) -> ShardRunner:
         if workers is None:
             return run_here
-        from wirebook.api.dividing import DividingRunner
+        from wirebook.api.workers.dividing import DividingRunner
 
         return DividingRunner(schema, (self.as_, self.layers), workers)
 

@@ -11,7 +11,7 @@ from typing import BinaryIO
 
 import click
 
-from wirebook.api.local_files import FileSource
+from wirebook.api.storage.local_files import FileSource
 from wirebook.cli.console import err, safe
 from wirebook.cli.paths import LocalPath
 from wirebook.disk.atomic import replacing

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from wirebook.api.urls import is_url
+from wirebook.api.storage.urls import is_url
 
 
 class LocalPath(click.Path):

@@ -11,8 +11,6 @@ import click
 from rich.markup import escape
 
 from wirebook.cli.console import complain, err, safe
-from wirebook.cli.import_options import allow_missing_option as allow_missing_option
-from wirebook.cli.import_options import include_option as include_option
 from wirebook.disk.files import up_to_repository
 from wirebook.disk.locations import builtin_site
 from wirebook.schema.diff.versions import Loader, Version

@@ -6,8 +6,8 @@ import logging
 
 import click
 
-from wirebook.api.dividing import Workers
-from wirebook.api.parallel import Cores
+from wirebook.api.workers.cores import Cores
+from wirebook.api.workers.dividing import Workers
 
 cluster_option = click.option(
     "--cluster",
@@ -19,7 +19,7 @@ cluster_option = click.option(
 def workers_at(address: str | None) -> Workers:
     if address is None:
         return Cores()
-    from wirebook.api.cluster import Cluster
+    from wirebook.api.workers.cluster import Cluster
 
     cluster = Cluster(address)
     click.get_current_context().call_on_close(cluster.close)

@@ -271,7 +271,8 @@ def test_export_from_the_command_line(tmp_path):
 def test_the_first_screen_needs_no_numpy(tmp_path):
     (tmp_path / NAME).write_bytes(log(*curve("a", [1])))
     script = (
-        "import sys, wirebook.schema, wirebook.api.opening as o, wirebook_explorer.core.jobs as j\n"
+        "import sys, wirebook.schema, wirebook.api.storage.opening as o\n"
+        "import wirebook_explorer.core.jobs as j\n"
         "from wirebook_explorer.identify.request import Request\n"
         "contents = o.open_contents(sys.argv[1], wirebook.schema.load())\n"
         "lens = j.finish(contents.open(Request())).lens\n"

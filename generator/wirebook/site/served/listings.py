@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import count
 from threading import Lock
 
-from wirebook.api.local_files import FileSource
-from wirebook.api.opening import Found
+from wirebook.api.storage.local_files import FileSource
+from wirebook.api.storage.opening import Found
 from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.problems import InputError, Problem, ReadError, TransferError
 from wirebook_explorer.core.source import BytesSource, Source

@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from wirebook.api.local_files import Disk
-from wirebook.api.storage import Storage
-from wirebook.api.urls import is_url, without_credentials, without_query
+from wirebook.api.storage.base import Storage
+from wirebook.api.storage.local_files import Disk
+from wirebook.api.storage.urls import is_url, without_credentials, without_query
 from wirebook_explorer.core.problems import InputError, Problem
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.document.contents import Contents
@@ -97,7 +97,7 @@ def _storage_of(target: str) -> tuple[Storage, str]:
     """Where the target is kept, and its path there."""
     if path := local_path(target):
         return Disk(), path.as_posix()
-    from wirebook.api.remote_files import FileSystem
+    from wirebook.api.storage.remote_files import FileSystem
 
     storage = FileSystem(target)
     return storage, storage.path

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from wirebook.api.local_files import FileSource
-from wirebook.api.opening import Found
 from wirebook.api.schemas import SchemaChoice, load_schemas
+from wirebook.api.storage.local_files import FileSource
+from wirebook.api.storage.opening import Found
 from wirebook.cli.console import progress_bar
 from wirebook.cli.inputs import Input, exit_status, report
 from wirebook.cli.outputs import OUTPUT, is_same_file, save

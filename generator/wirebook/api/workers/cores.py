@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from multiprocessing.connection import Connection
 
-from wirebook.api.assignments import Report, carry_out, packed
+from wirebook.api.workers.assignments import Report, carry_out, packed
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import TransferError
 from wirebook_explorer.schema.model import Schema

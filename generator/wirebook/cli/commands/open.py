@@ -16,8 +16,8 @@ from urllib.parse import urlencode
 import click
 from starlette.middleware import Middleware
 
-from wirebook.api.opening import find
 from wirebook.api.schemas import load_schemas
+from wirebook.api.storage.opening import find
 from wirebook.cli import sites
 from wirebook.cli.console import err
 from wirebook.cli.inputs import Input, InputCommand, input_options, report

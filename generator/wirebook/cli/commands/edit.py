@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from wirebook.api.local_files import FileSource
+from wirebook.api.storage.local_files import FileSource
 from wirebook.cli.inputs import (
     Input,
     InputCommand,

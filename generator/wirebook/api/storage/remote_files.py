@@ -10,14 +10,14 @@ from functools import cached_property
 from typing import Any, Literal
 from urllib.parse import unquote
 
-from wirebook.api.remote_errors import (
+from wirebook.api.storage.remote_errors import (
     RefusedError,
     explained,
     is_refusal,
     missing_package,
 )
-from wirebook.api.remote_source import Details, RemoteSource
-from wirebook.api.urls import has_user, without_credentials, without_query
+from wirebook.api.storage.remote_source import Details, RemoteSource
+from wirebook.api.storage.urls import has_user, without_credentials, without_query
 from wirebook_explorer.core.problems import Problem, TransferError
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.identify.lookalikes import likeness

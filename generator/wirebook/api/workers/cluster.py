@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import wirebook_explorer
-from wirebook.api.assignments import Report, packed
-from wirebook.api.urls import without_credentials
+from wirebook.api.storage.urls import without_credentials
+from wirebook.api.workers.assignments import Report, packed
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import TransferError
 from wirebook_explorer.core.source import Fault
@@ -127,7 +127,7 @@ class _Tasks:
 def release() -> str:
     """Its version and a hash of its code, since results merge only if that is the same."""
     digest = hashlib.sha256()
-    for folder in (Path(__file__).parent, Path(wirebook_explorer.__file__).parent):
+    for folder in (Path(__file__).parents[1], Path(wirebook_explorer.__file__).parent):
         for text in sorted(path.read_text("utf-8") for path in folder.rglob("*.py")):
             digest.update(text.encode())
     return f"Wirebook {version('wirebook')} ({digest.hexdigest()[:8]})"
@@ -141,8 +141,8 @@ def _task() -> Callable[[str, bytes, bytes], _Reply]:
         from socket import gethostname
 
         try:
-            from wirebook.api.assignments import carry_out
-            from wirebook.api.cluster import release
+            from wirebook.api.workers.assignments import carry_out
+            from wirebook.api.workers.cluster import release
         except ImportError as error:
             return gethostname(), f"no usable Wirebook ({error})", b""
         result = carry_out(schema, assignment) if release() == wanted else None

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from wirebook.cli.console import out, safe
 from wirebook.cli.github import workflow_commands
-from wirebook.cli.sites import allow_missing_option, include_option
+from wirebook.cli.import_options import allow_missing_option, include_option
 from wirebook.schema.diff import Breaks, Change, Impact, compare
 from wirebook.schema.diff.changes import DATA, is_matched, kind_of, tally
 from wirebook.schema.diff.versions import Loader

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from typing import Any, Protocol, TypeAlias
 
-from wirebook.api.remote_errors import ChangedError
+from wirebook.api.storage.remote_errors import ChangedError
 from wirebook_explorer.core.problems import TransferError
 from wirebook_explorer.core.source import CachedSource
 

@@ -13,7 +13,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol, TypeVar
 
-from wirebook.api.assignments import Assignment, ReadAs, Report
+from wirebook.api.workers.assignments import Assignment, ReadAs, Report
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_GAPS
 from wirebook_explorer.framing.extents import Extent, Headway

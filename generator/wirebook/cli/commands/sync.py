@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 from rich.text import Text
 
+from wirebook.cli.commands.diff import print_changes
 from wirebook.cli.console import err, out, safe
-from wirebook.cli.diff import print_changes
 from wirebook.cli.endings import is_output_read
-from wirebook.cli.sites import include_option
+from wirebook.cli.import_options import include_option
 from wirebook.disk.files import shown
 from wirebook.disk.inputs import recording
 from wirebook.errors import BuildError
