@@ -85,7 +85,7 @@ def test_the_base_install_has_nothing_of_the_extras(oldest):
         "fsspec|s3fs|boto|aiohttp|dask|distributed", installed.replace(str(ROOT).lower(), "")
     )
     refusal = run(oldest, "-m", "wirebook", "inspect", "memory://a")
-    assert (refusal.returncode, "'wirebook[remote]'" in refusal.stderr) == (1, True)
+    assert (refusal.returncode, "'.[remote]'" in refusal.stderr) == (1, True)
 
 
 def test_the_oldest_compiler_reads_edition_2024(oldest, tmp_path):

@@ -168,4 +168,4 @@ def test_a_scheduler_that_cannot_be_reached_is_an_error(data, monkeypatch):
 def test_a_missing_extra_is_named(data, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with closed_port() as address:
-        assert "pip install 'wirebook[cluster]'" in outcome("query", data, "--cluster", address)[2]
+        assert "pip install '.[cluster]'" in outcome("query", data, "--cluster", address)[2]

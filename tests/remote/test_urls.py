@@ -35,7 +35,7 @@ def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "fsspec", None)
     result = run("inspect", "memory://a")
     assert result.exit_code == 1
-    assert "needs the `remote` extra: pip install 'wirebook[remote]'" in result.stderr
+    assert "wirebook[remote]. In Wirebook's clone, run: pip install '.[remote]'" in result.stderr
 
 
 def test_a_missing_file_system_is_named(monkeypatch):

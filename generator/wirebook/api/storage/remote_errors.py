@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from wirebook_explorer.core.problems import TransferError
 
-_INSTALL = "pip install 'wirebook[remote]'"
+_INSTALL = "In Wirebook's clone, run: pip install '.[remote]'"
 _REFUSALS = (401, 403)
 
 
@@ -18,7 +18,7 @@ class ChangedError(Exception):
 
 def missing_package(scheme: str, error: ImportError) -> str:
     if error.name == "fsspec" or scheme in ("s3", "s3a", "http", "https"):
-        return f"Reading {scheme}:// URLs needs the `remote` extra: {_INSTALL}"
+        return f"Reading {scheme}:// URLs needs the extra wirebook[remote]. {_INSTALL}"
     return f"Reading {scheme}:// URLs needs another package. {str(error).rstrip('.')}."
 
 

@@ -38,8 +38,8 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            install = "pip install 'wirebook[cluster]'"
-            raise TransferError(f"Using a cluster needs the `cluster` extra: {install}") from None
+            install = "In Wirebook's clone, run: pip install '.[cluster]'"
+            raise TransferError(f"A cluster needs the extra wirebook[cluster]. {install}") from None
         self.close: Callable[[], object] = lambda: None
         if isinstance(address_or_client, distributed.Client):
             self._client, self._address = address_or_client, address_or_client.scheduler.address
