@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from wirebook_explorer.comparing.values import Fields, hash_of_meaning, members
-from wirebook_explorer.lenses.models.model import Body
+from wirebook_explorer.lenses.models.body import Body
 from wirebook_explorer.wire.node import Node
 
 if TYPE_CHECKING:

@@ -14,7 +14,8 @@ from wirebook_explorer.comparing.results import Change, NodeChange, kind_of
 from wirebook_explorer.comparing.values import Fields, key_step, shown
 from wirebook_explorer.core.json_text import json_text
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.lenses.models.model import Body, Model
+from wirebook_explorer.lenses.models.body import Body
+from wirebook_explorer.lenses.models.model import Model
 from wirebook_explorer.wire.node import Node
 
 

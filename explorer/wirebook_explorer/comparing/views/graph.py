@@ -8,7 +8,7 @@ from typing import Any
 from wirebook_explorer.comparing.results import Comparison, NodeChange
 from wirebook_explorer.core.jobs import Job, instant
 from wirebook_explorer.core.source import Place
-from wirebook_explorer.lenses.models.model import Body
+from wirebook_explorer.lenses.models.body import Body
 from wirebook_explorer.views.base import View, action
 from wirebook_explorer.views.graph.model import Entry, Graph
 from wirebook_explorer.views.graph.view import GraphView

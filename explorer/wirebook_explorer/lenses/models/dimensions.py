@@ -6,7 +6,8 @@ from typing import Any
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError, group_repeats
-from wirebook_explorer.lenses.models.model import Model, typed_size
+from wirebook_explorer.lenses.models.chosen_sizes import typed_size
+from wirebook_explorer.lenses.models.model import Model
 from wirebook_explorer.views.base import View, action
 
 _MOST_BOXES = 64

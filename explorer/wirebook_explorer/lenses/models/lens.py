@@ -13,8 +13,9 @@ from wirebook_explorer.core.problems import InputError, Problem, ReadError
 from wirebook_explorer.items.item import Conventions, HoldsTensors
 from wirebook_explorer.lenses.base import Lens
 from wirebook_explorer.lenses.models import views as model_views
+from wirebook_explorer.lenses.models.body import Shapes
 from wirebook_explorer.lenses.models.dimensions import dimension_boxes
-from wirebook_explorer.lenses.models.model import Model, Shapes
+from wirebook_explorer.lenses.models.model import Model
 from wirebook_explorer.rows.shards import Findings
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View

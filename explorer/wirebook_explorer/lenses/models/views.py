@@ -11,7 +11,9 @@ from itertools import accumulate, groupby, islice
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.core.wording import byte_size, counted, shortened
-from wirebook_explorer.lenses.models.model import Body, Model, Port, Target, dimensions
+from wirebook_explorer.lenses.models.body import Body, Target
+from wirebook_explorer.lenses.models.model import Model, Port
+from wirebook_explorer.lenses.models.value_types import dimensions
 from wirebook_explorer.lenses.models.weights import CONSTANTS, Weights
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.views.base import View

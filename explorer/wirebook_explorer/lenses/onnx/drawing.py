@@ -8,7 +8,8 @@ from functools import cached_property
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.families import OpGraph, encoded, tensor_likeness
-from wirebook_explorer.lenses.models.model import Port, dimensions
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.value_types import dimensions
 from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.models.weights import Purpose
 from wirebook_explorer.lenses.onnx.modules import module_paths

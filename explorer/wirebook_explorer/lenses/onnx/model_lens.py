@@ -11,17 +11,12 @@ from wirebook_explorer.core.jobs import Job, Progress, Shared, instant
 from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
+from wirebook_explorer.lenses.models.body import Shapes, kept_current
 from wirebook_explorer.lenses.models.lens import BaseModelLens
-from wirebook_explorer.lenses.models.model import (
-    Model,
-    Port,
-    Shape,
-    Shapes,
-    Stored,
-    Visit,
-    kept_current,
-)
+from wirebook_explorer.lenses.models.model import Model, Port, Stored
+from wirebook_explorer.lenses.models.value_types import Shape
 from wirebook_explorer.lenses.models.views import field_facts, ports_view, sections
+from wirebook_explorer.lenses.models.visit import Visit
 from wirebook_explorer.lenses.models.weights import Purpose, Usage, usage_by_type
 from wirebook_explorer.lenses.onnx import modules, nodes, notation
 from wirebook_explorer.lenses.onnx.conventions import WithExternalData

@@ -13,7 +13,8 @@ from wirebook_explorer.core.wording import shortened
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.attributes import attribute_facts
-from wirebook_explorer.lenses.models.model import Port, Stored, Target
+from wirebook_explorer.lenses.models.body import Target
+from wirebook_explorer.lenses.models.model import Port, Stored
 from wirebook_explorer.lenses.models.views import (
     field_facts,
     graph_link,

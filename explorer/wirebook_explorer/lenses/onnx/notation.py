@@ -10,14 +10,9 @@ from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.items.folder import Folder
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import (
-    Port,
-    Shape,
-    listing,
-    quoted,
-    quoted_field,
-    typed_shape,
-)
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.quoting import listing, quoted, quoted_field
+from wirebook_explorer.lenses.models.value_types import Shape, typed_shape
 from wirebook_explorer.lenses.onnx import tensor
 from wirebook_explorer.tensors.tensor import Tensor
 from wirebook_explorer.wire.node import Node

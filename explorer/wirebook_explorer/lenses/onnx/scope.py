@@ -10,7 +10,8 @@ from typing import TypeAlias
 
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.items.folder import Folder
-from wirebook_explorer.lenses.models.model import Body, Port
+from wirebook_explorer.lenses.models.body import Body
+from wirebook_explorer.lenses.models.model import Port
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.constants import constant_of
 from wirebook_explorer.tensors.tensor import Tensor

@@ -11,8 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from wirebook_explorer.core.jobs import Job
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.lenses.models.body import Target
 from wirebook_explorer.lenses.models.families import family_of
-from wirebook_explorer.lenses.models.model import Port, Target
+from wirebook_explorer.lenses.models.model import Port
 from wirebook_explorer.lenses.models.views import (
     link,
     port_detail,

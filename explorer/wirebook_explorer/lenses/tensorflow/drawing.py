@@ -10,8 +10,10 @@ from functools import lru_cache
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.base import fields_of
+from wirebook_explorer.lenses.models.body import Body
 from wirebook_explorer.lenses.models.families import OpGraph, encoded, tensor_likeness
-from wirebook_explorer.lenses.models.model import Body, Port, ValueType, dimensions, typed_shape
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.value_types import ValueType, dimensions, typed_shape
 from wirebook_explorer.lenses.models.views import brief, port_detail
 from wirebook_explorer.lenses.tensorflow import nodes, notation
 from wirebook_explorer.lenses.tensorflow.tensor import tensor_from

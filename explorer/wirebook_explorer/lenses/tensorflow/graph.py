@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 from wirebook_explorer.core.jobs import Job, Progress, Shared
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Model, Port, Shapes, Stored, Visit, kept_current
+from wirebook_explorer.lenses.models.body import Shapes, kept_current
+from wirebook_explorer.lenses.models.model import Model, Port, Stored
 from wirebook_explorer.lenses.models.views import ports_view, sections
+from wirebook_explorer.lenses.models.visit import Visit
 from wirebook_explorer.lenses.models.weights import (
     CONSTANTS,
     Purpose,

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from wirebook_explorer.lenses.base import fields_of
 from wirebook_explorer.lenses.models.attributes import Attribute, attribute_facts
-from wirebook_explorer.lenses.models.model import Body, Shape
+from wirebook_explorer.lenses.models.body import Body
+from wirebook_explorer.lenses.models.value_types import Shape
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections, tensor_link
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.debug_info import Frame, own_frame

@@ -10,7 +10,8 @@ from typing import Any
 
 from wirebook_explorer.core.limits import MAX_DEPTH
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Shape, listing, quoted, quoted_field
+from wirebook_explorer.lenses.models.quoting import listing, quoted, quoted_field
+from wirebook_explorer.lenses.models.value_types import Shape
 from wirebook_explorer.lenses.tensorflow import tensor
 from wirebook_explorer.wire.node import Node
 from wirebook_explorer.wire.values import shortest_float32

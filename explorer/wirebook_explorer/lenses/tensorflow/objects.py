@@ -8,7 +8,8 @@ from functools import cached_property, partial
 
 from wirebook_explorer.core.wording import counted
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Body, Port
+from wirebook_explorer.lenses.models.body import Body
+from wirebook_explorer.lenses.models.model import Port
 from wirebook_explorer.lenses.models.views import field_facts, graph_link, sections
 from wirebook_explorer.lenses.models.weights import Purpose, Usage
 from wirebook_explorer.lenses.tensorflow import notation

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
 
-from wirebook_explorer.lenses.models.model import Port, ValueType
+from wirebook_explorer.lenses.models.model import Port
+from wirebook_explorer.lenses.models.value_types import ValueType
 from wirebook_explorer.lenses.tensorflow import nodes
 from wirebook_explorer.lenses.tensorflow.drawing import DrawableBody
 

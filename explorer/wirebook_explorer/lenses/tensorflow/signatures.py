@@ -7,7 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from wirebook_explorer.lenses.base import fields_of
-from wirebook_explorer.lenses.models.model import Body, Port
+from wirebook_explorer.lenses.models.body import Body
+from wirebook_explorer.lenses.models.model import Port
 from wirebook_explorer.lenses.models.views import field_facts, ports_view
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.views.base import View

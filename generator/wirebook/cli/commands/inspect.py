@@ -19,7 +19,7 @@ from wirebook_explorer.core.jobs import finish
 from wirebook_explorer.core.json_text import json_scalar
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.document.document import Document
-from wirebook_explorer.lenses.models.model import typed_size
+from wirebook_explorer.lenses.models.chosen_sizes import typed_size
 
 
 @contextmanager

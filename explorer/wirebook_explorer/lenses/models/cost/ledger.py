@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import Place
 from wirebook_explorer.lenses.models.cost.steps import Run, Step
-from wirebook_explorer.lenses.models.model import Holding, Model
+from wirebook_explorer.lenses.models.model import Model
+from wirebook_explorer.lenses.models.visit import Holding
 from wirebook_explorer.lenses.models.weights import Purpose
 from wirebook_explorer.views.graph import scopes
 from wirebook_explorer.views.graph.model import Graph

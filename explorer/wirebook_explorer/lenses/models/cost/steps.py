@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_COSTED_DEPTH, MAX_COSTED_NODES
 from wirebook_explorer.lenses.models.cost.products import UncountableError
-from wirebook_explorer.lenses.models.model import ValueType, Visit
+from wirebook_explorer.lenses.models.value_types import ValueType
+from wirebook_explorer.lenses.models.visit import Visit
 from wirebook_explorer.tensors.fields import is_whole
 
 OPEN_SIZES = "its shapes depend on sizes that the inputs leave open"

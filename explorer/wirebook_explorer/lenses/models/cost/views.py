@@ -9,10 +9,11 @@ from operator import attrgetter
 
 from wirebook_explorer.core.jobs import Job, Shared
 from wirebook_explorer.core.wording import byte_size, counted, listed_briefly, shortened
+from wirebook_explorer.lenses.models.body import Shapes, kept_current
 from wirebook_explorer.lenses.models.cost.ledger import Cost, Ledger, ledger_of
 from wirebook_explorer.lenses.models.cost.steps import OPEN_SIZES, Run, run_of
 from wirebook_explorer.lenses.models.dimensions import dimension_boxes
-from wirebook_explorer.lenses.models.model import Model, Shapes, kept_current
+from wirebook_explorer.lenses.models.model import Model
 from wirebook_explorer.views.base import View
 from wirebook_explorer.views.basic import Choice, Chosen, Fact, Facts, Group, Later, Text
 from wirebook_explorer.views.table import Cell, Column, Row, Table

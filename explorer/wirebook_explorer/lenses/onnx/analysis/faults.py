@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import shortened
-from wirebook_explorer.lenses.models.model import invalid_graph
+from wirebook_explorer.lenses.models.body import invalid_graph
 from wirebook_explorer.lenses.onnx.nodes import Nodes
 
 

@@ -11,7 +11,7 @@ from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_CALL_DEPTH, MAX_REVISITED_VALUES
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import listed_briefly
-from wirebook_explorer.lenses.models.model import invalid_graph
+from wirebook_explorer.lenses.models.body import invalid_graph
 from wirebook_explorer.lenses.onnx.analysis import control, extensions, rules
 from wirebook_explorer.lenses.onnx.analysis.checker import definition
 from wirebook_explorer.lenses.onnx.analysis.declarations import Declarations

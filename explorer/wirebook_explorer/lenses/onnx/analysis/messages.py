@@ -10,7 +10,7 @@ import numpy as np
 from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.core.varint import encode_varint
-from wirebook_explorer.lenses.models.model import ValueType
+from wirebook_explorer.lenses.models.value_types import ValueType
 from wirebook_explorer.lenses.onnx import notation
 from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Formula, Size
 from wirebook_explorer.lenses.onnx.analysis.values import SPARSE, TENSOR, Type

@@ -8,7 +8,7 @@ from graphlib import CycleError, TopologicalSorter
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import listed_briefly
-from wirebook_explorer.lenses.models.model import Body, invalid_graph
+from wirebook_explorer.lenses.models.body import Body, invalid_graph
 from wirebook_explorer.lenses.onnx.analysis.checker import (
     Checker,
     Signature,

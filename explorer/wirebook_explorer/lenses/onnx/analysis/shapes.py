@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from functools import cache
 
 from wirebook_explorer.core.jobs import Job, Progress
-from wirebook_explorer.lenses.models.model import Shapes, ValueType
+from wirebook_explorer.lenses.models.body import Shapes
+from wirebook_explorer.lenses.models.value_types import ValueType
 from wirebook_explorer.lenses.onnx.analysis.inference import Inference, Trace
 from wirebook_explorer.lenses.onnx.analysis.program import Program
 from wirebook_explorer.lenses.onnx.analysis.sizes import UNKNOWN, Size

@@ -8,7 +8,7 @@ from itertools import chain
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import listed_briefly
-from wirebook_explorer.lenses.models.model import invalid_graph
+from wirebook_explorer.lenses.models.body import invalid_graph
 from wirebook_explorer.lenses.onnx.analysis.faults import named, node_fault, node_name, within
 from wirebook_explorer.lenses.onnx.nodes import Nodes
 from wirebook_explorer.lenses.onnx.scope import Scope

@@ -9,9 +9,10 @@ from functools import cached_property
 
 from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.lenses.models.body import Shapes
 from wirebook_explorer.lenses.models.cost.products import UncountableError
 from wirebook_explorer.lenses.models.cost.steps import UNKNOWN_OP, sizes_of
-from wirebook_explorer.lenses.models.model import Shapes, Visit
+from wirebook_explorer.lenses.models.visit import Visit
 from wirebook_explorer.lenses.onnx.cost.formulas import FORMULAS, integer
 from wirebook_explorer.lenses.onnx.nodes import Nodes
 from wirebook_explorer.lenses.onnx.scope import RESTATE

@@ -10,7 +10,7 @@ from wirebook_explorer.core.jobs import Job, finish
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.wording import byte_size
 from wirebook_explorer.lenses.base import Lens
-from wirebook_explorer.lenses.models.model import kept_current
+from wirebook_explorer.lenses.models.body import kept_current
 from wirebook_explorer.lenses.models.views import count_facts
 from wirebook_explorer.lenses.tensorflow.checkpoint import objects, reader
 from wirebook_explorer.lenses.tensorflow.checkpoint.reader import (

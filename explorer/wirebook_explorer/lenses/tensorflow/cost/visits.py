@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from wirebook_explorer.core.source import Place
+from wirebook_explorer.lenses.models.body import Shapes
 from wirebook_explorer.lenses.models.cost.products import UncountableError
 from wirebook_explorer.lenses.models.cost.steps import (
     ON_A_CONDITION,
@@ -15,7 +16,7 @@ from wirebook_explorer.lenses.models.cost.steps import (
     sizes_of,
 )
 from wirebook_explorer.lenses.models.families import family_of
-from wirebook_explorer.lenses.models.model import Holding, Shapes, Visit
+from wirebook_explorer.lenses.models.visit import Holding, Visit
 from wirebook_explorer.lenses.tensorflow import drawing, nodes
 from wirebook_explorer.lenses.tensorflow.body import Call, Nodes
 from wirebook_explorer.lenses.tensorflow.cost.formulas import FORMULAS

@@ -10,11 +10,14 @@ from dataclasses import dataclass, field
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.limits import MAX_RANK
 from wirebook_explorer.core.problems import Problems
-from wirebook_explorer.lenses.models.model import Body, Shapes, ValueType
+from wirebook_explorer.lenses.models.body import Body, Shapes
+from wirebook_explorer.lenses.models.value_types import ValueType
 from wirebook_explorer.lenses.tensorflow import notation
 from wirebook_explorer.lenses.tensorflow.ops.op_list import OpList
 from wirebook_explorer.lenses.tensorflow.ops.operation import Operation, plain
-from wirebook_explorer.lenses.tensorflow.ops.rules import RULES, Step, UnknownError
+from wirebook_explorer.lenses.tensorflow.ops.rules import RULES
+from wirebook_explorer.lenses.tensorflow.ops.sizes import UnknownError
+from wirebook_explorer.lenses.tensorflow.ops.step import Step
 from wirebook_explorer.lenses.tensorflow.ops.values import (
     MOST_NUMBERS,
     Sizes,

@@ -6,11 +6,20 @@ whatever an index or a division raises where a node is malformed; the output is 
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Iterable, Sequence
-from itertools import zip_longest
-from typing import Any, NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
+from wirebook_explorer.lenses.tensorflow.ops.sizes import (
+    UnknownError,
+    agreed,
+    broadcast,
+    from_front,
+    product_of,
+    sum_of,
+    with_axis,
+    with_new_axis,
+)
+from wirebook_explorer.lenses.tensorflow.ops.step import Step
 from wirebook_explorer.lenses.tensorflow.ops.values import (
     INDEX_TYPES,
     MOST_NUMBERS,
@@ -18,40 +27,6 @@ from wirebook_explorer.lenses.tensorflow.ops.values import (
     Value,
     completed,
 )
-
-
-class UnknownError(Exception):
-    """Something that a rule needs is not known."""
-
-
-class Step(NamedTuple):
-    """One output of one node."""
-
-    attributes: dict[str, Any]
-    inputs: Sequence[Value]
-    port: int
-
-    def shape(self, position: int = 0) -> Sizes:
-        if (shape := self.inputs[position].shape) is None:
-            raise UnknownError
-        return shape
-
-    def sizes(self, position: int) -> Sizes:
-        """The elements of an input that is a scalar or a list, with None for those not known."""
-        numbers, shape = self.inputs[position].numbers, self.inputs[position].shape
-        if numbers is not None:
-            return numbers
-        if shape is None or None in shape or _product(shape) not in range(MOST_NUMBERS + 1):
-            raise UnknownError
-        return (None,) * (_product(shape) or 0)
-
-    def integers(self, position: int) -> list[int]:
-        """The elements of an input, all of which are known."""
-        numbers = self.inputs[position].numbers
-        if numbers is None or None in numbers:
-            raise UnknownError
-        return [number for number in numbers if number is not None]
-
 
 Rule: TypeAlias = Callable[[Step], Value | Sizes | None]
 """It gives a shape or, where it knows more than that, a value whose type is left unset."""
@@ -65,53 +40,6 @@ def _rule(ops: str) -> Callable[[Rule], Rule]:
         return rule
 
     return register
-
-
-def _product(sizes: Iterable[int | None]) -> int | None:
-    factors = list(sizes)
-    return None if None in factors else math.prod(size or 0 for size in factors)
-
-
-def _sum(sizes: Iterable[int | None]) -> int | None:
-    terms = list(sizes)
-    return None if None in terms else sum(size or 0 for size in terms)
-
-
-def _axis(axis: int, rank: int) -> int:
-    return range(rank)[axis]
-
-
-def _with(shape: Sizes, axis: int, *sizes: int | None) -> Sizes:
-    """The shape with these sizes in place of one."""
-    axis = _axis(axis, len(shape))
-    return (*shape[:axis], *sizes, *shape[axis + 1 :])
-
-
-def _with_new(shape: Sizes, axis: int, size: int | None) -> Sizes:
-    axis = _axis(axis, len(shape) + 1)
-    return (*shape[:axis], size, *shape[axis:])
-
-
-def _agreed(shapes: Iterable[Sizes | None]) -> Sizes:
-    """The shape of tensors that must all have the same one."""
-    agreed = None
-    for shape in shapes:
-        if agreed is not None and completed(agreed, shape) != completed(shape, agreed):
-            raise UnknownError
-        agreed = completed(agreed, shape)
-    if agreed is None:
-        raise UnknownError
-    return agreed
-
-
-def _broadcast(one: Sizes, other: Sizes) -> Sizes:
-    sizes = []
-    for pair in zip_longest(reversed(one), reversed(other), fillvalue=1):
-        known = set(pair) - {1, None}
-        if len(known) > 1:
-            raise UnknownError
-        sizes.append(known.pop() if known else None if None in pair else 1)
-    return tuple(reversed(sizes))
 
 
 # Values that are stored, or passed on
@@ -210,17 +138,17 @@ def _binary(step: Step) -> Sizes | None:
     # Told to accept shapes that do not fit, a comparison may give a scalar.
     if not step.attributes.get("incompatible_shape_error", True):
         return None
-    return _broadcast(step.shape(0), step.shape(1))
+    return broadcast(step.shape(0), step.shape(1))
 
 
 @_rule("SelectV2")
 def _select(step: Step) -> Sizes:
-    return _broadcast(step.shape(0), _broadcast(step.shape(1), step.shape(2)))
+    return broadcast(step.shape(0), broadcast(step.shape(1), step.shape(2)))
 
 
 @_rule("AddN")
 def _sum_of_all(step: Step) -> Sizes:
-    return _agreed(value.shape for value in step.inputs)
+    return agreed(value.shape for value in step.inputs)
 
 
 @_rule("FusedBatchNorm FusedBatchNormV2 FusedBatchNormV3")
@@ -242,7 +170,7 @@ def _matrix_product(step: Step) -> Sizes:
 def _batched_product(step: Step) -> Sizes:
     first, second = step.shape(0), step.shape(1)
     rows, columns = first[step.attributes["adj_x"] - 2], second[-1 - step.attributes["adj_y"]]
-    return (*_broadcast(first[:-2], second[:-2]), rows, columns)
+    return (*broadcast(first[:-2], second[:-2]), rows, columns)
 
 
 @_rule("Einsum")
@@ -253,9 +181,9 @@ def _contracted(step: Step) -> Sizes:
     for position, letters in enumerate(operands.split(",")):
         shape, (before, dots, after) = step.shape(position), letters.partition("...")
         end = len(shape) - len(after) if dots else len(before)
-        sizes["."] = _broadcast(sizes["."], shape[len(before) : end])
+        sizes["."] = broadcast(sizes["."], shape[len(before) : end])
         for letter, size in zip(before + after, (*shape[: len(before)], *shape[end:]), strict=True):
-            sizes[letter] = _agreed([sizes.get(letter), (size,)])
+            sizes[letter] = agreed([sizes.get(letter), (size,)])
     return tuple(size for letter in result.replace("...", ".") for size in sizes[letter])
 
 
@@ -275,7 +203,7 @@ def _convolution(step: Step) -> Sizes:
 @_rule("DepthwiseConv2dNative")
 def _depthwise(step: Step) -> Sizes:
     *window, channels, multiplier = step.shape(1)
-    return _slid(step, window, _product([channels, multiplier]))
+    return _slid(step, window, product_of([channels, multiplier]))
 
 
 @_rule("MaxPool AvgPool MaxPool3D AvgPool3D")
@@ -283,7 +211,7 @@ def _pool(step: Step) -> Sizes:
     window, channel_axis = step.attributes["ksize"], _channel_axis(step)
     if window[0] != 1 or window[channel_axis] != 1:
         raise UnknownError
-    return _slid(step, _with(tuple(window), channel_axis)[1:], step.shape()[channel_axis])
+    return _slid(step, with_axis(tuple(window), channel_axis)[1:], step.shape()[channel_axis])
 
 
 def _channel_axis(step: Step) -> int:
@@ -303,7 +231,7 @@ def _slid(step: Step, window: Sequence[int | None], channels: int | None) -> Siz
             dilation = attributes["dilations"][axis] if "dilations" in attributes else 1
             size = None if width is None else size - (width - 1) * dilation
         shape[axis] = None if size is None else (size + stride - 1) // stride
-    return _with(tuple(shape), channel_axis, channels)
+    return with_axis(tuple(shape), channel_axis, channels)
 
 
 @_rule("ResizeArea ResizeBicubic ResizeBilinear ResizeNearestNeighbor")
@@ -319,7 +247,7 @@ def _resized(step: Step) -> Sizes:
 @_rule("All Any EuclideanNorm Max Mean Min Prod Sum")
 def _reduced(step: Step) -> Sizes:
     shape = step.shape()
-    axes = {_axis(axis, len(shape)) for axis in step.integers(1)}
+    axes = {from_front(axis, len(shape)) for axis in step.integers(1)}
     if step.attributes["keep_dims"]:
         return tuple(1 if axis in axes else size for axis, size in enumerate(shape))
     return tuple(size for axis, size in enumerate(shape) if axis not in axes)
@@ -328,7 +256,7 @@ def _reduced(step: Step) -> Sizes:
 @_rule("ArgMax ArgMin")
 def _without_axis(step: Step) -> Sizes:
     [axis] = step.integers(1)
-    return _with(step.shape(), axis)
+    return with_axis(step.shape(), axis)
 
 
 # Shapes as values
@@ -369,8 +297,8 @@ def _shaped_by_second(step: Step) -> Sizes:
 @_rule("Reshape")
 def _reshaped(step: Step) -> Sizes:
     sizes, shape = step.sizes(1), step.inputs[0].shape
-    count = None if shape is None else _product(shape)
-    rest = _product(size for size in sizes if size != -1)
+    count = None if shape is None else product_of(shape)
+    rest = product_of(size for size in sizes if size != -1)
     free = count // rest if count is not None and rest and count % rest == 0 else None
     return tuple(free if size == -1 else size for size in sizes)
 
@@ -384,13 +312,13 @@ def _transposed(step: Step) -> Sizes:
 @_rule("ExpandDims")
 def _expanded(step: Step) -> Value:
     [axis] = step.integers(1)
-    return Value(shape=_with_new(step.shape(), axis, 1), numbers=step.inputs[0].numbers)
+    return Value(shape=with_new_axis(step.shape(), axis, 1), numbers=step.inputs[0].numbers)
 
 
 @_rule("Squeeze")
 def _squeezed(step: Step) -> Sizes:
     shape = step.shape()
-    axes = {_axis(axis, len(shape)) for axis in step.attributes["squeeze_dims"]}
+    axes = {from_front(axis, len(shape)) for axis in step.attributes["squeeze_dims"]}
     if not axes and None in shape:
         raise UnknownError
     return tuple(n for axis, n in enumerate(shape) if (axis not in axes if axes else n != 1))
@@ -399,27 +327,27 @@ def _squeezed(step: Step) -> Sizes:
 @_rule("Pad PadV2 MirrorPad")
 def _padded(step: Step) -> Sizes:
     margins = step.integers(1)
-    return tuple(map(_sum, zip(step.shape(), margins[::2], margins[1::2], strict=True)))
+    return tuple(map(sum_of, zip(step.shape(), margins[::2], margins[1::2], strict=True)))
 
 
 @_rule("Tile")
 def _tiled(step: Step) -> Sizes:
-    return tuple(map(_product, zip(step.shape(), step.sizes(1), strict=True)))
+    return tuple(map(product_of, zip(step.shape(), step.sizes(1), strict=True)))
 
 
 @_rule("ConcatV2")
 def _joined(step: Step) -> Value:
     parts = range(len(step.inputs) - 1)
     [axis] = step.integers(-1)
-    shape = _agreed(_with(step.shape(part), axis, None) for part in parts)
-    shape = _with(shape, axis, _sum(step.shape(part)[axis] for part in parts))
+    shape = agreed(with_axis(step.shape(part), axis, None) for part in parts)
+    shape = with_axis(shape, axis, sum_of(step.shape(part)[axis] for part in parts))
     return Value(shape=shape, numbers=_numbers(step, parts) if len(shape) == 1 else None)
 
 
 @_rule("Pack")
 def _stacked(step: Step) -> Value:
-    each, parts = _agreed(value.shape for value in step.inputs), range(len(step.inputs))
-    shape = _with_new(each, step.attributes["axis"], len(parts))
+    each, parts = agreed(value.shape for value in step.inputs), range(len(step.inputs))
+    shape = with_new_axis(each, step.attributes["axis"], len(parts))
     return Value(shape=shape, numbers=None if each else _numbers(step, parts))
 
 
@@ -435,7 +363,7 @@ def _numbers(step: Step, parts: range) -> Sizes | None:
 
 @_rule("Unpack")
 def _unstacked(step: Step) -> Value:
-    shape, numbers = _with(step.shape(), step.attributes["axis"]), step.inputs[0].numbers
+    shape, numbers = with_axis(step.shape(), step.attributes["axis"]), step.inputs[0].numbers
     return Value(shape=shape, numbers=(numbers[step.port],) if numbers and not shape else None)
 
 
@@ -443,13 +371,13 @@ def _unstacked(step: Step) -> Value:
 def _split(step: Step) -> Sizes:
     [axis], shape = step.integers(0), step.shape(1)
     size = shape[axis]
-    return _with(shape, axis, None if size is None else size // step.attributes["num_split"])
+    return with_axis(shape, axis, None if size is None else size // step.attributes["num_split"])
 
 
 @_rule("GatherV2")
 def _gathered(step: Step) -> Sizes:
     [axis], indices = step.integers(2), step.shape(1)
-    return _with(step.shape(), axis, *indices[step.attributes.get("batch_dims", 0) :])
+    return with_axis(step.shape(), axis, *indices[step.attributes.get("batch_dims", 0) :])
 
 
 @_rule("ResourceGather")
@@ -457,7 +385,7 @@ def _looked_up(step: Step) -> Sizes | None:
     table = step.inputs[0].held
     if table is None or step.attributes.get("batch_dims"):
         return None
-    return _with(table, 0, *step.shape(1))
+    return with_axis(table, 0, *step.shape(1))
 
 
 @_rule("Slice")
@@ -487,7 +415,7 @@ def _sliced(step: Step) -> Value:
     for position, (begin, end, stride) in enumerate(zip(begins, ends, strides, strict=True)):
         if is_set("ellipsis", position):
             later = sum(not adds_axis(each) for each in range(position + 1, len(strides)))
-            skipped = _axis(len(left) - later, len(left) + 1)
+            skipped = from_front(len(left) - later, len(left) + 1)
             shape, left = (*shape, *left[:skipped]), left[skipped:]
             continue
         if adds_axis(position):

@@ -7,7 +7,7 @@ from functools import reduce
 from typing import NamedTuple, TypeAlias
 
 from wirebook_explorer.core.jobs import finish
-from wirebook_explorer.lenses.models.model import ValueType
+from wirebook_explorer.lenses.models.value_types import ValueType
 from wirebook_explorer.lenses.tensorflow.tensor import sizes_of, tensor_from
 from wirebook_explorer.wire.node import Node
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.problems import Problems
 from wirebook_explorer.core.wording import counted, listed_briefly, shortened
-from wirebook_explorer.lenses.models.model import invalid_graph
+from wirebook_explorer.lenses.models.body import invalid_graph
 from wirebook_explorer.lenses.tensorflow.ops.op_list import OpList
 from wirebook_explorer.lenses.tensorflow.ops.operation import Operation
 from wirebook_explorer.lenses.tensorflow.scope import Scope
