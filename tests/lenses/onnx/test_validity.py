@@ -198,6 +198,7 @@ def test_a_checker_that_cannot_be_loaded_is_a_warning_and_loses_nothing_else(mon
     [problem] = document.problems
     assert (problem.severity, document.summary["ops"]) == ("warning", {"Relu": 1})
     assert problem.message.startswith("The graph was not checked")
+    assert document.summary["macs"] is None
 
 
 def test_a_long_chain_in_reverse_is_sorted_without_recursion():

@@ -92,18 +92,20 @@ class BaseModelLens(Lens, ABC, Generic[M]):
             each.severity != "error" for each in (*findings.problems, *self.problems_so_far())
         )
         for inference in inferences:
-            faults = yield from self._faults_from(inference)
-            problems += faults if is_whole else ()
+            shapes = yield from self._shapes_from(inference)
+            problems += shapes.problems if is_whole else ()
         return findings.with_problems(problems)
 
-    def _faults_from(self, inference: Shared[Shapes]) -> Job[list[Problem]]:
+    def _shapes_from(self, inference: Shared[Shapes]) -> Job[Shapes]:
+        """Its result or, if it cannot run, no shapes and a warning that says why."""
         try:
-            return (yield from inference.wait()).problems
+            return (yield from inference.wait())
         except ReadError:
             raise
         except InputError as refusal:  # As when the browser cannot download the checker.
             message = f"The graph was not checked, and has only its stored shapes. {refusal}"
-            return [Problem.at(self.file.source, None, "limit", message, severity="warning")]
+            warning = Problem.at(self.file.source, None, "limit", message, severity="warning")
+            return Shapes(problems=[warning])
 
     def _size_problems(self) -> Iterator[Problem]:
         source = self.file.root.source
@@ -120,7 +122,7 @@ class BaseModelLens(Lens, ABC, Generic[M]):
 
         model = self.model
         weights = finish(model.weights.wait())
-        run = finish(run_of(model.visit(finish(model.shapes.wait()))))
+        run = finish(run_of(model.visit(finish(self._shapes_from(model.shapes)))))
         costs = {"weight_bytes": weights.nbytes, "macs": run.macs}
         return model.summary() | weights.summary() | costs
 
