@@ -19,8 +19,8 @@ from wirebook_explorer.layers.codecs import zstd_module
 
 _DRIVER = "take_snapshot.mjs"
 _SCRIPTS = (_DRIVER, "import_parser.py", "in_node.mjs")
-_COMPRESSION_LEVEL = 13
-"""Higher ones take several times as long, at every edit to the parser, to save a twentieth."""
+_COMPRESSION_LEVEL = 18
+"""It takes seconds, once for each edit to the parser. Higher ones save next to nothing."""
 
 _log = logging.getLogger(__name__)
 
