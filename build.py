@@ -88,7 +88,7 @@ def lint(options: list[str]) -> None:
         "ruff check": (ROOT, [TOOLS / "ruff", "check"]),
         "ruff format": (ROOT, [TOOLS / "ruff", "format", "--check"]),
         "mypy": (ROOT, [TOOLS / "mypy"]),
-        "import-linter": (ROOT, [TOOLS / "lint-imports", "--config", CHECKS / "imports.toml"]),
+        "import-linter": (ROOT, [TOOLS / "lint-imports", CHECKS / "imports.toml"]),
         "Biome": (CHECKS, ["node", biome, "check", "--error-on-warnings", *folders]),
         "tsc": (ROOT, ["node", tsc, "--project", CHECKS]),
     }

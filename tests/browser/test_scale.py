@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from bench.inputs.models import write_heavy_model
 from support import examples
+from support.browser import serve
 from support.events import curve, write_runs
 from support.probe import ProbedExplorer
 from support.shell import byte, example, panel, region
@@ -55,7 +56,8 @@ def test_the_tree_answers_while_the_analysis_is_unfinished(probed, tmp_path):
 
 
 @pytest.mark.heavy
-def test_reading_ahead_loses_no_record_and_reads_little_twice(probed, tmp_path):
+@pytest.mark.parametrize("faults", [{}, {"streamer.js": 404}], ids=["streamed", "no streamer"])
+def test_reading_ahead_loses_no_record_and_reads_little_twice(page, site_folder, tmp_path, faults):
     """The file outlasts one stream, and some records are longer than what reads overlap by."""
     random = Random(0)
     sizes = random.choices([30, 40_000, 300_000, 1_500_000], [50, 40, 8, 2], k=1200)
@@ -63,7 +65,11 @@ def test_reading_ahead_loses_no_record_and_reads_little_twice(probed, tmp_path):
     frames[-20] = frames[-20][:20] + bytes([frames[-20][20] ^ 1]) + frames[-20][21:]
     path = tmp_path / "mixed.tfrecord"
     path.write_bytes(b"".join(frames))
-    expect(panel(probed.open(path))).to_contain_text("1,199 records, with 1 feature.")
+    with serve(site_folder) as host:
+        host.faults = faults
+        probed = ProbedExplorer(page).visit(host.url)
+        expect(panel(probed.open(path))).to_contain_text("1,199 records, with 1 feature.")
+    assert any(request.endswith("streamer.js") for request in host.requests)
     expect(region(probed, "Problems")).to_contain_text(f"{sum(map(len, frames[:-20])):,}")
     assert 2**26 < path.stat().st_size <= probed.bytes_read < 1.3 * path.stat().st_size
 

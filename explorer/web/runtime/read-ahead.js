@@ -1,32 +1,45 @@
-// The part of a file that lies just ahead of a reader, taken from the browser as a stream.
-//
-// A stream's small chunks reuse the same memory, and so arrive twice as fast as large slices do.
+// The part of a file that lies just ahead of a reader, as `streamer.js` sends it.
 
-/** The most that one stream is asked for, in case a browser reads it faster than we take it. */
-const STREAM_BYTES = 2 ** 26;
+/** Past what the reader needs next. */
+const BYTES_AHEAD = 2 ** 23;
+
+/** Chunks of an earlier file may still be on their way. */
+let lastId = 0;
 
 export class ReadAhead {
   /** @type {Uint8Array<ArrayBuffer>[]} The bytes from `#start` to `#end`. */
   #chunks = [];
   #start;
   #end;
-  #goal = 0;
-  #blob;
-  #onRead;
-  /** @type {ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>> | undefined} */
-  #stream;
-  /** @type {Promise<void>} Resolves when all that was asked for is here, or cannot be read. */
+  #needed = 0;
+  #size;
+  /** @type {Worker | undefined} Until this is closed. */
+  #streamer;
+  #wake = () => {};
+  /** @type {Promise<void>} Resolves when what is needed is here, or cannot be read. */
   filled = Promise.resolve();
 
   /**
+   * @param {Worker} streamer It serves one of these at a time, so close the last one first.
    * @param {Blob} blob
    * @param {number} start
    * @param {(bytes: number) => void} onRead
    */
-  constructor(blob, start, onRead) {
-    this.#blob = blob;
+  constructor(streamer, blob, start, onRead) {
+    this.#size = blob.size;
     this.#start = this.#end = start;
-    this.#onRead = onRead;
+    this.#streamer = streamer;
+    const id = ++lastId;
+    streamer.onmessage = ({ data: { id: answered, chunk } }) => {
+      if (answered !== id) return;
+      // If the file has changed, the read that needs these bytes finds that out.
+      if (!chunk) return this.close();
+      this.#chunks.push(chunk);
+      this.#end += chunk.length;
+      onRead(chunk.length);
+      if (this.hasReached(this.#needed)) this.#wake();
+    };
+    streamer.postMessage({ id, blob, start });
   }
 
   /**
@@ -52,43 +65,27 @@ export class ReadAhead {
   }
 
   /**
-   * Frees what lies before `start`, and reads on as far as `goal`.
+   * Frees what lies before `start`, and reads on to `needed` and somewhat further.
    * @param {number} start
-   * @param {number} goal
+   * @param {number} needed
    */
-  moveTo(start, goal) {
+  moveTo(start, needed) {
     while (this.#chunks.length && this.#start + this.#chunks[0].length <= start) {
       this.#start += this.#chunks[0].length;
       this.#chunks.shift()?.buffer.transfer(0);
     }
-    this.#goal = Math.min(goal, this.#blob.size);
-    // If the file has changed, the read that needs these bytes finds that out.
-    this.filled = this.filled.then(() => this.#fill()).catch(() => this.close());
+    this.#needed = Math.min(needed, this.#size);
+    this.#streamer?.postMessage(Math.min(needed + BYTES_AHEAD, this.#size));
+    this.#wake();
+    if (!this.#streamer || this.hasReached(this.#needed)) return;
+    this.filled = new Promise((resolve) => {
+      this.#wake = resolve;
+    });
   }
 
   close() {
-    this.#goal = 0;
-    this.#stream?.cancel().catch(() => {});
-  }
-
-  #openStream() {
-    const slice = this.#blob.slice(this.#end, this.#end + STREAM_BYTES);
-    return slice.stream().getReader();
-  }
-
-  async #fill() {
-    while (this.#end < this.#goal) {
-      const isNew = !this.#stream;
-      this.#stream ??= this.#openStream();
-      const { value: chunk } = await this.#stream.read();
-      if (chunk) {
-        this.#chunks.push(chunk);
-        this.#end += chunk.length;
-        this.#onRead(chunk.length);
-      } else {
-        this.#stream = undefined;
-        if (isNew) return; // The file is shorter than it was.
-      }
-    }
+    this.#streamer?.postMessage(0);
+    this.#streamer = undefined;
+    this.#wake();
   }
 }

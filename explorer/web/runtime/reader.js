@@ -1,13 +1,12 @@
 // Reading files for Python, which cannot wait for a promise.
 //
-// While a file is read straight through in large pieces, what comes next is fetched between
-// Python's slices of time.
+// While a file is read straight through in large pieces, what comes next is fetched while
+// Python works, and handed over between its slices of time.
 
 import { ReadAhead } from "./read-ahead.js";
+import { spawn } from "./spawn.js";
 
 const LARGE = 2 ** 18;
-/** Past the end of the next read, if that is as long as the last. */
-const BYTES_AHEAD = 2 ** 23;
 
 export class Reader {
   bytesRead = 0;
@@ -16,6 +15,23 @@ export class Reader {
   #last = { start: 0, end: 0 };
   /** @type {ReadAhead | undefined} Of that file. */
   #ahead;
+  /** @type {Worker | undefined} Once it has started. */
+  #streamer;
+  /** @type {Promise<void> | undefined} */
+  #starting;
+
+  /** Until the streamer has started, or if it cannot be had, reading is only slower. */
+  startStreamer() {
+    this.#starting ??= new Promise((resolve) => {
+      const worker = spawn(new URL("./streamer.js", import.meta.url));
+      worker.onmessage = () => {
+        this.#streamer = worker;
+        resolve();
+      };
+      worker.onerror = (event) => resolve(event.preventDefault());
+    });
+    return this.#starting;
+  }
 
   /**
    * @param {Blob} blob
@@ -62,9 +78,10 @@ export class Reader {
       this.#ahead = undefined;
     }
     if (!goesOn) return;
-    this.#ahead ??= new ReadAhead(blob, end - LARGE, (bytes) => {
+    if (!this.#streamer) return void this.startStreamer();
+    this.#ahead ??= new ReadAhead(this.#streamer, blob, end - LARGE, (bytes) => {
       this.bytesRead += bytes;
     });
-    this.#ahead.moveTo(start, 2 * end - start + BYTES_AHEAD);
+    this.#ahead.moveTo(start, 2 * end - start);
   }
 }

@@ -156,6 +156,7 @@ async function accept(request, parser) {
       await Promise.all([
         wheels.complete(manifest.neverPreloaded).catch(() => {}),
         checksums.load(),
+        reader.startStreamer(),
       ]);
       python.preload(id);
       break;
