@@ -7,7 +7,7 @@ import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
+from multiprocessing import get_context, set_start_method
 
 WIREBOOK = (sys.executable, "-c", "from wirebook.cli import main; main()")
 
@@ -33,9 +33,9 @@ class Finished:
 
 
 def apart(function, *arguments):
-    """Call a function in a new interpreter."""
+    """Call a function in a new interpreter, which starts processes of its own as any would."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, get_context("spawn"), set_start_method, (None, True)) as pool:
         return pool.submit(function, *arguments).result()
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from pathlib import Path
 
 import click
@@ -55,8 +54,6 @@ def command(
     SOURCE is a site folder, a folder of .proto files, one such file or a descriptor set. Default:
     the site folder that you are in, or else the built-in site.
     """
-    # Nearly all that a build makes lives until its end, so frequent collections find nothing.
-    gc.set_threshold(100_000)
     given = click.get_current_context().get_parameter_source
     if source and given("source") is given("output") is ParameterSource.DEFAULT:
         output = source / output  # The same place, from wherever in the site folder one builds.
