@@ -9,8 +9,10 @@ import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
+from ctypes import Array, c_char
 from functools import cached_property
 from multiprocessing.connection import Connection
+from multiprocessing.sharedctypes import RawArray
 
 from wirebook.api.workers.assignments import Report, carry_out, packed
 from wirebook_explorer.core.jobs import Job, Progress
@@ -68,7 +70,11 @@ class _Processes:
     def _pool(self) -> ProcessPoolExecutor:
         # Only this process keeps the pipe open, so the workers learn of its end, however it comes.
         lifeline, held = multiprocessing.Pipe(duplex=False)
-        arguments = (lifeline, held, packed(self._schema))
+        # Where workers are spawned, large arguments would make each wait until the last is up.
+        schema = packed(self._schema)
+        shared = RawArray(c_char, len(schema))
+        shared.raw = schema
+        arguments = (lifeline, held, shared)
         pool = ProcessPoolExecutor(self.size, initializer=_follow_parent, initargs=arguments)
         self._ending.callback(lifeline.close)
         self._ending.callback(pool.shutdown, cancel_futures=True)
@@ -84,10 +90,10 @@ def _carry_out(assignment: bytes) -> object:
         _between_tasks.acquire()
 
 
-def _follow_parent(lifeline: Connection, held: Connection, schema: bytes) -> None:
+def _follow_parent(lifeline: Connection, held: Connection, schema: Array[c_char]) -> None:
     """In a worker: leave Ctrl+C to the parent, and exit as soon as it closes `held` or dies."""
     global _worker_schema
-    _worker_schema = schema
+    _worker_schema = bytes(schema)
     _between_tasks.acquire()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
