@@ -33,10 +33,15 @@ class Finished:
 
 
 def apart(function, *arguments):
-    """Call a function in a new interpreter, which starts processes of its own as any would."""
+    """Call a function in a new interpreter."""
     os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
-    with ProcessPoolExecutor(1, get_context("spawn"), set_start_method, (None, True)) as pool:
+    with ProcessPoolExecutor(1, get_context("spawn"), _start_as_usual) as pool:
         return pool.submit(function, *arguments).result()
+
+
+def _start_as_usual():
+    """Or the workers of a timed command would be spawned too, and import all the benchmarks."""
+    set_start_method(None, force=True)
 
 
 def timed(*command, stdout=subprocess.PIPE, **options):
