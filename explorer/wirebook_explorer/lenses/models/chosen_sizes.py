@@ -10,7 +10,6 @@ from wirebook_explorer.core.problems import InputError
 from wirebook_explorer.core.wording import listed_briefly, nearest, shortened
 
 _MOST_NAMES = 24
-
 _LARGEST_SIZE = 2**63 - 1
 
 

@@ -9,7 +9,6 @@ from wirebook_explorer.schema.model import LEN
 from wirebook_explorer.wire.node import Node
 
 _MOST_LISTED = 24
-
 _LONGEST_TEXT = 400
 
 

@@ -6,10 +6,7 @@ import math
 from collections.abc import Iterable
 from itertools import zip_longest
 
-from wirebook_explorer.lenses.tensorflow.ops.values import (
-    Sizes,
-    completed,
-)
+from wirebook_explorer.lenses.tensorflow.ops.values import Sizes, completed
 
 
 class UnknownError(Exception):

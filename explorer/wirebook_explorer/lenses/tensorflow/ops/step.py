@@ -5,15 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from wirebook_explorer.lenses.tensorflow.ops.sizes import (
-    UnknownError,
-    product_of,
-)
-from wirebook_explorer.lenses.tensorflow.ops.values import (
-    MOST_NUMBERS,
-    Sizes,
-    Value,
-)
+from wirebook_explorer.lenses.tensorflow.ops.sizes import UnknownError, product_of
+from wirebook_explorer.lenses.tensorflow.ops.values import MOST_NUMBERS, Sizes, Value
 
 
 class Step(NamedTuple):
