@@ -8,10 +8,13 @@ const GLANCE_PIXELS = 16;
 
 /**
  * If a loaded image is a mask, show its highest class as white. The file itself stays as it is.
+ * A JPEG keeps no pixel exactly, so it is none however dark, and is spared the decoding.
  * @param {HTMLImageElement} image
+ * @param {string} mime
  */
-export function brightenIfMask(image) {
-  const isMask = highestClass(image, GLANCE_PIXELS, GLANCE_PIXELS) !== null;
+export function brightenIfMask(image, mime) {
+  const isMask =
+    mime !== "image/jpeg" && highestClass(image, GLANCE_PIXELS, GLANCE_PIXELS) !== null;
   const highest = isMask && highestClass(image, image.naturalWidth, image.naturalHeight);
   image.style.filter = highest ? `brightness(${WHITE / highest})` : "";
   image.title = highest ? `A mask of 0 to ${highest}, brightened to be seen` : "";

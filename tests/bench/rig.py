@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench import profiling
-from support.browser import Visitor, await_service_worker, build_site, chromium, serve
+from support.browser import TIMEOUT_MS, await_service_worker, build_site, chromium, serve
 from support.probe import ProbedExplorer
 
 _WINDOW = {"width": 1920, "height": 1200}
@@ -42,12 +42,13 @@ class Rig(ExitStack):
 
     @contextmanager
     def page(self):
-        """In a profile of its own, so that no run inherits caches or compiled code."""
-        visitor = Visitor(self.browser, viewport=_WINDOW)
-        try:
-            yield visitor.page
-        finally:
-            visitor.context.close()
+        """In a profile of its own, so that no run inherits caches or compiled code.
+
+        Unlike a test's `Visitor`, it reports no requests: hearing of them takes a core.
+        """
+        with self.browser.new_context(viewport=_WINDOW) as context:
+            context.set_default_timeout(TIMEOUT_MS)
+            yield context.new_page()
 
     @contextmanager
     def explorer(self, *warm_up):

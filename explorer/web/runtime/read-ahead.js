@@ -12,7 +12,7 @@ export class ReadAhead {
   #start;
   #end;
   #needed = 0;
-  #size;
+  #blob;
   /** @type {Worker | undefined} Until this is closed. */
   #streamer;
   #wake = () => {};
@@ -26,7 +26,7 @@ export class ReadAhead {
    * @param {(bytes: number) => void} onRead
    */
   constructor(streamer, blob, start, onRead) {
-    this.#size = blob.size;
+    this.#blob = blob;
     this.#start = this.#end = start;
     this.#streamer = streamer;
     const id = ++lastId;
@@ -37,18 +37,19 @@ export class ReadAhead {
       this.#chunks.push(chunk);
       this.#end += chunk.length;
       onRead(chunk.length);
-      if (this.hasReached(this.#needed)) this.#wake();
+      if (!this.isBehind) this.#wake();
     };
     streamer.postMessage({ id, blob, start });
   }
 
   /**
+   * @param {Blob} blob
    * @param {number} start
    * @param {number} end
    * @returns {Uint8Array[] | undefined} the range in pieces, if all of it is here
    */
-  pieces(start, end) {
-    if (start < this.#start || end > this.#end) return undefined;
+  pieces(blob, start, end) {
+    if (blob !== this.#blob || start < this.#start || end > this.#end) return undefined;
     const pieces = [];
     let at = this.#start;
     for (const chunk of this.#chunks) {
@@ -59,32 +60,36 @@ export class ReadAhead {
     return pieces;
   }
 
-  /** @param {number} offset */
-  hasReached(offset) {
-    return offset <= this.#end;
+  /** Whether some of what is needed is still on its way. */
+  get isBehind() {
+    return Boolean(this.#streamer) && this.#end < this.#needed;
   }
 
   /**
-   * Frees what lies before `start`, and reads on to `needed` and somewhat further.
+   * Gives back what lies before `start`, and reads on to `needed` and somewhat further.
    * @param {number} start
    * @param {number} needed
    */
   moveTo(start, needed) {
-    while (this.#chunks.length && this.#start + this.#chunks[0].length <= start) {
-      this.#start += this.#chunks[0].length;
-      this.#chunks.shift()?.buffer.transfer(0);
+    const spares = [];
+    for (const chunk of this.#chunks) {
+      if (this.#start + chunk.length > start) break;
+      this.#start += chunk.length;
+      spares.push(chunk.buffer);
     }
-    this.#needed = Math.min(needed, this.#size);
-    this.#streamer?.postMessage(Math.min(needed + BYTES_AHEAD, this.#size));
+    this.#chunks.splice(0, spares.length);
+    this.#needed = Math.min(needed, this.#blob.size);
+    const goal = Math.min(needed + BYTES_AHEAD, this.#blob.size);
+    this.#streamer?.postMessage({ goal, spares }, spares);
     this.#wake();
-    if (!this.#streamer || this.hasReached(this.#needed)) return;
+    if (!this.isBehind) return;
     this.filled = new Promise((resolve) => {
       this.#wake = resolve;
     });
   }
 
   close() {
-    this.#streamer?.postMessage(0);
+    this.#streamer?.postMessage({ goal: 0, spares: [] });
     this.#streamer = undefined;
     this.#wake();
   }

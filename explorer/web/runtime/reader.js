@@ -6,14 +6,14 @@
 import { ReadAhead } from "./read-ahead.js";
 import { spawn } from "./spawn.js";
 
-const LARGE = 2 ** 18;
+const LARGE = 2 ** 17;
 
 export class Reader {
   bytesRead = 0;
   #now = new FileReaderSync();
   /** @type {{ blob?: Blob, start: number, end: number }} The latest large read. */
   #last = { start: 0, end: 0 };
-  /** @type {ReadAhead | undefined} Of that file. */
+  /** @type {ReadAhead | undefined} Of the file that was last read straight through. */
   #ahead;
   /** @type {Worker | undefined} Once it has started. */
   #streamer;
@@ -42,7 +42,7 @@ export class Reader {
   read(blob, ...bounds) {
     if (bounds.length === 2) {
       const [start, end] = bounds;
-      const held = blob === this.#last.blob ? this.#ahead?.pieces(start, end) : undefined;
+      const held = this.#ahead?.pieces(blob, start, end);
       if (end - start >= LARGE) this.#follow(blob, start, end);
       if (held) return held;
     }
@@ -58,6 +58,11 @@ export class Reader {
     }
   }
 
+  /** Whether what is likely to be read next has yet to arrive. */
+  get isBehind() {
+    return Boolean(this.#ahead?.isBehind);
+  }
+
   /** Resolves when what is likely to be read next has arrived. */
   async caughtUp() {
     await this.#ahead?.filled;
@@ -71,17 +76,17 @@ export class Reader {
    */
   #follow(blob, start, end) {
     const last = this.#last;
-    const goesOn = blob === last.blob && last.start < start && start <= last.end;
     this.#last = { blob, start, end };
-    if (!goesOn || !this.#ahead?.hasReached(start)) {
+    const goesOn = blob === last.blob && last.start < start && start <= last.end;
+    if (!this.#ahead?.pieces(blob, start, start)) {
+      if (!goesOn) return;
+      if (!this.#streamer) return void this.startStreamer();
       this.#ahead?.close();
-      this.#ahead = undefined;
+      this.#ahead = new ReadAhead(this.#streamer, blob, end - LARGE, (bytes) => {
+        this.bytesRead += bytes;
+      });
     }
-    if (!goesOn) return;
-    if (!this.#streamer) return void this.startStreamer();
-    this.#ahead ??= new ReadAhead(this.#streamer, blob, end - LARGE, (bytes) => {
-      this.bytesRead += bytes;
-    });
-    this.#ahead.moveTo(start, 2 * end - start);
+    const growth = end - start >= 2 * (last.end - last.start) ? 2 : 1;
+    this.#ahead.moveTo(start, end + growth * (end - start));
   }
 }

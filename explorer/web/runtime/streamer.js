@@ -1,11 +1,12 @@
 // The worker that streams a file for the parser's. A browser sends a stream's next chunk only once
 // the last is taken, so on the parser's own thread, reading would stop whenever Python ran.
 //
-// A stream's small chunks reuse the same memory, and so arrive twice as fast as large slices do.
-// They do not go through a MessagePort of their own, since Firefox would copy them.
+// Fresh memory costs more than filling it does, so each chunk's buffer comes back to be used again.
+// Chunks do not go through a MessagePort of their own, since Firefox would copy them.
 
 /** The most that one stream is asked for, in case a browser reads it faster than we take it. */
 const STREAM_BYTES = 2 ** 26;
+const CHUNK_BYTES = 2 ** 20;
 
 class Transfer {
   #id;
@@ -13,7 +14,9 @@ class Transfer {
   #position;
   #goal = 0;
   #sent = Promise.resolve();
-  /** @type {ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>> | undefined} */
+  /** @type {ArrayBuffer[]} */
+  #spares = [];
+  /** @type {ReadableStreamBYOBReader | undefined} */
   #stream;
 
   /** @param {{ id: number, blob: Blob, start: number }} request */
@@ -24,11 +27,13 @@ class Transfer {
   }
 
   /**
-   * A message without a chunk says that the file has changed.
+   * A message without a chunk says that the file has changed, or cannot be streamed.
    * @param {number} goal The offset to read up to, or zero to end.
+   * @param {ArrayBuffer[]} spares Those of earlier chunks.
    */
-  sendUpTo(goal) {
+  sendUpTo(goal, spares) {
     this.#goal = goal;
+    this.#spares = goal ? [...this.#spares, ...spares] : [];
     if (!goal) this.#stream?.cancel().catch(() => {});
     this.#sent = this.#sent.then(() => this.#send()).catch(() => postMessage({ id: this.#id }));
   }
@@ -37,8 +42,10 @@ class Transfer {
     while (this.#position < this.#goal) {
       const isNew = !this.#stream;
       this.#stream ??= this.#openStream();
-      const { value: chunk } = await this.#stream.read();
-      if (chunk) {
+      const min = Math.min(CHUNK_BYTES, this.#blob.size - this.#position);
+      const room = new Uint8Array(this.#spares.pop() ?? new ArrayBuffer(CHUNK_BYTES));
+      const { value: chunk } = await this.#stream.read(room, { min });
+      if (chunk?.length) {
         this.#position += chunk.length;
         postMessage({ id: this.#id, chunk }, { transfer: [chunk.buffer] });
       } else if (isNew) throw new RangeError("The file is shorter than it was.");
@@ -48,7 +55,7 @@ class Transfer {
 
   #openStream() {
     const slice = this.#blob.slice(this.#position, this.#position + STREAM_BYTES);
-    return slice.stream().getReader();
+    return slice.stream().getReader({ mode: "byob" });
   }
 }
 
@@ -56,7 +63,7 @@ class Transfer {
 let transfer;
 
 self.onmessage = ({ data }) => {
-  if (typeof data === "number") transfer.sendUpTo(data);
-  else transfer = new Transfer(data);
+  if (data.blob) transfer = new Transfer(data);
+  else transfer.sendUpTo(data.goal, data.spares);
 };
 postMessage("started");

@@ -28,6 +28,7 @@ const unsupplied = new Map();
 /** What Python may ask of JavaScript. */
 const host = {
   read: reader.read.bind(reader),
+  is_behind: () => reader.isBehind,
   fetch: fetchRanges,
   crc32c: checksums.crc32c.bind(checksums),
   /** @type {(id: number, json: string) => void} */

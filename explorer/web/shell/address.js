@@ -49,6 +49,8 @@ export function writeAddress(origin, position) {
   const pairs = /** @type {string[][]} */ (Object.entries(values).filter(([, value]) => value));
   const address = new URL(location.href);
   address.hash = new URLSearchParams(pairs).toString();
+  // To the browser even this is a navigation, and takes it several milliseconds.
+  if (address.href === location.href) return;
   try {
     history.replaceState(history.state, "", address);
   } catch {

@@ -26,7 +26,7 @@ export function draw(view, context) {
     const scale = Math.ceil(SMALLEST_SIDE / Math.max(naturalWidth, naturalHeight));
     image.width = naturalWidth * scale;
     image.classList.toggle("picture-enlarged", scale > 1);
-    brightenIfMask(image);
+    brightenIfMask(image, mime);
     if (!view.place) return image;
     return html`<button aria-label="Inspect ${alt || "the image"}" @click=${() => context.select(view.place)}>${image}</button>`;
   };

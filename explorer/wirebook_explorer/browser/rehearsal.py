@@ -12,11 +12,12 @@ from collections.abc import Callable
 from time import monotonic
 
 from wirebook_explorer.browser.session import Session
-from wirebook_explorer.core.jobs import Job
+from wirebook_explorer.core.jobs import Job, Progress
 from wirebook_explorer.core.source import BytesSource
 from wirebook_explorer.schema.model import Schema
 
-_SECONDS = 1.0
+_SECONDS = 1.5
+_NUMPY_ROUNDS = 1200
 
 
 def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
@@ -31,6 +32,7 @@ def rehearse(schema: Schema, is_wanted: Callable[[], bool]) -> Job[None]:
 
 def _explore(schema: Schema) -> Job[None]:
     _mix_numbers()
+    yield from _call_numpy(schema.descriptors)
     session = Session(schema)
     opened = yield from session.open(
         [BytesSource(schema.descriptors, "schemas")], {"as": "protobuf"}
@@ -52,3 +54,16 @@ def _mix_numbers() -> list[tuple[float, ...]]:
         (n & 1, n | 1, n ^ 1, n + 0.5, n - 0.5, n * 0.5, n / 0.5, 0.5 + n, 0.5 * n, 0.5 / n)
         for n in range(1, 256)
     ]
+
+
+def _call_numpy(data: bytes) -> Job[None]:
+    """Many calls on few numbers, since it is the way into NumPy that is slow until optimised."""
+    import numpy as np
+
+    from wirebook_explorer.wire.columns.numbers import varint_runs
+
+    array = np.resize(np.frombuffer(data, np.uint8), 1024)
+    starts = np.arange(0, 960, 32, dtype=np.intp)
+    for _ in range(_NUMPY_ROUNDS):
+        varint_runs(array, starts, starts + 16)
+        yield Progress("Rehearsing")

@@ -36,6 +36,7 @@ class Host(Protocol):
     """What JavaScript does for us."""
 
     def read(self, blob: Any, *bounds: int) -> Any: ...
+    def is_behind(self) -> bool: ...
     def fetch(self, file: str, *bounds: int) -> Any: ...
     def crc32c(self, data: Data, crc: int) -> int | None: ...
     def progress(self, request: int, as_json: str) -> None: ...
@@ -58,6 +59,7 @@ class Worker:
         self._rehearsal = rehearse(schema, self._is_idle)
         self._jobs: dict[int, Job[Reply]] = {}
         self._report_after: dict[int, float] = {}
+        self._slice_end = 0.0
 
     def give_files(self, request: int, kind: str, files: Sequence[Any], as_json: str) -> None:
         """`kind` is the session's method that takes them.
@@ -103,10 +105,10 @@ class Worker:
         return bool(self._jobs)
 
     def _advance(self, request: int) -> bool:
-        job, deadline = self._jobs[request], monotonic() + SLICE_SECONDS
+        job, self._slice_end = self._jobs[request], monotonic() + SLICE_SECONDS
         try:
             progress = next(job)
-            while monotonic() < deadline:
+            while monotonic() < self._slice_end:
                 progress = next(job)
         except StopIteration as stop:
             as_json, buffers, handles = stop.value
@@ -118,6 +120,13 @@ class Worker:
             self._host.progress(request, json.dumps(progress._asdict(), default=float))
         return False
 
+    def _read(self, blob: Any, *bounds: int) -> Any:
+        """What is fetched ahead arrives only between slices, so this one ends if that is due."""
+        pieces = self._host.read(blob, *bounds)
+        if self._host.is_behind():
+            self._slice_end = 0
+        return pieces
+
     # These are generators so that whatever they raise is reported like any job's failure.
 
     def _give_files(
@@ -126,10 +135,10 @@ class Worker:
         def blob(index: int) -> Any:
             return files[index].blob
 
-        read, fetch = self._host.read, self._host.fetch
+        fetch = self._host.fetch
         heads = Heads(fetch)
         sources = [
-            BlobSource(each, partial(blob, n), read)
+            BlobSource(each, partial(blob, n), self._read)
             if isinstance(each, str)
             else ServedSource(each, fetch, heads)
             for n, each in enumerate(listed)

@@ -88,7 +88,7 @@ export function bodyRow(row, columns, { position, selected, cursor, thumbnails, 
       code && "x-code",
       warning && "table-warning",
     ];
-    const source = image && thumbnails.addressOf(row.index, index, image);
+    const picture = image && thumbnail(image, thumbnails.addressOf(row.index, index, image));
     return html`<div role="gridcell" class="table-cell ${classes.filter(Boolean).join(" ")}" data-column=${index}
       id=${cursor?.column === index ? cursor.id : nothing}
       title=${long ? text : nothing}
@@ -96,15 +96,20 @@ export function bodyRow(row, columns, { position, selected, cursor, thumbnails, 
         typeof share === "number"
           ? html`<i class="table-bar" .style=${`--share: ${share}`}></i>`
           : nothing
-      }${image ? html`<img src=${source} alt=${image.alt} @load=${loaded} />` : nothing}<span>${long ? fit(text, index) : text}</span></div>`;
+      }${picture ?? nothing}<span>${long ? fit(text, index) : text}</span></div>`;
   });
   return html`<div class="table-row" role="row" data-row=${position} aria-rowindex=${position + 2}
     aria-selected=${selected}>${cells}</div>`;
 }
 
-/** @param {Event} event */
-function loaded({ target }) {
-  brightenIfMask(/** @type {HTMLImageElement} */ (target));
+/**
+ * @param {Picture} picture
+ * @param {string} address
+ */
+function thumbnail({ alt, mime }, address) {
+  const loaded = (/** @type {Event} */ { target }) =>
+    brightenIfMask(/** @type {HTMLImageElement} */ (target), mime);
+  return html`<img loading="lazy" src=${address} alt=${alt} @load=${loaded} />`;
 }
 
 /**

@@ -38,7 +38,7 @@ WholeWriter: TypeAlias = Callable[[str, Sequence[int] | None], Iterator[Piece]]
 """Writes whole rows, given a file's suffix and the numbers of those that a search has found."""
 
 _SAMPLED_ROWS = 32
-_SAMPLED_BYTES = 2**16
+_SAMPLED_BYTES = 2**18
 _SAMPLED_CELLS = 1000
 _FEW_COLUMNS = 16
 _WIDEST, _USUAL_WIDTH, _THUMBNAIL_WIDTH = 44, 12, 12
@@ -183,10 +183,8 @@ class RowTable(Table):
             self._sampled.append(found := self._index.find(index))
             reader.notice(found.row)
             size += found.row.end - found.row.start
-            if (
-                size > _SAMPLED_BYTES * _SAMPLED_ROWS
-                or (index + 1) * len(self._rows.shape.members) > _SAMPLED_CELLS
-            ):
+            cells = (index + 1) * len(self._rows.shape.members)
+            if size > _SAMPLED_BYTES or cells > _SAMPLED_CELLS:
                 break
 
     def _look_at(self, columns: Sequence[Column]) -> None:
