@@ -66,21 +66,13 @@ export class ReadAhead {
   }
 
   /**
-   * Gives back what lies before `start`, and reads on to `needed` and somewhat further.
+   * Frees what lies before `start`, and reads on to `needed` and somewhat further.
    * @param {number} start
    * @param {number} needed
    */
   moveTo(start, needed) {
-    const spares = [];
-    for (const chunk of this.#chunks) {
-      if (this.#start + chunk.length > start) break;
-      this.#start += chunk.length;
-      spares.push(chunk.buffer);
-    }
-    this.#chunks.splice(0, spares.length);
     this.#needed = Math.min(needed, this.#blob.size);
-    const goal = Math.min(needed + BYTES_AHEAD, this.#blob.size);
-    this.#streamer?.postMessage({ goal, spares }, spares);
+    this.#ask(start, Math.min(needed + BYTES_AHEAD, this.#blob.size));
     this.#wake();
     if (!this.isBehind) return;
     this.filled = new Promise((resolve) => {
@@ -89,8 +81,23 @@ export class ReadAhead {
   }
 
   close() {
-    this.#streamer?.postMessage({ goal: 0, spares: [] });
+    this.#ask(this.#end, 0);
     this.#streamer = undefined;
     this.#wake();
+  }
+
+  /**
+   * @param {number} start The chunks before this go back to the streamer.
+   * @param {number} goal
+   */
+  #ask(start, goal) {
+    const used = [];
+    for (const chunk of this.#chunks) {
+      if (this.#start + chunk.length > start) break;
+      this.#start += chunk.length;
+      used.push(chunk.buffer);
+    }
+    this.#chunks.splice(0, used.length);
+    this.#streamer?.postMessage({ goal, used }, used);
   }
 }

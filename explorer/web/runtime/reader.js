@@ -7,6 +7,8 @@ import { ReadAhead } from "./read-ahead.js";
 import { spawn } from "./spawn.js";
 
 const LARGE = 2 ** 17;
+/** The next read may start a little before the end of this one, at a record that this one cut. */
+const OVERLAP = 2 ** 20;
 
 export class Reader {
   bytesRead = 0;
@@ -69,7 +71,7 @@ export class Reader {
   }
 
   /**
-   * The next read may start a little before the end of this one, at a record that this one cut.
+   * Two reads in a row start reading ahead. One elsewhere, as for a view, does not stop it.
    * @param {Blob} blob
    * @param {number} start
    * @param {number} end
@@ -82,10 +84,11 @@ export class Reader {
       if (!goesOn) return;
       if (!this.#streamer) return void this.startStreamer();
       this.#ahead?.close();
-      this.#ahead = new ReadAhead(this.#streamer, blob, end - LARGE, (bytes) => {
+      this.#ahead = new ReadAhead(this.#streamer, blob, Math.max(0, end - OVERLAP), (bytes) => {
         this.bytesRead += bytes;
       });
     }
+    // Reads double in size until they reach some limit.
     const growth = end - start >= 2 * (last.end - last.start) ? 2 : 1;
     this.#ahead.moveTo(start, end + growth * (end - start));
   }

@@ -1,12 +1,15 @@
 // The worker that streams a file for the parser's. A browser sends a stream's next chunk only once
 // the last is taken, so on the parser's own thread, reading would stop whenever Python ran.
 //
-// Fresh memory costs more than filling it does, so each chunk's buffer comes back to be used again.
 // Chunks do not go through a MessagePort of their own, since Firefox would copy them.
 
 /** The most that one stream is asked for, in case a browser reads it faster than we take it. */
 const STREAM_BYTES = 2 ** 26;
 const CHUNK_BYTES = 2 ** 20;
+const MOST_SPARES = 24;
+
+/** @type {ArrayBuffer[]} Those of used chunks. Fresh memory costs more than filling it does. */
+const spares = [];
 
 class Transfer {
   #id;
@@ -14,8 +17,6 @@ class Transfer {
   #position;
   #goal = 0;
   #sent = Promise.resolve();
-  /** @type {ArrayBuffer[]} */
-  #spares = [];
   /** @type {ReadableStreamBYOBReader | undefined} */
   #stream;
 
@@ -27,13 +28,11 @@ class Transfer {
   }
 
   /**
-   * A message without a chunk says that the file has changed, or cannot be streamed.
+   * A message without a chunk says that the file has changed, or that this browser cannot stream it.
    * @param {number} goal The offset to read up to, or zero to end.
-   * @param {ArrayBuffer[]} spares Those of earlier chunks.
    */
-  sendUpTo(goal, spares) {
+  sendUpTo(goal) {
     this.#goal = goal;
-    this.#spares = goal ? [...this.#spares, ...spares] : [];
     if (!goal) this.#stream?.cancel().catch(() => {});
     this.#sent = this.#sent.then(() => this.#send()).catch(() => postMessage({ id: this.#id }));
   }
@@ -42,8 +41,8 @@ class Transfer {
     while (this.#position < this.#goal) {
       const isNew = !this.#stream;
       this.#stream ??= this.#openStream();
+      const room = new Uint8Array(spares.pop() ?? new ArrayBuffer(CHUNK_BYTES));
       const min = Math.min(CHUNK_BYTES, this.#blob.size - this.#position);
-      const room = new Uint8Array(this.#spares.pop() ?? new ArrayBuffer(CHUNK_BYTES));
       const { value: chunk } = await this.#stream.read(room, { min });
       if (chunk?.length) {
         this.#position += chunk.length;
@@ -64,6 +63,9 @@ let transfer;
 
 self.onmessage = ({ data }) => {
   if (data.blob) transfer = new Transfer(data);
-  else transfer.sendUpTo(data.goal, data.spares);
+  else {
+    spares.push(...data.used.slice(0, MOST_SPARES - spares.length));
+    transfer.sendUpTo(data.goal);
+  }
 };
 postMessage("started");
