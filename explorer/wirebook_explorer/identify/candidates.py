@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from wirebook_explorer.core.limits import MAX_LAYERS, MAX_TEXT_BYTES, PROBE_RECORDS
+from wirebook_explorer.core.limits import MAX_LAYERS, MAX_TEXT_BYTES, PROBE_FIELDS, PROBE_RECORDS
 from wirebook_explorer.core.problems import Problem
 from wirebook_explorer.core.source import BytesSource, Source
 from wirebook_explorer.framing.base import Framing
@@ -77,10 +77,11 @@ class Candidate:
         """The first records that are messages and not empty. For one message, all of the source."""
         if self.records is None:
             return [(0, self.source.size)]
+        share = PROBE_FIELDS // (len(self.first_records) or 1)
         return [
             (start, end)
             for start, end in self.first_records
-            if is_message(self.source, start, end) and parses(self.source, start, end)
+            if is_message(self.source, start, end) and parses(self.source, start, end, share)
         ]
 
     @cached_property

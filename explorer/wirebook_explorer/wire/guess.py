@@ -59,9 +59,9 @@ def likeliest_fixed(data: bytes) -> float | int:
     return int.from_bytes(data, "little")
 
 
-def parses(source: Source, start: int, end: int) -> bool:
+def parses(source: Source, start: int, end: int, fields: int = PROBE_FIELDS) -> bool:
     """Whether the range divides into fields, as far as recognition reads."""
-    return scan(source, start, end, PROBE_FIELDS)[1] is None
+    return scan(source, start, end, fields)[1] is None
 
 
 def agrees(source: Source, type: Message, start: int, end: int) -> bool:

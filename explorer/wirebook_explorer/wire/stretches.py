@@ -37,23 +37,26 @@ class Stretch(NamedTuple):
         return [self.first] if self.occurrences == 1 else scan(source, self.start, self.end)[0]
 
 
-_sound: WeakKeyDictionary[Source, set[tuple[Message, Stretch]]] = WeakKeyDictionary()
+_sound: WeakKeyDictionary[Source, dict[int, tuple[Message, Stretch]]] = WeakKeyDictionary()
 
 
 def stretches(source: Source, start: int, end: int) -> Iterator[Stretch]:
     """Those of the message in `start..end`, up to its first damage."""
+    decoded = _sound.get(source, {})
     while start < end:
-        spans, damage = scan(source, start, end, 1)
-        if damage:
-            return
-        stretch = _stretch_from(source, spans[0], min(end, start + STRETCH_BYTES))
+        _, stretch = decoded.get(start, (None, None))
+        if stretch is None or stretch.end > end:
+            spans, damage = scan(source, start, end, 1)
+            if damage:
+                return
+            stretch = _stretch_from(source, spans[0], min(end, start + STRETCH_BYTES))
         yield stretch
         start = stretch.end
 
 
-def sound_stretches(source: Source) -> set[tuple[Message, Stretch]]:
-    """Those that need no check, since decoding has taken them as parts of these messages."""
-    return _sound.setdefault(source, set())
+def sound_stretches(source: Source) -> dict[int, tuple[Message, Stretch]]:
+    """By offset, those that decoding has taken as parts of these messages. They need no check."""
+    return _sound.setdefault(source, {})
 
 
 def divides_into_fields(source: Source, start: int, end: int) -> bool:

@@ -99,7 +99,7 @@ class Validator:
         for stretch, following in pairwise(stretches(self.source, start, end)):
             if stretch.occurrences == 1 or following.number != stretch.number:
                 break
-            is_decoded = type and (type, stretch) in decoded
+            is_decoded = decoded.get(stretch.start) == (type, stretch)
             if type and not is_decoded and not self._quick.passes(type, stretch, depth):
                 break
             seen[stretch.number] = seen.get(stretch.number, -1) + stretch.occurrences

@@ -196,7 +196,7 @@ class Decoder(ABC):
                 read = self._fields_reader(node.type)
                 fields = read(source.read(stretch.start, size), 0, size, node.depth)
                 if not self._has_met_unknown and checks_all_of(field):
-                    sound_stretches(source).add((node.type, stretch))
+                    sound_stretches(source)[stretch.start] = node.type, stretch
                 return fields.get(self.conversion(field).key, [])
         alone = node.with_only(stretch.spans(source))
         self._notice_unknown(alone)
