@@ -1,6 +1,5 @@
 """The rows for dividing a large file: the cost of a gigabyte, and the size of a part's result."""
 
-import os
 import pickle
 import subprocess
 from contextlib import contextmanager, nullcontext
@@ -12,7 +11,7 @@ from unittest.mock import patch
 
 from bench import workloads
 from bench.figures import KILOBYTES, SECONDS, Figure
-from bench.processes import WIREBOOK, apart, timed
+from bench.processes import WIREBOOK, apart, keep_to_one_core, timed
 from support.cluster import running_cluster
 from support.command_line import run
 from wirebook.api.workers import assignments, cores
@@ -28,11 +27,10 @@ _COMMANDS = {
 def per_gigabyte(workload, _rig):
     """Whole commands, start and all. The three ways must print the same."""
     gigabytes = workload.size / 1e9
-    one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
     with _two_workers() as address:
         for name, options in _COMMANDS.items():
             command = (*WIREBOOK, *options, workload.path)
-            alone, local = timed(*command, preexec_fn=one_core), timed(*command)
+            alone, local = timed(*command, preexec_fn=keep_to_one_core), timed(*command)
             spread = timed(*command, "--cluster", address)
             assert alone.output == local.output == spread.output
             yield Figure(f"{name}, a GB on one core", one := alone.seconds / gigabytes)

@@ -44,6 +44,11 @@ def _start_as_usual():
     set_start_method(None, force=True)
 
 
+def keep_to_one_core():
+    """For `preexec_fn`. Only Linux can."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+
+
 def timed(*command, stdout=subprocess.PIPE, **options):
     """Run a command that must succeed. The options are those of `subprocess.run`."""
     with tempfile.NamedTemporaryFile() as report:

@@ -15,7 +15,7 @@ import wirebook
 from bench import builds, openings
 from bench import workloads as inputs
 from bench.figures import KILOBYTES, MEGABYTES, SECONDS, Figure
-from bench.processes import WIREBOOK, timed
+from bench.processes import WIREBOOK, keep_to_one_core, timed
 from support.shell import byte, enter, panel
 
 _HEAP_LIMIT = 500e6
@@ -125,9 +125,11 @@ def command_memory(_rig):
 
 
 def command_shards(_rig):
-    """One file cannot be spread, so the same records in one file show what a single core does."""
-    alone, spread = (_inspect(one).seconds for one in (inputs.TENFOLD_EXAMPLES, inputs.SHARDS))
-    yield Figure("inspect ten shards", spread, SECONDS, "one file", alone, 1)
+    """One large file is divided among the cores too, so it is also timed on only one."""
+    alone = _inspect(inputs.TENFOLD_EXAMPLES, preexec_fn=keep_to_one_core).seconds
+    whole, spread = (_inspect(one).seconds for one in (inputs.TENFOLD_EXAMPLES, inputs.SHARDS))
+    yield Figure("inspect ten shards", spread, SECONDS, "one file on one core", alone, 1)
+    yield Figure("  the same", spread, SECONDS, "one file on all cores", whole)
 
 
 def command_edit(_rig):
@@ -176,8 +178,8 @@ def _assert_last_byte_shown(explorer, path):
     expect(byte(explorer, last)).to_be_in_viewport()
 
 
-def _inspect(workload):
-    finished = timed(*WIREBOOK, "inspect", workload.path, "--json")
+def _inspect(workload, **options):
+    finished = timed(*WIREBOOK, "inspect", workload.path, "--json", **options)
     assert json.loads(finished.output)["records"] == workload.count
     return finished
 

@@ -55,6 +55,16 @@ def test_the_tree_answers_while_the_analysis_is_unfinished(probed, tmp_path):
     expect(panel(probed.settle())).to_contain_text("600,000 records, with 1 feature.")
 
 
+COUNT_BYTES_WAITED_FOR = """() => {
+  const { readAsArrayBuffer } = FileReaderSync.prototype;
+  self.waitedFor = 0;
+  FileReaderSync.prototype.readAsArrayBuffer = function (blob) {
+    self.waitedFor += blob.size;
+    return readAsArrayBuffer.call(this, blob);
+  };
+}"""
+
+
 @pytest.mark.heavy
 @pytest.mark.parametrize("faults", [{}, {"streamer.js": 404}], ids=["streamed", "no streamer"])
 def test_reading_ahead_loses_no_record_and_reads_little_twice(page, site_folder, tmp_path, faults):
@@ -68,8 +78,11 @@ def test_reading_ahead_loses_no_record_and_reads_little_twice(page, site_folder,
     with serve(site_folder) as host:
         host.faults = faults
         probed = ProbedExplorer(page).visit(host.url)
+        for worker in page.workers:
+            worker.evaluate(COUNT_BYTES_WAITED_FOR)
         expect(panel(probed.open(path))).to_contain_text("1,199 records, with 1 feature.")
-    assert any(request.endswith("streamer.js") for request in host.requests)
+    waited_for = sum(worker.evaluate("self.waitedFor ?? 0") for worker in page.workers)
+    assert (waited_for < path.stat().st_size / 2) == (not faults)
     expect(region(probed, "Problems")).to_contain_text(f"{sum(map(len, frames[:-20])):,}")
     assert 2**26 < path.stat().st_size <= probed.bytes_read < 1.3 * path.stat().st_size
 

@@ -52,11 +52,14 @@ def test_a_sort_outlasts_the_table(explorer):
     assert cells(panel(explorer.settle()).get_by_role("grid"))[0] == ["100,000", "5", "2"]
 
 
-@pytest.mark.parametrize(("stored", "shown"), [(1, 255), (3, 255), (90, 90)])
-def test_a_png_mask_is_brightened_and_a_dim_picture_is_not(explorer, stored, shown):
+@pytest.mark.parametrize(
+    ("format", "stored", "shown"),
+    [("PNG", 1, 255), ("PNG", 3, 255), ("PNG", 90, 90), ("JPEG", 20, 20)],
+)
+def test_a_png_mask_is_brightened_and_a_dim_picture_is_not(explorer, format, stored, shown):
     pixels, file = np.zeros((64, 64), "u1"), io.BytesIO()
     pixels[:, 32:] = stored
-    Image.fromarray(pixels).save(file, "PNG")
+    Image.fromarray(pixels).save(file, format)
     explorer.open_bytes(tfrecord([example(mask=file.getvalue())]), "a.tfrecord")
     panel(explorer).get_by_role("gridcell").first.click()
     images = explorer.settle().root.get_by_alt_text("mask")

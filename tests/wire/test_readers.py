@@ -196,6 +196,17 @@ def test_decoding_first_changes_nothing_that_the_check_finds(samples, monkeypatc
     assert vouched > 0
 
 
+def test_a_decoded_stretch_is_not_taken_past_the_end_of_a_shorter_range():
+    source = BytesSource(sized(1, varint(1, 7)) * 10)
+    type = wirebook.schema.load(LARGE).messages["large.Scene"]
+    [whole] = stretches.stretches(source, 0, 40)
+    stretches.sound_stretches(source)[0] = type, whole
+    assert next(stretches.stretches(source, 0, 40)) is whole
+    assert [(each.end, each.occurrences) for each in stretches.stretches(source, 0, 12)] == [
+        (12, 3)
+    ]
+
+
 def test_each_unknown_field_of_a_long_list_is_reported_once_and_hides_no_damage():
     newer = sized(1, varint(1, 7), varint(9, 1), sized(10, b"\xff"))
     data = newer * 3000 + sized(1, varint(11, 1)) + newer * 3000 + sized(1, b"\x52\x05ab") + newer

@@ -66,4 +66,4 @@ def _call_numpy(data: bytes) -> Job[None]:
     starts = np.arange(0, 960, 32, dtype=np.intp)
     for _ in range(_NUMPY_ROUNDS):
         varint_runs(array, starts, starts + 16)
-        yield Progress("Rehearsing")
+        yield Progress("Calling NumPy")
