@@ -7,6 +7,8 @@ import { ReadAhead } from "./read-ahead.js";
 import { spawn } from "./spawn.js";
 
 const LARGE = 2 ** 17;
+/** A shorter read is quicker done by itself than waited for, and may be a first view's last. */
+const WORTH_AWAITING = 2 ** 20;
 /** The next read may start a little before the end of this one, at a record that this one cut. */
 const OVERLAP = 2 ** 20;
 
@@ -81,7 +83,7 @@ export class Reader {
     this.#last = { blob, start, end };
     const goesOn = blob === last.blob && last.start < start && start <= last.end;
     if (!this.#ahead?.pieces(blob, start, start)) {
-      if (!goesOn) return;
+      if (!goesOn || blob.size - end < LARGE) return;
       if (!this.#streamer) return void this.startStreamer();
       this.#ahead?.close();
       this.#ahead = new ReadAhead(this.#streamer, blob, Math.max(0, end - OVERLAP), (bytes) => {
@@ -89,7 +91,7 @@ export class Reader {
       });
     }
     // Reads double in size until they reach some limit.
-    const growth = end - start >= 2 * (last.end - last.start) ? 2 : 1;
-    this.#ahead.moveTo(start, end + growth * (end - start));
+    const next = (end - start) * (end - start >= 2 * (last.end - last.start) ? 2 : 1);
+    this.#ahead.moveTo(start, next < WORTH_AWAITING ? start : end + next);
   }
 }

@@ -5,8 +5,9 @@
 
 /** The most that one stream is asked for, in case a browser reads it faster than we take it. */
 const STREAM_BYTES = 2 ** 26;
-const CHUNK_BYTES = 2 ** 20;
-const MOST_SPARES = 24;
+/** A stream is a whole number of these. */
+const CHUNK_BYTES = 2 ** 22;
+const MOST_SPARES = 8;
 
 /** @type {ArrayBuffer[]} Those of used chunks. Fresh memory costs more than filling it does. */
 const spares = [];
@@ -15,6 +16,7 @@ class Transfer {
   #id;
   #blob;
   #position;
+  #streamEnd = 0;
   #goal = 0;
   #sent = Promise.resolve();
   /** @type {ReadableStreamBYOBReader | undefined} */
@@ -28,7 +30,7 @@ class Transfer {
   }
 
   /**
-   * A message without a chunk says that the file has changed, or that this browser cannot stream it.
+   * A message without a chunk says that the file has changed, or cannot be streamed here.
    * @param {number} goal The offset to read up to, or zero to end.
    */
   sendUpTo(goal) {
@@ -39,22 +41,28 @@ class Transfer {
 
   async #send() {
     while (this.#position < this.#goal) {
-      const isNew = !this.#stream;
-      this.#stream ??= this.#openStream();
-      const room = new Uint8Array(spares.pop() ?? new ArrayBuffer(CHUNK_BYTES));
-      const min = Math.min(CHUNK_BYTES, this.#blob.size - this.#position);
-      const { value: chunk } = await this.#stream.read(room, { min });
-      if (chunk?.length) {
-        this.#position += chunk.length;
-        postMessage({ id: this.#id, chunk }, { transfer: [chunk.buffer] });
-      } else if (isNew) throw new RangeError("The file is shorter than it was.");
-      else this.#stream = undefined;
+      const chunk = await this.#nextChunk();
+      this.#position += chunk.length;
+      postMessage({ id: this.#id, chunk }, { transfer: [chunk.buffer] });
     }
   }
 
-  #openStream() {
-    const slice = this.#blob.slice(this.#position, this.#position + STREAM_BYTES);
-    return slice.stream().getReader({ mode: "byob" });
+  async #nextChunk() {
+    if (!this.#stream || this.#position === this.#streamEnd) {
+      this.#streamEnd = this.#position + STREAM_BYTES;
+      const slice = this.#blob.slice(this.#position, this.#streamEnd);
+      this.#stream = slice.stream().getReader({ mode: "byob" });
+    }
+    const size = Math.min(CHUNK_BYTES, this.#blob.size - this.#position);
+    let buffer = spares.pop() ?? new ArrayBuffer(CHUNK_BYTES);
+    for (let filled = 0; filled < size; ) {
+      const room = new Uint8Array(buffer, filled, size - filled);
+      const { value } = await this.#stream.read(room, { min: room.length });
+      if (!value?.length) throw new RangeError("The file is shorter than it was.");
+      buffer = value.buffer;
+      filled += value.length;
+    }
+    return new Uint8Array(buffer, 0, size);
   }
 }
 
