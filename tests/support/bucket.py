@@ -77,7 +77,9 @@ def serving_a_bucket():
 
     import boto3
     import s3fs
+    from moto.s3.models import s3_backends
 
+    s3_backends.reset()  # Its objects belong to the process, and outlast a server.
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
     bucket = Bucket()
     threading.Thread(target=bucket.server.serve_forever, daemon=True).start()
