@@ -81,6 +81,7 @@ def test_reading_ahead_loses_no_record_and_reads_little_twice(page, site_folder,
         for worker in page.workers:
             worker.evaluate(COUNT_BYTES_WAITED_FOR)
         expect(panel(probed.open(path))).to_contain_text("1,199 records, with 1 feature.")
+    assert any(request.endswith("streamer.js") for request in host.requests)
     waited_for = sum(worker.evaluate("self.waitedFor ?? 0") for worker in page.workers)
     assert (waited_for < path.stat().st_size / 2) == (not faults)
     expect(region(probed, "Problems")).to_contain_text(f"{sum(map(len, frames[:-20])):,}")
